@@ -14,6 +14,9 @@ static const double MOST_DISTURBANCE = 20;
 static const double LEAST_GROWTH = 3.2;
 /* Translation explains all of a step or none of it. Between these shares, both act at once. */
 static const double CACHE_SHARE = 0.45, TRANSLATION_SHARE = 0.7;
+/* A page walk that misses at all four levels adds four loads to one. A plateau that "translation" multiplies
+ * by more than this cannot have been DRAM. */
+static const double MOST_WALK_SLOWDOWN = 5;
 /* A cache that evicts at random keeps some of what overfills it by half, and misses only this often. */
 static const double FULL_MISS_SHARE = 0.6;
 static const double SMALLEST_CACHE = 1024;
@@ -105,22 +108,33 @@ double span_past_step(Curve dense, const Level *level) {
     return beyond.count ? beyond.points[0].x : dense.points[dense.count - 1].x;
 }
 
-/* The share of the step that translation alone produces. Refining a step moves it a little, so the control is
- * the first one past it. */
-static double translation_share(const ChaseCurves *curves, const Level *level) {
-    Curve near = curve_between(curves->spread, level->capacity_high, 2 * PAST_STEP * level->capacity);
-    if (near.count == 0)
-        return NAN;
-    double span = near.points[0].x, rise = latency_at(curves->dense, span).value - level->latency;
-    return rise > 0 ? (near.points[0].y - latency_at(curves->packed, span).value) / rise : NAN;
-}
-
 /* The same number of lines, packed together. Below the sweep's start they are in the first cache too. */
 static Estimate packed_latency(const ChaseCurves *curves, double span) {
     if (curves->dense.count == 0)
         return estimate_unknown();
     double footprint = span / curves->lines_per_page, first = curves->dense.points[0].x;
     return latency_at(curves->dense, footprint < first && first <= SMALLEST_CACHE ? first : footprint);
+}
+
+/* What translation adds to a chase of one line per page, at the first span that reaches `span`. It is NAN
+ * while the first cache holds those lines, because a hit there may need no translation. */
+static double paged_cost_at(const ChaseCurves *curves, double span, double first_capacity) {
+    Curve beyond = curve_between(curves->paged, span, 2 * span);
+    if (beyond.count == 0 || beyond.points[0].x / curves->lines_per_page < EDGE_ABOVE * first_capacity)
+        return NAN;
+    return beyond.points[0].y - packed_latency(curves, beyond.points[0].x).value;
+}
+
+/* The share of the step that translation alone produces. Refining a step moves it a little, so the control is
+ * the first one past it. A control whose lines are evicted overstates the share, as happens in a cache that
+ * other programs use, so the chase with even fewer lines over the same pages caps it. */
+static double translation_share(const ChaseCurves *curves, const Level *level, double first_capacity) {
+    Curve near = curve_between(curves->spread, level->capacity_high, 2 * PAST_STEP * level->capacity);
+    if (near.count == 0)
+        return NAN;
+    double span = near.points[0].x, rise = latency_at(curves->dense, span).value - level->latency;
+    double added = near.points[0].y - latency_at(curves->packed, span).value;
+    return rise > 0 && !isnan(added) ? fmin(added, paged_cost_at(curves, span, first_capacity)) / rise : NAN;
 }
 
 static bool late_rise_is_translation(const ChaseCurves *curves, const Level *last) {
@@ -153,7 +167,7 @@ Hierarchy read_hierarchy(const ChaseCurves *curves) {
     double last_capacity = 0;
     for (size_t i = 0; i + 1 < found.count; i++) {
         const Level *level = &found.levels[i];
-        double share = translation_share(curves, level);
+        double share = translation_share(curves, level, found.levels[0].capacity);
         if (share >= TRANSLATION_SHARE) {
             hierarchy.translation_steps[hierarchy.translation_step_count++] = level->capacity;
             hierarchy.why_no_more = "the step in latency comes from address translation, not from a cache";
@@ -172,6 +186,7 @@ Hierarchy read_hierarchy(const ChaseCurves *curves) {
         }
         hierarchy.last = level[1];
     }
+    last_is_clear &= found.levels[found.count - 1].latency <= MOST_WALK_SLOWDOWN * hierarchy.last.latency;
     const char *unclear = "a step in latency could come from a cache or from address translation";
     hierarchy.why_no_more = hidden ? hidden : numbered ? hierarchy.why_no_more : unclear;
     hierarchy.cacheless = found.detection == NOT_PRESENT && !hidden;

@@ -25,7 +25,10 @@ def test_a_stored_report_opens(path):
     validate(stored)
     replayed = Report(json.loads(warpgauge("analyze", path, "--output", "-").stdout))
     assert samples(replayed) == samples(stored)
-    assert {claim["id"] for claim in stored["claims"]} <= {claim["id"] for claim in replayed["claims"]}
+    for results, keys in ("findings", ("id", "state", "value")), ("claims", ("id", "verdict")):
+        assert [[each.get(key) for key in keys] for each in stored[results]] == [
+            [each.get(key) for key in keys] for each in replayed[results]
+        ], "results/README.md says how to bring the stored reports up to date"
     assert not stored["device"]["simulated"] and "host" not in stored["device"]
     assert stored["device"]["name"] in warpgauge("render", path).stdout
 

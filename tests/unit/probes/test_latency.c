@@ -141,6 +141,22 @@ START_TEST(a_busy_neighbour_does_not_hide_a_cpus_last_cache) {
     assert_levels(report, &cpu);
 }
 
+/* Another program evicts the lines of the last step's control, so the whole step looks like translation. The
+ * chase of one line per page refutes that; in the second case it is too short, and nothing may be stated. */
+START_TEST(an_evicted_control_does_not_make_a_cache_pass_for_dram) {
+    static const Design cpu = {64, 64, {32 * KIB, 512 * KIB, 8 * MIB}, {4, 12, 46, 400}, 4};
+    Report *report = world_report(
+        (World){"latency", answer, &cpu, .adjust = be_a_cpu, .set = _i ? "latency.spans=64KiB" : NULL});
+    FOR_EACH (Point, point, probe_series(report_probe(report, "latency"), "spread")->points)
+        for (size_t i = 0; i < point->samples_ns.count && point->x > 8 * MIB; i++)
+            point->samples_ns.values[i] = 200 * point->work;
+    analyze_report(report);
+    if (_i)
+        assert_state(report, "latency.memory_ns", UNDETERMINED);
+    else
+        assert_levels(report, &cpu);
+}
+
 static const Design uncached = {64, 64, .latencies = {500}, .local = 20};
 
 START_TEST(invents_nothing) {
@@ -199,6 +215,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_step_without_a_plateau_before_it_shifts_no_names);
     tcase_add_test(tests, a_shelf_is_not_a_further_level);
     tcase_add_test(tests, a_busy_neighbour_does_not_hide_a_cpus_last_cache);
+    tcase_add_loop_test(tests, an_evicted_control_does_not_make_a_cache_pass_for_dram, 0, 2);
     tcase_add_test(tests, shared_cores_give_no_cache_size);
     tcase_add_test(tests, invents_nothing);
     tcase_add_test(tests, claims_follow_the_device);
