@@ -35,25 +35,33 @@ endif()
 
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/*.cl host/render/assets/*)
 list(JOIN embedded_files "," embedded_list)
-add_custom_command(OUTPUT embedded.c DEPENDS ${embedded_files} cmake/Embed.cmake VERBATIM
+add_custom_command(OUTPUT embedded.c DEPENDS ${embedded_files} scripts/cmake/Embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}
-          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/scripts/cmake/Embed.cmake)
 add_custom_target(version BYPRODUCTS version.c VERBATIM
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
-          -DOUTPUT=${PROJECT_BINARY_DIR}/version.c -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+          -DOUTPUT=${PROJECT_BINARY_DIR}/version.c -P ${PROJECT_SOURCE_DIR}/scripts/cmake/Version.cmake)
 
-# Everything that links and tests without OpenCL.
-file(GLOB core_sources CONFIGURE_DEPENDS
-  bench/*.c bench/common/*.c host/base/*.c host/report/*.c host/analysis/*.c host/render/*.c host/run/*.c)
-add_library(core STATIC ${core_sources} embedded.c version.c)
-add_dependencies(core version)
-target_link_libraries(core PUBLIC settings ${CJSON_LIBRARY} m Threads::Threads ${CMAKE_DL_LIBS})
+# A layer may use only the layers that it names, and theirs. docs/architecture.md says what each one is for.
+include(scripts/cmake/Layers.cmake)
+add_layer(base host/base SOURCES embedded.c version.c LIBRARIES settings m)
+add_layer(os host/os USES base LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+add_layer(report host/report USES os LIBRARIES ${CJSON_LIBRARY})
+add_layer(stats host/stats USES report)
+add_layer(probe host/probe USES stats)
+add_layer(analysis host/analysis USES probe)
+add_layer(device host/device USES probe LIBRARIES OpenCL::OpenCL)
+add_layer(run host/run USES analysis device)
+add_layer(render host/render USES analysis)
+add_layer(bench bench USES probe)
+add_layer(cli host/cli USES bench run render)
+add_dependencies(layer_base version)
+target_link_libraries(layer_probe INTERFACE layer_run) # The calls of bench.h are defined there.
 
-file(GLOB program_sources CONFIGURE_DEPENDS host/cl/*.c host/cli/*.c)
-add_executable(warpgauge ${program_sources})
-target_link_libraries(warpgauge PRIVATE core OpenCL::OpenCL)
+add_executable(warpgauge host/cli/main.c)
+target_link_libraries(warpgauge PRIVATE layer_cli)
 
-include(cmake/Package.cmake)
+include(scripts/cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -4,7 +4,7 @@
  * stream the next warp would want that segment anyway, so the requests here have gaps between them. Records
  * are read whole (packed, padded to 16 bytes, and as a structure of arrays) and by one field. All of it stays
  * in the last cache, where segments are what moves. */
-#include "bench/common/visits.h"
+#include "bench/common/access_pattern.h"
 
 #include <math.h>
 
@@ -14,13 +14,13 @@ enum {
     REQUEST_LANES = 32,
     REQUEST_BYTES = REQUEST_LANES * WORD, /* Also the largest segment of any GPU. */
     REQUEST_PITCH = 4 * REQUEST_BYTES,    /* At any offset, no two requests share a pair of segments. */
-    GROUP_BYTES = MOST_VISITORS * PADDED, /* The room that a group needs behind the last place. */
+    GROUP_BYTES = MAX_VISITORS * PADDED,  /* The room that a group needs behind the last place. */
 };
 
 static const Parameter parameters[] = {
     {"offsets", "Words from a 128-byte boundary to the start of each request; 0 is always measured",
-     .values = "1,2,4,7,8,12,16,24,31,32", .quick = "1,4,8,16,31,32", .thorough = "1..32", .least = 0,
-     .most = REQUEST_LANES},
+     .values = "1,2,4,7,8,12,16,24,31,32", .quick = "1,4,8,16,31,32", .thorough = "1..32", .min = 0,
+     .max = REQUEST_LANES},
     FOOTPRINT_PARAMETER,
     {0},
 };
@@ -32,10 +32,10 @@ typedef struct {
     bool arrays; /* Each field has an array of its own. */
     /* The bytes that the documents expect to move for a record. */
     double predicted_bytes;
-} Layout;
+} RecordLayout;
 
 /* Padding is read with the record, so a padded one of 10 or 12 bytes is the very same load as one of 16. */
-static const Layout records[] = {
+static const RecordLayout records[] = {
     {"16 B, or padded to it", "read_16", PADDED, 1, PADDED, false, PADDED},
     {"8 B", "read_8", 8, 1, 8, false, 8},
     {"10 B packed", "read_five_halves", 10, 5, 2, false, PADDED},
@@ -43,7 +43,7 @@ static const Layout records[] = {
     {"10 B as arrays", "read_five_halves", 2, 5, 2, true, 10},
     {"12 B as arrays", "read_three_words", WORD, 3, WORD, true, 12},
 };
-static const Layout single_fields[] = {
+static const RecordLayout single_fields[] = {
     {"own array", "read_word", WORD, 1, WORD, false, WORD},
     {"in 8 B records", "read_word", 8, 1, WORD, false, 8},
     {"in 12 B records", "read_word", 12, 1, WORD, false, 12},
@@ -53,29 +53,29 @@ static const Layout single_fields[] = {
 /* ---- Measuring ---- */
 
 /* Any 128-byte boundary is a place, so every pattern covers the whole footprint. */
-static Visits aligned_places(const Buffer *buffer, const char *kernel) {
-    return (Visits){.kernel = kernel,
-                    .buffer = buffer,
-                    .place_bits = (uint32_t)buffer->bytes - GROUP_BYTES - REQUEST_BYTES};
+static AccessPattern aligned_places(const Buffer *buffer, const char *kernel) {
+    return (AccessPattern){.kernel = kernel,
+                           .buffer = buffer,
+                           .place_bits = (uint32_t)buffer->bytes - GROUP_BYTES - REQUEST_BYTES};
 }
 
 static void add_offset(Bench *bench, Series *series, const Buffer *buffer, uint32_t offset) {
-    Visits visits = aligned_places(buffer, "read_word");
-    visits.fields[0] = (Field){0, WORD};
-    for (uint32_t lane = 0; lane < MOST_VISITORS; lane++)
+    AccessPattern visits = aligned_places(buffer, "read_word");
+    visits.fields[0] = (RecordField){0, WORD};
+    for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
         visits.lane_offsets[lane] =
             lane / REQUEST_LANES * REQUEST_PITCH + lane % REQUEST_LANES * WORD + offset;
     Launch launch = roaming_launch(bench, &visits);
     bench_point(bench, series, offset, &launch);
 }
 
-static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const Layout *layout) {
-    Visits visits = aligned_places(buffer, layout->kernel);
+static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const RecordLayout *layout) {
+    AccessPattern visits = aligned_places(buffer, layout->kernel);
     visits.extra =
         layout->field_bytes * (layout->arrays ? (uint32_t)visitor_count(bench, layout->kernel) : 1);
     for (uint32_t field = 0; field < layout->fields; field++)
-        visits.fields[field] = (Field){field * visits.extra, layout->field_bytes};
-    for (uint32_t lane = 0; lane < MOST_VISITORS; lane++)
+        visits.fields[field] = (RecordField){field * visits.extra, layout->field_bytes};
+    for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
         visits.lane_offsets[lane] = lane * layout->pitch;
     Launch launch = roaming_launch(bench, &visits);
     bench_case(bench, series, layout->label, &launch);
@@ -116,12 +116,13 @@ static const FindingSpec findings[] = {
 };
 
 static void infer(const Analysis *analysis) {
-    found(analysis, "alignment.offset_slowdown", point_estimate(analysis_point(analysis, "offset", WORD)),
-          "32 words that begin one word off a 128-byte boundary");
-    found(analysis, "alignment.packed_cost", case_estimate(analysis, "record", "12 B packed"),
-          "time per record; its bytes alone would make it 0.75");
-    found(analysis, "alignment.field_slowdown", case_estimate(analysis, "field", "in 16 B records"),
-          "against the same field in an array of its own");
+    set_finding(analysis, "alignment.offset_slowdown",
+                point_estimate(analysis_point(analysis, "offset", WORD)),
+                "32 words that begin one word off a 128-byte boundary");
+    set_finding(analysis, "alignment.packed_cost", case_estimate(analysis, "record", "12 B packed"),
+                "time per record; its bytes alone would make it 0.75");
+    set_finding(analysis, "alignment.field_slowdown", case_estimate(analysis, "field", "in 16 B records"),
+                "against the same field in an array of its own");
 }
 
 /* ---- The documents' model ---- */
@@ -136,7 +137,7 @@ static double model_slowdown(const Analysis *analysis, double offset) {
     return fmod(offset, segment) > 0 ? 1 + segment / REQUEST_BYTES : 1;
 }
 
-static void predict_layouts(const Analysis *analysis, const char *series, const Layout *layouts,
+static void predict_layouts(const Analysis *analysis, const char *series, const RecordLayout *layouts,
                             size_t count) {
     for (size_t i = 0; i < count; i++)
         predict_case(analysis, series, layouts[i].label,

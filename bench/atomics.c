@@ -3,7 +3,7 @@
  * Additions to one address must take turns. So throughput falls as more items share a counter, until the
  * whole group (in local memory) or the whole device (in global memory) queues for one. The documents make no
  * claim about atomics: this probe only measures. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 #include <math.h>
 
@@ -22,8 +22,8 @@ static const double FREE = 1.25;
 
 static const Parameter parameters[] = {
     {"sharers", "Items that add to each counter; 1 and all are always measured",
-     .values = "2..256*2,1024..65536*4", .tiny = "2,8,32", .quick = "2..64*2,256..65536*16", .least = 1,
-     .most = 1 << 24},
+     .values = "2..256*2,1024..65536*4", .tiny = "2,8,32", .quick = "2..64*2,256..65536*16", .min = 1,
+     .max = 1 << 24},
     {0},
 };
 
@@ -129,25 +129,25 @@ static const FindingSpec findings[] = {
     {0},
 };
 
-static const Point *most_shared(const Analysis *analysis, const char *series) {
-    const Point *most = NULL;
+static const Point *max_shared(const Analysis *analysis, const char *series) {
+    const Point *max = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, series))
-        if (point->x > (most ? most->x : 1))
-            most = point;
-    return most;
+        if (point->x > (max ? max->x : 1))
+            max = point;
+    return max;
 }
 
 static void infer_space(const Analysis *analysis, const char *series, const char *rate,
                         const char *contention) {
     const Point *unshared = analysis_point(analysis, series, 1);
-    found(analysis, rate, point_estimate(unshared), NULL);
-    Estimate slowdown = cost_ratio(most_shared(analysis, series), unshared);
+    set_finding(analysis, rate, point_estimate(unshared), NULL);
+    Estimate slowdown = cost_ratio(max_shared(analysis, series), unshared);
     if (slowdown.high <= FREE)
-        found_absent(analysis, contention, "sharing one counter costs at most 1.25 times a counter each");
+        set_absent(analysis, contention, "sharing one counter costs at most 1.25 times a counter each");
     else if (slowdown.low > FREE)
-        found(analysis, contention, slowdown, NULL);
+        set_finding(analysis, contention, slowdown, NULL);
     else
-        found_undetermined(analysis, contention, "noise hides whether sharing a counter costs more");
+        set_undetermined(analysis, contention, "noise hides whether sharing a counter costs more");
 }
 
 static void infer(const Analysis *analysis) {
@@ -157,7 +157,7 @@ static void infer(const Analysis *analysis) {
 
 static void predict(const Analysis *analysis) {
     const double worth_a_second_step = 2;
-    Estimate gain = cost_ratio(most_shared(analysis, "global"), most_shared(analysis, "local"));
+    Estimate gain = cost_ratio(max_shared(analysis, "global"), max_shared(analysis, "local"));
     if (gain.low > worth_a_second_step)
         advise(analysis, "atomics.global_contention",
                "Let each group count in local memory and add its total once: that is %.0f times as fast as "

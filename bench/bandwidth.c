@@ -3,12 +3,12 @@
  * No one kernel is fastest everywhere, so each figure comes from a short search over the forms of a kernel,
  * whose winner is then measured afresh. Global memory is streamed, through a buffer past every cache. A sweep
  * of footprints shows the caches, and small kernels of their own the memories on the chip. */
-#include "bench/common/main_memory.h"
+#include "bench/common/dram.h"
 #include "bench/common/search.h"
 #include "bench/common/stream.h"
 
-#include "host/analysis/levels.h"
 #include "host/report/units.h"
+#include "host/stats/levels.h"
 
 #include <math.h>
 
@@ -41,8 +41,8 @@ static const double LONGEST_WHOLE_PASS = 15e-3;
 
 static const Parameter parameters[] = {
     {"footprints", "Bytes that the sweep reads over and over, rounded down to 4 KiB; none beyond the buffer",
-     "B", .values = "4 KiB..1 GiB*2,12 KiB..768 MiB*2", .tiny = "4 KiB,16 KiB", .least = BLOCK_BYTES,
-     .most = 0x1p30},
+     "B", .values = "4 KiB..1 GiB*2,12 KiB..768 MiB*2", .tiny = "4 KiB,16 KiB", .min = BLOCK_BYTES,
+     .max = 0x1p30},
     {0},
 };
 
@@ -62,9 +62,9 @@ static Search *begin(Bench *bench, const char *name, const char *unit) {
 static void measure_winner(Bench *bench, Series *peaks, const char *name, const Search *search) {
     const Candidate *winner = search_final(bench, search);
     Launch launch = winner->launch;
-    double whole_array = launch.work * (double)(launch.groups * launch.group_size) * launch.most_iterations;
+    double whole_array = launch.work * (double)(launch.groups * launch.group_size) * launch.max_iterations;
     if (whole_array / winner->point->y <= LONGEST_WHOLE_PASS)
-        launch.least_iterations = launch.most_iterations;
+        launch.min_iterations = launch.max_iterations;
     bench_case(bench, peaks, name, &launch);
     bench_sample(bench);
 }
@@ -164,7 +164,7 @@ static Launch circling(Bench *bench, const char *kernel, const Buffer *buffer, s
         .groups = lone && !bench_tiny(bench) ? LONE_ITEMS : groups,
         .group_size = lanes,
         .work = (double)(CIRCLE_LOADS * width * WORD),
-        .tiny_iterations = 16,
+        .sufficient_iterations = 16,
         .expect = expect_circle,
         .prepare = start_elsewhere,
     };
@@ -232,7 +232,7 @@ static void measure_local(Bench *bench, Series *peaks, const Buffer *buffer) {
                              .groups = bench_groups(bench, lanes),
                              .group_size = lanes,
                              .work = (double)(LOCAL_LOADS * bytes),
-                             .tiny_iterations = 32, /* Enough to outweigh filling the table. */
+                             .sufficient_iterations = 32, /* Enough to outweigh filling the table. */
                              .expect = expect_local});
     }
     measure_winner(bench, peaks, "local", search);
@@ -309,17 +309,22 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"bandwidth.global_read", "Global memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
+    {"bandwidth.global_read", "Global memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL,
+     .headline = 3, .memory = {ROW_GLOBAL, COLUMN_BANDWIDTH, "200 GB/s"}},
     {"bandwidth.global_write", "Global memory write", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
     {"bandwidth.global_copy", "Global memory copy", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
     {"bandwidth.global_triad", "Global memory triad", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
     {"bandwidth.cache1_read", "Cached read, first plateau", "B/s", .optional = true},
     {"bandwidth.cache2_read", "Cached read, second plateau", "B/s", .optional = true},
     {"bandwidth.cache3_read", "Cached read, third plateau", "B/s", .optional = true},
-    {"bandwidth.register_read", "Register read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_REGISTERS},
-    {"bandwidth.local_read", "Local memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_LOCAL},
-    {"bandwidth.constant_read", "Constant memory read", "B/s", .documented = DOCUMENTED_GLOBAL},
-    {"bandwidth.texture_read", "Texture read", "B/s", .documented = DOCUMENTED_GLOBAL},
+    {"bandwidth.register_read", "Register read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_REGISTERS,
+     .memory = {ROW_REGISTERS, COLUMN_BANDWIDTH, "8 TB/s"}},
+    {"bandwidth.local_read", "Local memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_LOCAL,
+     .memory = {ROW_LOCAL, COLUMN_BANDWIDTH, "1.5 TB/s"}},
+    {"bandwidth.constant_read", "Constant memory read", "B/s", .documented = DOCUMENTED_GLOBAL,
+     .memory = {ROW_CONSTANT, COLUMN_BANDWIDTH, "200 GB/s"}},
+    {"bandwidth.texture_read", "Texture read", "B/s", .documented = DOCUMENTED_GLOBAL,
+     .memory = {ROW_TEXTURE, COLUMN_BANDWIDTH, "200 GB/s"}},
     {0},
 };
 
@@ -329,19 +334,19 @@ static Estimate peak(const Analysis *analysis, const char *name) {
 
 /* Every plateau that a step follows is a cache. */
 static void infer_caches(const Analysis *analysis) {
-    enum { MOST_NAMED = 3 };
+    enum { MAX_NAMED = 3 };
     Curve cost = series_curve(analysis->arena, analysis_series(analysis, "footprint"));
     for (size_t i = 0; i < cost.count; i++) {
         CurvePoint rate = cost.points[i];
         cost.points[i] = (CurvePoint){rate.x, 1 / rate.y, 1 / rate.high, 1 / rate.low};
     }
     Levels levels = detect_levels(cost);
-    for (size_t i = 0; levels.detection == DETECTED && i + 1 < levels.count && i < MOST_NAMED; i++) {
+    for (size_t i = 0; levels.detection == DETECTED && i + 1 < levels.count && i < MAX_NAMED; i++) {
         const Level *level = &levels.levels[i];
-        found(analysis, arena_format(analysis->arena, "bandwidth.cache%zu_read", i + 1),
-              (Estimate){1 / level->latency, 1 / level->latency_high, 1 / level->latency_low},
-              arena_format(analysis->arena, "for footprints up to about %s",
-                           format_quantity(analysis->arena, level->rise_from, "B")));
+        set_finding(analysis, arena_format(analysis->arena, "bandwidth.cache%zu_read", i + 1),
+                    (Estimate){1 / level->latency, 1 / level->latency_high, 1 / level->latency_low},
+                    arena_format(analysis->arena, "for footprints up to about %s",
+                                 format_quantity(analysis->arena, level->rise_from, "B")));
     }
 }
 
@@ -353,19 +358,20 @@ static void infer(const Analysis *analysis) {
     found_in_main_memory(analysis, "bandwidth.global_triad", peak(analysis, "triad"),
                          "two arrays read plus one written");
     infer_caches(analysis);
-    found(analysis, "bandwidth.register_read",
-          estimate_scaled(case_estimate(analysis, "arithmetic", "registers"), OPERAND_BYTES),
-          "three 4-byte operands for each multiply-add, at their peak rate");
-    found(analysis, "bandwidth.local_read", peak(analysis, "local"), NULL);
+    set_finding(analysis, "bandwidth.register_read",
+                estimate_scaled(case_estimate(analysis, "arithmetic", "registers"), OPERAND_BYTES),
+                "three 4-byte operands for each multiply-add, at their peak rate");
+    set_finding(analysis, "bandwidth.local_read", peak(analysis, "local"), NULL);
     if (analysis_case(analysis, "peak", "constant"))
         found_in_main_memory(analysis, "bandwidth.constant_read", peak(analysis, "constant"), NULL);
     else
-        found(analysis, "bandwidth.constant_read", peak(analysis, "constant, 48 KiB"),
-              "over 48 KiB, an address per lane: constant memory is too small here to miss every cache");
+        set_finding(
+            analysis, "bandwidth.constant_read", peak(analysis, "constant, 48 KiB"),
+            "over 48 KiB, an address per lane: constant memory is too small here to miss every cache");
     if (analysis->report->device.images)
         found_in_main_memory(analysis, "bandwidth.texture_read", peak(analysis, "texture"), NULL);
     else
-        found_absent(analysis, "bandwidth.texture_read", "the driver offers no images");
+        set_absent(analysis, "bandwidth.texture_read", "the driver offers no images");
 }
 
 /* ---- The documents' model ---- */

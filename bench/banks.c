@@ -4,9 +4,9 @@
  * time, a stride s puts gcd(s, B) different words into each bank that it touches, and the read takes that
  * many turns. So cost doubles with each power of two up to B, stops there, and falls back at every odd
  * stride. Further patterns test what the documents say is free, and what they say is not. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "host/analysis/period.h"
+#include "host/stats/period.h"
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ enum {
     DOCUMENTED_BANKS = 32,
     SHARERS_JUDGED = 4, /* Fewer than any warp has lanes, so this is never a broadcast. */
     STRIDE_BESIDE = 8,  /* Conflicts on every banked design, and leaves the issue slots nearly empty. */
-    MOST_ARITHMETIC_PASSES = 64,
+    MAX_ARITHMETIC_PASSES = 64,
 };
 
 /* A pattern is free when it costs at most this much more than consecutive words; the least conflict costs 2.
@@ -30,7 +30,7 @@ static const double FREE = 1.25;
 static const Parameter parameters[] = {
     {"strides", "Words between neighbouring lanes; 1 is always measured",
      .values = "1..8,12,15,16,17,24,31,32,33,48,63,64,65,96,127,128", .tiny = "1..128*2,3,6,17,33",
-     .quick = "1..128*2,3,5,6,12,17,31,33,65", .thorough = "1..66,96,127,128", .least = 1, .most = 256},
+     .quick = "1..128*2,3,5,6,12,17,31,33,65", .thorough = "1..66,96,127,128", .min = 1, .max = 256},
     {0},
 };
 
@@ -183,7 +183,7 @@ static Point *add_beside(Bench *bench, Series *series, const char *label, size_t
     launch.args[4] = arg_float(1);
     launch.work = 1;
     launch.passes = (uint32_t)(read_passes + arithmetic_passes);
-    launch.tiny_iterations = 1;
+    launch.sufficient_iterations = 1;
     launch.expect = expect_beside;
     return bench_case(bench, series, label, &launch);
 }
@@ -195,7 +195,7 @@ static void measure_beside_arithmetic(Bench *bench) {
     add_beside(bench, balance, "arithmetic", 0, 1);
     const Point *reads = add_beside(bench, balance, "reads", 1, 0);
     bench_sample(bench);
-    size_t passes = (size_t)fmin(fmax(round(reads->y), 1), MOST_ARITHMETIC_PASSES);
+    size_t passes = (size_t)fmin(fmax(round(reads->y), 1), MAX_ARITHMETIC_PASSES);
 
     Series *series = bench_series(bench, (Series){.id = "beside",
                                                   .title = "Arithmetic warps beside conflicting ones",
@@ -215,20 +215,20 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"banks.count", "Local-memory banks", "banks", .discrete = true, .reported = "local_banks",
-     .documented = DOCUMENTED_BANKS},
+     .documented = DOCUMENTED_BANKS, .headline = 2},
     {"banks.conflict_slowdown", "Cost of a full bank conflict", "ratio"},
     {0},
 };
 
 static void infer(const Analysis *analysis) {
     Period period = detect_period(series_curve(analysis->arena, analysis_series(analysis, "stride")));
-    found_by_detector(analysis, "banks.count", period.detection, period.period, period.reason);
+    set_detected(analysis, "banks.count", period.detection, period.period, period.reason);
     if (period.detection == DETECTED) {
-        found(analysis, "banks.conflict_slowdown",
-              point_estimate(analysis_point(analysis, "stride", period.period)), NULL);
+        set_finding(analysis, "banks.conflict_slowdown",
+                    point_estimate(analysis_point(analysis, "stride", period.period)), NULL);
         mark_series(analysis, "stride", period.period, "banks");
     } else {
-        found_by_detector(analysis, "banks.conflict_slowdown", period.detection, NAN, period.reason);
+        set_detected(analysis, "banks.conflict_slowdown", period.detection, NAN, period.reason);
     }
 }
 

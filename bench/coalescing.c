@@ -4,11 +4,11 @@
  * it, and an access costs in proportion to the stride until each lane has a segment to itself. That stride is
  * the transaction size. It is found inside the last cache: main memory has a fetch size of its own, which a
  * second sweep finds. */
-#include "bench/common/main_memory.h"
-#include "bench/common/visits.h"
+#include "bench/common/access_pattern.h"
+#include "bench/common/dram.h"
 
-#include "host/analysis/fetch.h"
 #include "host/report/units.h"
+#include "host/stats/fetch.h"
 
 #include <math.h>
 
@@ -27,18 +27,17 @@ static const uint32_t WRITE_FACTOR = 0x9E3779B1U; /* As in the kernel. */
 static const double FREE = 1.25;
 /* Shared transactions double the cost up to the knee, in all by the elements in one, less what instructions
  * cost. Prefetchers, TLBs and cache sets make lower knees. */
-static const double LEAST_LAST_STEP = 1.6, LEAST_SHARE_OF_RISE = 0.4;
+static const double MIN_LAST_STEP = 1.6, MIN_SHARE_OF_RISE = 0.4;
 /* Fixed costs dilute the early steps most, so the last one is at least about as steep as the one before. */
-static const double LEAST_SHARE_OF_STEP_BEFORE = 0.9;
+static const double MIN_SHARE_OF_STEP_BEFORE = 0.9;
 /* Every cache is at least this much faster than the memory behind it. */
-static const double LEAST_CACHE_GAIN = 1.15;
+static const double MIN_CACHE_GAIN = 1.15;
 
 static const Parameter parameters[] = {
     {"strides", "Bytes between neighbouring lanes; the element's own width is always measured", "B",
-     .values = "1..512*2", .thorough = "1..4096*2", .least = 1, .most = LONGEST_STRIDE,
-     .powers_of_two = true},
+     .values = "1..512*2", .thorough = "1..4096*2", .min = 1, .max = LONGEST_STRIDE, .powers_of_two = true},
     {"widths", "Bytes per element in the sweeps by stride; 4 is always measured", "B", .values = "1..16*2",
-     .tiny = "1,2,4", .quick = "1,2,4", .least = 1, .most = WIDEST, .powers_of_two = true},
+     .tiny = "1,2,4", .quick = "1,2,4", .min = 1, .max = WIDEST, .powers_of_two = true},
     FOOTPRINT_PARAMETER,
     {0},
 };
@@ -53,14 +52,15 @@ static const char *reader(Arena *arena, uint32_t width) {
 /* A place has every bit that the lanes leave free, those below the stride included. So a sweep covers the
  * same bytes at every stride, and neither a cache's hit rate nor the memory channels in use change with it.
  */
-static Visits strided(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width, uint32_t stride) {
+static AccessPattern strided(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width,
+                             uint32_t stride) {
     const char *kernel = reader(bench_arena(bench), width);
     uint32_t lanes = (uint32_t)visitor_count(bench, kernel), last = (uint32_t)footprint - 1;
-    Visits visits = {.kernel = kernel,
-                     .buffer = buffer,
-                     .place_bits = last & ~((lanes - 1) * stride) & ~(width - 1),
-                     .fields = {{0, width}},
-                     .span = lanes * stride};
+    AccessPattern visits = {.kernel = kernel,
+                            .buffer = buffer,
+                            .place_bits = last & ~((lanes - 1) * stride) & ~(width - 1),
+                            .fields = {{0, width}},
+                            .span = lanes * stride};
     for (uint32_t lane = 0; lane < lanes; lane++)
         visits.lane_offsets[lane] = lane * stride & last;
     return visits;
@@ -88,7 +88,7 @@ static Series *sweep_cache(Bench *bench, const Buffer *buffer, uint32_t width) {
                                         reader(arena, width), arena_format(arena, "%u B", width)));
     Numbers strides = strides_from(bench, width);
     for (size_t i = 0; i < strides.count; i++) {
-        Visits visits = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
+        AccessPattern visits = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
         Launch launch = roaming_launch(bench, &visits);
         bench_point(bench, series, strides.values[i], &launch);
     }
@@ -101,7 +101,7 @@ static void measure_patterns(Bench *bench, const Buffer *buffer) {
                                                   .metric = METRIC_SLOWDOWN,
                                                   .baseline = "read_4"});
     size_t lanes = visitor_count(bench, "read_4"), half = buffer->bytes / 2;
-    Visits visits = strided(bench, buffer, buffer->bytes, WORD, WORD);
+    AccessPattern visits = strided(bench, buffer, buffer->bytes, WORD, WORD);
     for (size_t first = 0; first + SHUFFLED_LANES <= lanes; first += SHUFFLED_LANES)
         random_shuffle(bench_random(bench), visits.lane_offsets + first, SHUFFLED_LANES);
     Launch launch = roaming_launch(bench, &visits);
@@ -115,7 +115,7 @@ static void measure_patterns(Bench *bench, const Buffer *buffer) {
 }
 
 static Launch consecutive(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width) {
-    Visits visits = strided(bench, buffer, footprint, width, width);
+    AccessPattern visits = strided(bench, buffer, footprint, width, width);
     Launch launch = roaming_launch(bench, &visits);
     launch.work *= width;
     return launch;
@@ -159,7 +159,7 @@ static uint32_t written_word(const Launch *launch, uint32_t address) {
 }
 
 static uint32_t expect_written(const Launch *launch, size_t item, uint32_t iterations) {
-    Visitor visitor = visitor_of(launch, item);
+    AccessIterator visitor = visitor_of(launch, item);
     uint32_t sum = 0;
     for (uint32_t visit = 0; visit < iterations * VISITS_PER_PASS; visit++)
         sum += written_word(launch, next_address(&visitor));
@@ -167,8 +167,8 @@ static uint32_t expect_written(const Launch *launch, size_t item, uint32_t itera
 }
 
 static bool was_written(Bench *bench, const Launch *launch, size_t item, uint32_t visit) {
-    const Visits *visits = launch->context;
-    Visitor visitor = visitor_of(launch, item);
+    const AccessPattern *visits = launch->context;
+    AccessIterator visitor = visitor_of(launch, item);
     uint32_t address = next_address(&visitor), word = 0;
     for (uint32_t passed = 0; passed < visit; passed++)
         address = next_address(&visitor);
@@ -200,7 +200,7 @@ static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
     uint32_t *position = ARENA_NEW(bench_arena(bench), uint32_t);
     Numbers strides = strides_from(bench, WORD);
     for (size_t i = 0; i < strides.count; i++) {
-        Visits visits = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
+        AccessPattern visits = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
         visits.position = position;
         Launch launch = streaming_launch(bench, &visits);
         if (writes) {
@@ -226,7 +226,7 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"coalescing.transaction_bytes", "Memory transaction", "B", .discrete = true,
-     .documented = DOCUMENTED_TRANSACTION},
+     .documented = DOCUMENTED_TRANSACTION, .headline = 7},
     {"coalescing.fetch_bytes", "Fetch from main memory", "B", .discrete = true},
     {"coalescing.scatter_slowdown", "Cost of scattered reads", "ratio"},
     {0},
@@ -247,13 +247,13 @@ static Fetch find_knee(const Analysis *analysis, const char *series, double widt
     double rise = point_estimate(analysis_point(analysis, series, knee.stride)).value;
     Estimate last_step = step_to(analysis, series, knee.stride);
     /* Elements under a word are limited by instructions, not by memory, at the smallest strides. */
-    double least_rise = LEAST_SHARE_OF_RISE * knee.stride / fmax(width, WORD);
-    if (knee.detection == DETECTED && !(last_step.value >= LEAST_LAST_STEP && rise >= least_rise))
+    double min_rise = MIN_SHARE_OF_RISE * knee.stride / fmax(width, WORD);
+    if (knee.detection == DETECTED && !(last_step.value >= MIN_LAST_STEP && rise >= min_rise))
         return (Fetch){NOT_CLEAR, "cost rises with the stride, but not in proportion to it", 0};
     /* Segments of half the size, which are cheaper in pairs than alone, would give such a curve. */
     double step_before = step_to(analysis, series, knee.stride / 2).value;
     if (knee.detection == DETECTED && step_before > 0 &&
-        last_step.high < LEAST_SHARE_OF_STEP_BEFORE * fmin(step_before, 2))
+        last_step.high < MIN_SHARE_OF_STEP_BEFORE * fmin(step_before, 2))
         return (Fetch){NOT_CLEAR,
                        "cost stops doubling one stride before it levels off, so either could be the size", 0};
     return knee;
@@ -262,19 +262,19 @@ static Fetch find_knee(const Analysis *analysis, const char *series, double widt
 /* A sweep in main memory shows its fetch size, and one in the first cache that cache's line. */
 static const char *doubt_about_footprint(const Analysis *analysis, double stride) {
     double gain = cost_at(analysis, "memory_read", stride).value / cost_at(analysis, "read_4", stride).value;
-    if (!main_memory_doubt(analysis) && gain < LEAST_CACHE_GAIN)
+    if (!main_memory_doubt(analysis) && gain < MIN_CACHE_GAIN)
         return "the sweep was no faster than main memory, so no cache held it; try a smaller "
                "coalescing.footprint";
     double loss = cost_at(analysis, "footprint", 0).value / cost_at(analysis, "width", WIDEST).value;
     if (!(fact_get(analysis->record->facts, "footprint_bytes") > LARGEST_FIRST_CACHE ||
-          loss >= LEAST_CACHE_GAIN))
+          loss >= MIN_CACHE_GAIN))
         return "the footprint was so small that the first cache held it";
     return NULL;
 }
 
 static void settle_knee(const Analysis *analysis, const char *id, const char *series, Fetch knee,
                         const char *label) {
-    found_by_detector(analysis, id, knee.detection, knee.stride, knee.reason);
+    set_detected(analysis, id, knee.detection, knee.stride, knee.reason);
     if (knee.detection == DETECTED)
         mark_series(analysis, series, knee.stride, label);
 }
@@ -289,8 +289,8 @@ static void infer(const Analysis *analysis) {
     doubt = main_memory_doubt(analysis);
     settle_knee(analysis, "coalescing.fetch_bytes", "memory_read",
                 doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read", WORD), "fetch");
-    found(analysis, "coalescing.scatter_slowdown", case_estimate(analysis, "pattern", "random"),
-          "random words against consecutive ones, within the footprint");
+    set_finding(analysis, "coalescing.scatter_slowdown", case_estimate(analysis, "pattern", "random"),
+                "random words against consecutive ones, within the footprint");
 }
 
 /* ---- The documents' model ---- */

@@ -3,7 +3,7 @@
  * A GPU reaches its peak with a few scalar chains, a CPU only with enough vectors to cover its pipes' latency
  * and few enough to stay in registers. So each type is tried in several shapes, and the fastest is measured
  * again. Further points ask whether one lane has a vector unit, and special functions a unit of their own. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 #include "bench/common/search.h"
 
@@ -15,7 +15,7 @@ enum {
     CPU_GROUP_SIZE = 64, /* Fewer items run longer each, so that their set-up weighs less. */
     FIRST_VALUES = 8,    /* Lanes start from their number modulo this. */
     /* A half holds every whole number up to 2048; a chain starts below 128 and gains 1 in each pass. */
-    MOST_HALF_ITERATIONS = 1900,
+    MAX_HALF_ITERATIONS = 1900,
     DOCUMENTED_LANES = 192,
 };
 
@@ -95,10 +95,10 @@ static Launch multiply_adds(Bench *bench, TypeId type, const Shape *shape) {
     return filling_the_device(
         bench, type,
         (Launch){.kernel = shape->kernel,
-                 .tiny_iterations = 1,
+                 .sufficient_iterations = 1,
                  .args = {arg_float(1), arg_float(2 - (float)shape->steps), arg_float(1)},
                  .work = 2.0 * shape->width * shape->chains * shape->steps * (shape->paired ? 2 : 1),
-                 .most_iterations = type == FP16 ? MOST_HALF_ITERATIONS : 0,
+                 .max_iterations = type == FP16 ? MAX_HALF_ITERATIONS : 0,
                  .expect = expect_chains,
                  .context = (void *)shape});
 }
@@ -237,7 +237,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"compute.fp32", "Peak FP32 rate", "FLOP/s", BETTER_HIGHER, .documented = DOCUMENTED_FLOPS},
+    {"compute.fp32", "Peak FP32 rate", "FLOP/s", BETTER_HIGHER, .documented = DOCUMENTED_FLOPS,
+     .headline = 5},
     {"compute.fp64", "Peak FP64 rate", "FLOP/s", BETTER_HIGHER},
     {"compute.fp16", "Peak FP16 rate", "FLOP/s", BETTER_HIGHER},
     {"compute.int32", "Peak INT32 multiply-add rate", "op/s", BETTER_HIGHER},
@@ -251,25 +252,25 @@ static const FindingSpec findings[] = {
 static void infer_peak(const Analysis *analysis, TypeId type) {
     const Point *peak = analysis_case(analysis, "peak", types[type].name);
     if (!peak && !is_supported(&analysis->report->device, type))
-        found_absent(analysis, types[type].finding,
-                     arena_format(analysis->arena, "the driver does not offer %s", types[type].extension));
+        set_absent(analysis, types[type].finding,
+                   arena_format(analysis->arena, "the driver does not offer %s", types[type].extension));
     else if (peak && peak->reason)
-        found_undetermined(analysis, types[type].finding, peak->reason);
+        set_undetermined(analysis, types[type].finding, peak->reason);
     else
-        found(analysis, types[type].finding, point_estimate(peak), NULL);
+        set_finding(analysis, types[type].finding, point_estimate(peak), NULL);
 }
 
 static void infer_lanes(const Analysis *analysis) {
     const Device *device = &analysis->report->device;
     double unit_cycles = device->compute_units * analysis_clock_hz(analysis);
     if (unit_cycles > 0)
-        found(analysis, "compute.lanes_per_unit",
-              estimate_scaled(finding_estimate(analysis, "compute.fp32"), 1 / (2 * unit_cycles)),
-              "at the stated clock; a device that really runs faster shows more, and a throttled one fewer");
-    else
-        found_undetermined(
+        set_finding(
             analysis, "compute.lanes_per_unit",
-            "it needs the unit count and the clock; --clock gives one that the driver does not");
+            estimate_scaled(finding_estimate(analysis, "compute.fp32"), 1 / (2 * unit_cycles)),
+            "at the stated clock; a device that really runs faster shows more, and a throttled one fewer");
+    else
+        set_undetermined(analysis, "compute.lanes_per_unit",
+                         "it needs the unit count and the clock; --clock gives one that the driver does not");
 }
 
 static Estimate native_speedup(const Analysis *analysis) {
@@ -281,8 +282,8 @@ static void infer(const Analysis *analysis) {
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         infer_peak(analysis, type);
     infer_lanes(analysis);
-    found(analysis, "compute.native_cos", case_estimate(analysis, "special", "native cos"), NULL);
-    found(analysis, "compute.native_speedup", native_speedup(analysis), NULL);
+    set_finding(analysis, "compute.native_cos", case_estimate(analysis, "special", "native cos"), NULL);
+    set_finding(analysis, "compute.native_speedup", native_speedup(analysis), NULL);
 }
 
 /* ---- The documents' model ---- */

@@ -4,9 +4,9 @@
  * may hold all of it, so a miss is timed apart: one lap, just after the caches were emptied. Hardware that
  * serves one constant address at a time takes N turns for a warp that reads N, in the cache and outside it.
  */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/lap.h"
+#include "bench/common/hit_miss_latency.h"
 
 #include <math.h>
 
@@ -30,19 +30,19 @@ static const double USABLE_SHARE = 0.75;
 static const Parameter parameters[] = {
     {"footprints", "Bytes that the chase visits, up to the device's constant space", "B",
      .values = "512..256 KiB*2,768..192 KiB*2", .tiny = "512..32 KiB*2,768..24 KiB*2",
-     .thorough = "512..1 MiB*2,640..640 KiB*2,768..768 KiB*2,896..896 KiB*2", .least = 512, .most = 4 << 20},
+     .thorough = "512..1 MiB*2,640..640 KiB*2,768..768 KiB*2,896..896 KiB*2", .min = 512, .max = 4 << 20},
     {"addresses", "Different words that a warp reads at once; 1 is always measured", .values = "1..32*2",
-     .least = 1, .most = ROW_WORDS, .powers_of_two = true},
+     .min = 1, .max = ROW_WORDS, .powers_of_two = true},
     FLUSH_PARAMETER,
     {0},
 };
 
 /* ---- Measuring ---- */
 
-static Arg linked_table(Bench *bench, const Cycle *cycle) {
+static Arg linked_table(Bench *bench, const PointerChain *cycle) {
     size_t bytes = (size_t)cycle->nodes * cycle->spacing;
     uint32_t *table = arena_alloc(bench_arena(bench), bytes, 1);
-    cycle_link(cycle, table);
+    chain_link(cycle, table);
     return arg_buffer(bench_buffer(bench, table, bytes));
 }
 
@@ -53,7 +53,7 @@ static uint32_t expect_together(const Launch *launch, size_t item, uint32_t iter
 
 static Launch together(Launch launch, Arg table) {
     launch.args[1] = table;
-    launch.args[2] = arg_uint(cycle_offset(launch.context, 0));
+    launch.args[2] = arg_uint(chain_offset(launch.context, 0));
     launch.expect = expect_together;
     return launch;
 }
@@ -63,11 +63,11 @@ static void measure_footprints(Bench *bench) {
     series->role = ROLE_FEATURED;
     Numbers footprints = bench_sweep(bench, "footprints");
     for (size_t i = 0; i < footprints.count; i++) {
-        size_t nodes = cycle_round(footprints.values[i] / LAP_SPACING);
+        size_t nodes = chain_round(footprints.values[i] / LAP_SPACING);
         double bytes = (double)(nodes * LAP_SPACING);
         if (bytes > bench_device(bench)->constant_bytes || series_point(series, bytes))
             continue;
-        Cycle cycle = cycle_new(bench_random(bench), nodes, LAP_SPACING, 1);
+        PointerChain cycle = chain_new(bench_random(bench), nodes, LAP_SPACING, 1);
         Launch launch = together(warm_chase(bench, "chase_together", &cycle), linked_table(bench, &cycle));
         add_warm_chase(bench, series, &launch);
     }
@@ -76,7 +76,7 @@ static void measure_footprints(Bench *bench) {
 /* Lanes start a share of the cycle ahead of each other, or side by side in a row. It begins with a Cycle, as
  * lap_end needs. */
 typedef struct {
-    Cycle cycle;
+    PointerChain cycle;
     size_t addresses, positions_apart, bytes_apart;
 } Lanes;
 
@@ -92,7 +92,7 @@ static void add_apart(Bench *bench, Series *series, Launch launch, Arg table, La
     for (size_t lane = 0; lane < LANES; lane++) {
         size_t chain = lane % lanes.addresses;
         starts[lane] =
-            cycle_offset(&lanes.cycle, chain * lanes.positions_apart) + (uint32_t)(chain * lanes.bytes_apart);
+            chain_offset(&lanes.cycle, chain * lanes.positions_apart) + (uint32_t)(chain * lanes.bytes_apart);
     }
     launch.args[1] = table;
     launch.args[2] = arg_buffer(bench_buffer(bench, starts, sizeof starts));
@@ -114,9 +114,9 @@ static Series *address_series(Bench *bench, const char *id, const char *legend) 
 /* Neighbouring words, which any other cache would serve at once. Each leads to the same word of the next row.
  */
 static void measure_cached_addresses(Bench *bench) {
-    Cycle cycle = cycle_new(bench_random(bench), ROWS, ROW_WORDS * sizeof(uint32_t), 1);
+    PointerChain cycle = chain_new(bench_random(bench), ROWS, ROW_WORDS * sizeof(uint32_t), 1);
     uint32_t words[ROWS * ROW_WORDS];
-    cycle_link(&cycle, words);
+    chain_link(&cycle, words);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = words[i - i % ROW_WORDS] + (uint32_t)(i % ROW_WORDS * sizeof *words);
     Arg table = arg_buffer(bench_buffer(bench, words, sizeof words));
@@ -127,7 +127,7 @@ static void measure_cached_addresses(Bench *bench) {
                      .group_size = group_size,
                      .work = CHASE_STEPS,
                      .long_setup = true,
-                     .tiny_iterations = 1};
+                     .sufficient_iterations = 1};
     Series *series = address_series(bench, "cached", "in the cache");
     add_apart(bench, series, launch, table, (Lanes){.cycle = cycle, .addresses = 1});
     Numbers counts = bench_sweep(bench, "addresses");
@@ -141,7 +141,7 @@ static void measure_cached_addresses(Bench *bench) {
 static void measure_misses(Bench *bench) {
     double room = USABLE_SHARE * fmin(bench_device(bench)->constant_bytes,
                                       bench_tiny(bench) ? 64 << 10 : LARGEST_COLD_TABLE);
-    Cycle cycle = cycle_new(bench_random(bench), cycle_round(room / COLD_SPACING), COLD_SPACING, 1);
+    PointerChain cycle = chain_new(bench_random(bench), chain_round(room / COLD_SPACING), COLD_SPACING, 1);
     if (cycle.nodes < COLD_ADDRESSES * CHASE_STEPS)
         return;
     Arg table = linked_table(bench, &cycle);
@@ -178,7 +178,7 @@ static void measure_shared_data(Bench *bench) {
                      .groups = bench_groups(bench, group_size),
                      .group_size = group_size,
                      .work = WORDS_PER_PASS,
-                     .tiny_iterations = 4,
+                     .sufficient_iterations = 4,
                      .expect = expect_applied};
     bench_case(bench, series, "constant", &launch);
     launch.kernel = "apply_global";
@@ -200,7 +200,8 @@ static const FindingSpec findings[] = {
     {"constant.cache_bytes", "First cache for constant reads", "B", .documented = DOCUMENTED_CACHE},
     {"constant.hit_cycles", "Constant hit latency", "cycles"},
     {"constant.miss_ns", "Constant miss latency", "ns"},
-    {"constant.miss_cycles", "Constant miss latency in cycles", "cycles", .documented = 500},
+    {"constant.miss_cycles", "Constant miss latency in cycles", "cycles", .documented = 500,
+     .memory = {ROW_CONSTANT, COLUMN_LATENCY, "400 to 600 cycles", "constant.miss_ns"}},
     {"constant.serial_slowdown", "Cost of 8 constant addresses in a warp", "ratio"},
     {0},
 };
@@ -213,12 +214,12 @@ static void infer(const Analysis *analysis) {
     infer_hits_and_misses(analysis);
     Estimate slowdown = point_estimate(analysis_point(analysis, "cached", ADDRESSES_JUDGED));
     if (slowdown.high <= FREE)
-        found_absent(analysis, "constant.serial_slowdown", "different addresses cost no more than one");
+        set_absent(analysis, "constant.serial_slowdown", "different addresses cost no more than one");
     else if (slowdown.low <= FREE)
-        found_undetermined(analysis, "constant.serial_slowdown",
-                           "noise hides whether different addresses cost more");
+        set_undetermined(analysis, "constant.serial_slowdown",
+                         "noise hides whether different addresses cost more");
     else
-        found(analysis, "constant.serial_slowdown", slowdown, NULL);
+        set_finding(analysis, "constant.serial_slowdown", slowdown, NULL);
 }
 
 /* ---- The documents' model ---- */

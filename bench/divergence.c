@@ -4,7 +4,7 @@
  * holds both kinds of lane and pays for both arms; from the warp's width on, none does. So the cost falls
  * from 2 to 1 at exactly that width. Further plans vary the number of paths, which lanes stray, and the arms'
  * lengths. */
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 
 #include "host/base/text.h"
 
@@ -19,7 +19,7 @@ enum {
     EXAMPLE_LANES = 10,      /* Of each 32, in document D's example. */
     LONE_GROUP = 64,
     /* No CPU has more lanes, and Mesa's llvmpipe takes 5 s to compile this many arms but 50 s for twice. */
-    MOST_CPU_PATHS = 32,
+    MAX_CPU_PATHS = 32,
 };
 
 /* A split costs 2 and no split 1. A point is one or the other if its median is past these marks and its whole
@@ -29,33 +29,33 @@ static const double FREE = 1.25, SPLIT = 1.6, MIDDLE = 1.42;
 static const double MISFIT = 1.2;
 
 static const Parameter parameters[] = {
-    {"runs", "Neighbouring lanes that take the same arm", .values = "1..128*2", .least = 1, .most = 128,
+    {"runs", "Neighbouring lanes that take the same arm", .values = "1..128*2", .min = 1, .max = 128,
      .powers_of_two = true},
     {"paths", "Different arms within a warp; a CPU stops at 32", .values = "2..64*2", .tiny = "2,8,32",
-     .quick = "2,8,32", .least = 2, .most = 64, .powers_of_two = true},
+     .quick = "2,8,32", .min = 2, .max = 64, .powers_of_two = true},
     {"rarity", "One lane in this many, chosen at random, takes the other arm", .values = "2,4,8,16,32,64,256",
-     .tiny = "2,16,128", .quick = "2,16,128", .least = 2, .most = 4096},
+     .tiny = "2,16,128", .quick = "2,16,128", .min = 2, .max = 4096},
     {0},
 };
 
 /* ---- Measuring ---- */
 
 /* Of every `period` lanes, the first `leading` get `first` and the rest `rest`. */
-static Plan *periodic(Bench *bench, size_t period, size_t leading, uint32_t first, uint32_t rest) {
-    Plan *plan = plan_new(bench, PERIOD);
+static PathAssignment *periodic(Bench *bench, size_t period, size_t leading, uint32_t first, uint32_t rest) {
+    PathAssignment *plan = plan_new(bench, PERIOD);
     for (size_t lane = 0; lane < PERIOD; lane++)
         plan->values[lane] = lane % period < leading ? first : rest;
     return plan;
 }
 
-static Plan *in_runs(Bench *bench, size_t run) {
+static PathAssignment *in_runs(Bench *bench, size_t run) {
     return periodic(bench, 2 * run, run, 0, 1);
 }
 
 /* One lane in every `period`, at a random place. At a fixed place the split warps would all fall to the same
  * one of a unit's four schedulers, and the unit would take as long as if every warp were split. */
-static Plan *with_strays(Bench *bench, size_t period) {
-    Plan *plan = plan_new(bench, RANDOM_PLAN);
+static PathAssignment *with_strays(Bench *bench, size_t period) {
+    PathAssignment *plan = plan_new(bench, RANDOM_PLAN);
     for (size_t first = 0; first < plan->count; first += period)
         plan->values[first + random_below(bench_random(bench), period)] = 1;
     return plan;
@@ -68,20 +68,21 @@ static uint32_t expect_two_paths(const Launch *launch, size_t item, uint32_t ite
 }
 
 /* Its work is that of an item that takes the first arm. */
-static Launch branching(Bench *bench, const Plan *plan, uint32_t common, uint32_t first, uint32_t second) {
+static Launch branching(Bench *bench, const PathAssignment *plan, uint32_t common, uint32_t first,
+                        uint32_t second) {
     Launch launch = planned_launch(bench, "two_paths", plan);
     launch.args[3] = arg_uint(common);
     launch.args[4] = arg_uint(first);
     launch.args[5] = arg_uint(second);
     launch.work *= common + first;
     launch.passes = common + first + second;
-    launch.least_iterations = (LONG_ARM_PASSES + first - 1) / first;
-    launch.tiny_iterations = (launch.tiny_iterations + first - 1) / first;
+    launch.min_iterations = (LONG_ARM_PASSES + first - 1) / first;
+    launch.sufficient_iterations = (launch.sufficient_iterations + first - 1) / first;
     launch.expect = expect_two_paths;
     return launch;
 }
 
-static Launch even_arms(Bench *bench, const Plan *plan) {
+static Launch even_arms(Bench *bench, const PathAssignment *plan) {
     return branching(bench, plan, 0, 1, 1);
 }
 
@@ -128,7 +129,7 @@ static void measure_lone_group(Bench *bench) {
 }
 
 static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t paths) {
-    Plan *plan = plan_new(bench, paths);
+    PathAssignment *plan = plan_new(bench, paths);
     for (uint32_t lane = 0; lane < paths; lane++)
         plan->values[lane] = lane;
     Launch launch = planned_launch(bench, kernel, plan);
@@ -144,10 +145,10 @@ static void measure_paths(Bench *bench) {
                                                   .y.log = true,
                                                   .metric = METRIC_SLOWDOWN});
     Numbers counts = bench_sweep(bench, "paths");
-    double most = bench_device(bench)->class == CLASS_CPU ? MOST_CPU_PATHS : counts.values[counts.count - 1];
-    const char *kernel = most > MOST_CPU_PATHS ? "paths_64" : "paths_32";
+    double max = bench_device(bench)->class == CLASS_CPU ? MAX_CPU_PATHS : counts.values[counts.count - 1];
+    const char *kernel = max > MAX_CPU_PATHS ? "paths_64" : "paths_32";
     add_paths(bench, series, kernel, 1);
-    for (size_t i = 0; i < counts.count && counts.values[i] <= most; i++)
+    for (size_t i = 0; i < counts.count && counts.values[i] <= max; i++)
         add_paths(bench, series, kernel, (uint32_t)counts.values[i]);
 }
 
@@ -199,7 +200,7 @@ static void measure_random(Bench *bench) {
         against_uniform(bench, "probability", "Lanes stray at random", (Axis){"probability", "", true});
     Numbers rarities = bench_sweep(bench, "rarity");
     for (size_t i = rarities.count; i-- > 0;) {
-        Plan *plan = plan_new(bench, RANDOM_PLAN);
+        PathAssignment *plan = plan_new(bench, RANDOM_PLAN);
         for (size_t lane = 0; lane < plan->count; lane++)
             plan->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
         Launch launch = even_arms(bench, plan);
@@ -222,7 +223,7 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"divergence.warp_width", "Warp width", "lanes", .discrete = true, .reported = "warp_width",
-     .documented = DOCUMENTED_WARP_WIDTH},
+     .documented = DOCUMENTED_WARP_WIDTH, .headline = 1},
     {"divergence.split_slowdown", "Cost of a two-way split", "ratio", .documented = 2},
     {0},
 };
@@ -256,13 +257,13 @@ static void infer(const Analysis *analysis) {
     double width = NAN;
     const char *reason = NULL;
     Detection detection = detect_width(runs, uniform ? uniform->group_size : NAN, &width, &reason);
-    found_by_detector(analysis, "divergence.warp_width", detection, width, reason);
+    set_detected(analysis, "divergence.warp_width", detection, width, reason);
     if (detection == DETECTED) {
-        found(analysis, "divergence.split_slowdown",
-              point_estimate(analysis_point(analysis, "run", width / 2)), NULL);
+        set_finding(analysis, "divergence.split_slowdown",
+                    point_estimate(analysis_point(analysis, "run", width / 2)), NULL);
         mark_series(analysis, "run", width, "warp");
     } else {
-        found_by_detector(analysis, "divergence.split_slowdown", detection, NAN, reason);
+        set_detected(analysis, "divergence.split_slowdown", detection, NAN, reason);
     }
 }
 

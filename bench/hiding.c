@@ -3,13 +3,13 @@
  * By Little's law, n threads whose steps each take a time L make n / L steps a second, until some unit is
  * busy all the time. So throughput is min(peak, n / L), and it takes peak x L threads to get there: more for
  * a miss than for a hit, and fewer when each thread has more loads in flight or more arithmetic per load. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 #include "bench/common/chains.h"
-#include "bench/common/main_memory.h"
-#include "bench/common/walk.h"
-#include "host/analysis/saturation.h"
+#include "bench/common/dependent_loads.h"
+#include "bench/common/dram.h"
 #include "host/base/text.h"
+#include "host/stats/saturation.h"
 
 #include <math.h>
 
@@ -53,8 +53,8 @@ static const double STILL_RISING = 1.6, LEVEL = 1.3;
 
 static const Parameter parameters[] = {
     {"threads", "Threads per compute unit; 32 and 64 are always measured", .values = "128..2048*2",
-     .tiny = "128..512*2", .quick = "256,1024,2048", .thorough = "128..4096*2", .least = WALK_LANES,
-     .most = 8192, .powers_of_two = true},
+     .tiny = "128..512*2", .quick = "256,1024,2048", .thorough = "128..4096*2", .min = WALK_LANES,
+     .max = 8192, .powers_of_two = true},
     {0},
 };
 
@@ -77,11 +77,11 @@ static size_t footprint_bytes(const Bench *bench, const Buffer *table, Footprint
 static const Launch *warming(Bench *bench, const Buffer *table, size_t bytes) {
     Launch *launch = ARENA_NEW(bench_arena(bench), Launch);
     size_t groups = (size_t)bench_device(bench)->compute_units;
-    *launch = (Launch){
-        .kernel = "walks_8",
-        .groups = groups,
-        .group_size = bench_group_size(bench, WALK_LANES),
-        .iterations = (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (WALK_MOST_CHAINS * groups) + 1)};
+    *launch = (Launch){.kernel = "walks_8",
+                       .groups = groups,
+                       .group_size = bench_group_size(bench, WALK_LANES),
+                       .iterations =
+                           (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (WALK_MAX_CHAINS * groups) + 1)};
     walk_over(launch, table, bytes);
     return launch;
 }
@@ -212,8 +212,8 @@ static Estimate second_warps_gain(const Analysis *analysis, const char *series) 
 }
 
 /* Much more than double is a disturbance. */
-static bool is_gain(Estimate of_second_warp, double least) {
-    return of_second_warp.low >= least && of_second_warp.high <= 2 * LEVEL;
+static bool is_gain(Estimate of_second_warp, double min) {
+    return of_second_warp.low >= min && of_second_warp.high <= 2 * LEVEL;
 }
 
 static Saturation saturation_of(const Analysis *analysis, const char *series) {
@@ -234,19 +234,20 @@ static const char *why_no_plateau(const Analysis *analysis, const char *series) 
 static void infer_threads(const Analysis *analysis, const char *id, const char *series) {
     Estimate with_much_arithmetic = second_warps_gain(analysis, "arithmetic_256");
     if (with_much_arithmetic.high < LEVEL && second_warps_gain(analysis, "hit").high < LEVEL)
-        found_absent(analysis, id, "a second warp in each unit gets no more arithmetic done");
+        set_absent(analysis, id, "a second warp in each unit gets no more arithmetic done");
     else if (!is_gain(second_warps_gain(analysis, "miss"), STILL_RISING) ||
              !is_gain(with_much_arithmetic, LEVEL))
-        found_undetermined(analysis, id, "throughput does not clearly grow with the threads");
+        set_undetermined(analysis, id, "throughput does not clearly grow with the threads");
     else if (why_no_plateau(analysis, "hit"))
-        found_undetermined(analysis, id, why_no_plateau(analysis, "hit"));
+        set_undetermined(analysis, id, why_no_plateau(analysis, "hit"));
     else if (text_equal(series, "miss") && main_memory_doubt(analysis))
-        found_undetermined(analysis, id, main_memory_doubt(analysis));
+        set_undetermined(analysis, id, main_memory_doubt(analysis));
     else
-        found(analysis, id,
-              estimate_scaled(estimate_quotient(best_rate(analysis, "hit"), lone_rate(analysis, series)),
-                              WALK_LANES),
-              "with 64 multiply-adds per load, by Little's law");
+        set_finding(
+            analysis, id,
+            estimate_scaled(estimate_quotient(best_rate(analysis, "hit"), lone_rate(analysis, series)),
+                            WALK_LANES),
+            "with 64 multiply-adds per load, by Little's law");
 }
 
 static void infer(const Analysis *analysis) {

@@ -4,9 +4,9 @@
  * bubbles until the thread issues as fast as one warp can, and so do other warps. Two more experiments ask
  * what else the scheduler can do: start a later, independent block early, and keep different units busy
  * together. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 #include "bench/common/chains.h"
 #include "host/report/units.h"
 
@@ -14,14 +14,14 @@
 
 enum {
     OPERATIONS_PER_PASS = 256, /* As in the kernel, like the next four. */
-    MOST_CHAINS = 8,
+    MAX_CHAINS = 8,
     STEPS_PER_BLOCK = 32,
     ARITHMETIC_STEPS = 8,
     PARTNER_STEPS = 4,
     GROUP_SIZE = 64,    /* The widest warp. */
     PAIRED_GROUP = 256, /* Each half has a warp for each of four schedulers. */
     TINY_PAIRED_GROUP = 128,
-    MOST_BALANCING_PASSES = 64,
+    MAX_BALANCING_PASSES = 64,
 };
 
 typedef enum { ARITHMETIC, SPECIAL, LOADS, INTEGER, PARTNER_COUNT } Partner; /* As in the kernel. */
@@ -38,7 +38,7 @@ static const double BUBBLES = 1.5;
 
 static const Parameter parameters[] = {
     {"threads", "Threads per compute unit", .values = "64..2048*2", .tiny = "64,256", .quick = "64,256,2048",
-     .least = GROUP_SIZE, .most = 8192, .powers_of_two = true},
+     .min = GROUP_SIZE, .max = 8192, .powers_of_two = true},
     {0},
 };
 
@@ -56,7 +56,7 @@ static Launch chained(Bench *bench, uint32_t chains, size_t threads) {
                     .groups = threads / group_size,
                     .group_size = group_size,
                     .work = OPERATIONS_PER_PASS,
-                    .tiny_iterations = threads == 1 ? 16 : 1,
+                    .sufficient_iterations = threads == 1 ? 16 : 1,
                     .expect = expect_chains,
                     .context = arena_copy(bench_arena(bench), &chains, 1, sizeof chains)};
 }
@@ -74,7 +74,7 @@ static void measure_chains(Bench *bench) {
                          .y = {"throughput", "op/s", true},
                          .metric = METRIC_RATE};
     Numbers threads = bench_sweep(bench, "threads");
-    for (uint32_t index = 0, chains = 1; chains <= MOST_CHAINS; index++, chains *= 2) {
+    for (uint32_t index = 0, chains = 1; chains <= MAX_CHAINS; index++, chains *= 2) {
         Launch launch = chained(bench, chains, 1);
         bench_point(bench, alone, chains, &launch);
         const char *legend = arena_format(bench_arena(bench), chains == 1 ? "%u chain" : "%u chains", chains);
@@ -144,13 +144,13 @@ static uint32_t expect_halves(const Launch *launch, size_t item, uint32_t iterat
     uint32_t passes = iterations * launch->args[is_lower ? LOWER_PASSES : UPPER_PASSES].number;
     switch (is_lower ? ARITHMETIC : launch->args[KIND].number) {
     case SPECIAL:
-        return MOST_CHAINS;
+        return MAX_CHAINS;
     case LOADS:
-        return passes * PARTNER_STEPS * MOST_CHAINS;
+        return passes * PARTNER_STEPS * MAX_CHAINS;
     case INTEGER:
-        return chains_sum(item, MOST_CHAINS, passes * PARTNER_STEPS);
+        return chains_sum(item, MAX_CHAINS, passes * PARTNER_STEPS);
     default:
-        return chains_sum(item, MOST_CHAINS, passes * ARITHMETIC_STEPS);
+        return chains_sum(item, MAX_CHAINS, passes * ARITHMETIC_STEPS);
     }
 }
 
@@ -166,7 +166,7 @@ static Point *add_halves(Bench *bench, Series *series, const char *label, size_t
                   .groups = bench_groups(bench, group_size),
                   .group_size = group_size,
                   .work = 1,
-                  .tiny_iterations = 1,
+                  .sufficient_iterations = 1,
                   .passes = (uint32_t)(lower_passes + upper_passes),
                   .expect = expect_halves});
 }
@@ -181,7 +181,7 @@ static void measure_side_by_side(Bench *bench) {
     Series pattern = {
         .title = "Warps of multiply-adds beside other warps", .plot = "beside", .metric = METRIC_SLOWDOWN};
     for (Partner partner = 0; partner < PARTNER_COUNT; partner++) {
-        double cost = fmin(fmax(balance->points.items[partner]->y, 1.0 / 8), MOST_BALANCING_PASSES);
+        double cost = fmin(fmax(balance->points.items[partner]->y, 1.0 / 8), MAX_BALANCING_PASSES);
         size_t upper = (size_t)ceil(2 / cost), lower = (size_t)round(cost * (double)upper);
         Series *series =
             bench_series(bench, series_like(pattern, partners[partner].id, partners[partner].legend));
@@ -203,7 +203,8 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"issue.dependent_ns", "Latency of a multiply-add", "ns"},
-    {"issue.dependent_cycles", "Latency of a multiply-add in cycles", "cycles", .better = BETTER_LOWER},
+    {"issue.dependent_cycles", "Latency of a multiply-add in cycles", "cycles", .better = BETTER_LOWER,
+     .memory = {ROW_REGISTERS, COLUMN_LATENCY, "1 cycle", "issue.dependent_ns", .upper_bound = true}},
     {"issue.independent_cycles", "One warp's time per independent multiply-add", "cycles"},
     {0},
 };
@@ -214,17 +215,17 @@ static const Point *one_thread(const Analysis *analysis, double chains) {
 
 static void infer(const Analysis *analysis) {
     Estimate latency_ns = point_cost(one_thread(analysis, 1));
-    found(analysis, "issue.dependent_ns", latency_ns, NULL);
-    found(analysis, "issue.dependent_cycles", in_cycles(analysis, latency_ns), NULL);
-    found(analysis, "issue.independent_cycles",
-          in_cycles(analysis, point_cost(one_thread(analysis, MOST_CHAINS))), "in eight chains");
+    set_finding(analysis, "issue.dependent_ns", latency_ns, NULL);
+    set_finding(analysis, "issue.dependent_cycles", in_cycles(analysis, latency_ns), NULL);
+    set_finding(analysis, "issue.independent_cycles",
+                in_cycles(analysis, point_cost(one_thread(analysis, MAX_CHAINS))), "in eight chains");
 }
 
 /* ---- The documents' model ---- */
 
 /* How many times faster one thread is with no bubbles. */
 static Estimate bubble_factor(const Analysis *analysis) {
-    return cost_ratio(one_thread(analysis, 1), one_thread(analysis, MOST_CHAINS));
+    return cost_ratio(one_thread(analysis, 1), one_thread(analysis, MAX_CHAINS));
 }
 
 static const Point *last_point(const Analysis *analysis, const char *series) {
@@ -234,7 +235,7 @@ static const Point *last_point(const Analysis *analysis, const char *series) {
 
 static void predict(const Analysis *analysis) {
     double latency_ns = point_cost(one_thread(analysis, 1)).value;
-    double interval_ns = point_cost(one_thread(analysis, MOST_CHAINS)).value;
+    double interval_ns = point_cost(one_thread(analysis, MAX_CHAINS)).value;
     double peak = point_estimate(last_point(analysis, "warps_8")).value;
     FOR_EACH (Point, point, analysis_points(analysis, "thread"))
         point->predicted = fmax(latency_ns / point->x, interval_ns);

@@ -5,13 +5,13 @@
  * line size is found first, because nodes closer than a line would share it and nodes farther apart would
  * make a cache look larger. Address translation makes steps too, so each step gets a control with the same
  * pages and an eighth of the lines. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 #include "bench/common/chase.h"
-#include "host/analysis/fetch.h"
-#include "host/analysis/hierarchy.h"
-#include "host/analysis/scatter.h"
+#include "bench/common/hierarchy.h"
 #include "host/report/units.h"
+#include "host/stats/fetch.h"
+#include "host/stats/scatter.h"
 
 #include <math.h>
 
@@ -38,14 +38,14 @@ static const double SHARED_LINE_SHARE = 0.2, SHARED_FETCH_SHARE = 0.5;
 static const Parameter parameters[] = {
     {"footprints", "Bytes that the chase visits; a CPU stops at `beyond`", "B",
      .values = "1 KiB..1 GiB*2,1536..768 MiB*2", .tiny = "1 KiB..256 KiB*2,1536..192 KiB*2",
-     .thorough = "1 KiB..1 GiB*2,1280..640 MiB*2,1536..768 MiB*2,1792..896 MiB*2", .least = 1 << 10,
-     .most = 1 << 30},
+     .thorough = "1 KiB..1 GiB*2,1280..640 MiB*2,1536..768 MiB*2,1792..896 MiB*2", .min = 1 << 10,
+     .max = 1 << 30},
     {"spans", "Bytes over which a chase visits one line in every 4 KiB", "B", .values = "64 KiB..1 GiB*2",
-     .tiny = "32 KiB..2 MiB*2", .least = 32 << 10, .most = 1 << 30, .powers_of_two = true},
+     .tiny = "32 KiB..2 MiB*2", .min = 32 << 10, .max = 1 << 30, .powers_of_two = true},
     {"lines", "Numbers of separate lines, to find how many the first cache holds",
-     .values = "8..16384*2,12..12288*2", .tiny = "16..1024*2,24..768*2", .least = 8, .most = 1 << 16},
+     .values = "8..16384*2,12..12288*2", .tiny = "16..1024*2,24..768*2", .min = 8, .max = 1 << 16},
     {"beyond", "A footprint that no cache can hold; a sweep that stops short of it does not show main memory",
-     "B", .values = "512 MiB", .least = 1 << 10, .most = 1 << 30},
+     "B", .values = "512 MiB", .min = 1 << 10, .max = 1 << 30},
     {0},
 };
 
@@ -77,7 +77,7 @@ static double count_lines(Bench *bench) {
     series->role = ROLE_SEARCH;
     Numbers counts = bench_sweep(bench, "lines");
     for (size_t i = 0; i < counts.count; i++) {
-        size_t nodes = cycle_round(counts.values[i]);
+        size_t nodes = chain_round(counts.values[i]);
         /* Under a small memory limit, most of it is kept for the main sweep. */
         if (nodes * OWN_LINE <= bench_memory_left(bench) / 16 && !series_point(series, (double)nodes))
             add_chase(bench, series, (double)nodes, chase_in_new_buffer(bench, nodes, OWN_LINE, 1));
@@ -90,8 +90,8 @@ static size_t measure_line(Bench *bench, double lines) {
     Series *series = add_series(bench, "line", "The same nodes, ever farther apart", "spacing");
     for (size_t spacing = SHORTEST_LINE / 2; spacing <= OWN_LINE; spacing *= 2)
         add_chase(bench, series, (double)spacing,
-                  chase_in_new_buffer(bench, cycle_round(LINE_OVERFILL * lines), spacing, 1));
-    Launch overfull = chase_in_new_buffer(bench, 2 * cycle_round(LINE_OVERFILL * lines), LONGEST_LINE, 1);
+                  chase_in_new_buffer(bench, chain_round(LINE_OVERFILL * lines), spacing, 1));
+    Launch overfull = chase_in_new_buffer(bench, 2 * chain_round(LINE_OVERFILL * lines), LONGEST_LINE, 1);
     Series *misses = bench_series(
         bench, (Series){.id = "misses", .title = "Missing the first cache", .y = {"latency", "ns"}});
     bench_case(bench, misses, "twice the nodes", &overfull);
@@ -107,37 +107,37 @@ static void add_fetch(Bench *bench, double lines, size_t line) {
     Series *series =
         add_series(bench, "fetch", "Runs of four neighbours that miss the first cache", "stride");
     for (size_t stride = SHORTEST_LINE / FETCH_RUN; stride <= 2 * line; stride *= 2) {
-        size_t nodes = cycle_round(FETCH_OVERFILL * fmax(lines, 16) * fmax(1, (double)line / (double)stride));
+        size_t nodes = chain_round(FETCH_OVERFILL * fmax(lines, 16) * fmax(1, (double)line / (double)stride));
         add_chase(bench, series, (double)stride, chase_in_new_buffer(bench, nodes, stride, FETCH_RUN));
     }
 }
 
 static uint32_t expect_local(const Launch *launch, size_t item, uint32_t iterations) {
     (void)item;
-    return cycle_offset(launch->context, (uint64_t)iterations * CHASE_STEPS);
+    return chain_offset(launch->context, (uint64_t)iterations * CHASE_STEPS);
 }
 
 static void add_local(Bench *bench) {
     uint32_t links[LOCAL_NODES];
-    Cycle cycle = cycle_new(bench_random(bench), LOCAL_NODES, sizeof *links, 1);
-    cycle_link(&cycle, links);
+    PointerChain cycle = chain_new(bench_random(bench), LOCAL_NODES, sizeof *links, 1);
+    chain_link(&cycle, links);
     bench_case(bench,
                bench_series(bench, (Series){.id = "local", .title = "Local memory", .y = {"latency", "ns"}}),
                "local",
                &(Launch){.kernel = "chase_local",
                          .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
-                                  arg_uint(cycle_offset(&cycle, 0))},
+                                  arg_uint(chain_offset(&cycle, 0))},
                          .groups = 1,
                          .group_size = 1,
                          .work = CHASE_STEPS,
-                         .tiny_iterations = LOCAL_NODES,
+                         .sufficient_iterations = LOCAL_NODES,
                          .long_setup = true,
                          .expect = expect_local,
                          .context = arena_copy(bench_arena(bench), &cycle, 1, sizeof cycle)});
 }
 
 static void add_footprint(Bench *bench, Series *series, ChaseTable *table, double wanted) {
-    size_t nodes = cycle_round(wanted / (double)table->line_bytes), bytes = nodes * table->line_bytes;
+    size_t nodes = chain_round(wanted / (double)table->line_bytes), bytes = nodes * table->line_bytes;
     if (bytes <= table->buffer->bytes && !series_point(series, (double)bytes))
         add_chase(bench, series, (double)bytes, chase_in_table(bench, table, nodes, table->line_bytes));
 }
@@ -165,7 +165,7 @@ static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
                           level->capacity_low +
                               (level->capacity_high - level->capacity_low) * i / (REFINING_POINTS + 1));
         double span = span_past_step(curve, level);
-        size_t spacing = THINNING * table->line_bytes, nodes = cycle_round(span / (double)spacing);
+        size_t spacing = THINNING * table->line_bytes, nodes = chain_round(span / (double)spacing);
         if (series_point(spread, span))
             continue;
         add_chase(bench, spread, span, chase_in_table(bench, table, nodes, spacing));
@@ -180,9 +180,9 @@ static double largest(Numbers sweep) {
 static void measure_footprints(Bench *bench, size_t line) {
     Numbers footprints = bench_sweep(bench, "footprints"), spans = bench_sweep(bench, "spans");
     double beyond = largest(bench_sweep(bench, "beyond"));
-    double wanted = (double)cycle_round(fmax(largest(footprints), largest(spans)));
+    double wanted = (double)chain_round(fmax(largest(footprints), largest(spans)));
     if (is_slow_to_warm(bench, wanted))
-        wanted = fmin(wanted, (double)cycle_round(beyond));
+        wanted = fmin(wanted, (double)chain_round(beyond));
     ChaseTable table = chase_table(bench, (size_t)wanted, line);
     bench_fact(bench, "spacing_bytes", (double)line);
     bench_fact(bench, "beyond_bytes", beyond);
@@ -214,39 +214,40 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 // clang-format off
-#define LEVEL_FINDINGS(number, later) \
-    {"latency.l" #number "_bytes", "Level " #number " cache", "B", .optional = (later)}, \
+#define LEVEL_FINDINGS(number, later, rank) \
+    {"latency.l" #number "_bytes", "Level " #number " cache", "B", .optional = (later), .headline = (rank)}, \
     {"latency.l" #number "_ns", "Level " #number " latency", "ns", (later) ? BETTER_NEITHER : BETTER_LOWER, .optional = (later)}, \
     {"latency.l" #number "_cycles", "Level " #number " latency in cycles", "cycles", .optional = (later)}
 // clang-format on
 
 static const FindingSpec findings[] = {
-    LEVEL_FINDINGS(1, false),
-    LEVEL_FINDINGS(2, true),
-    LEVEL_FINDINGS(3, true),
-    LEVEL_FINDINGS(4, true),
-    {"latency.memory_ns", "Main memory latency", "ns", BETTER_LOWER},
-    {"latency.memory_cycles", "Main memory latency in cycles", "cycles", .documented = 500},
+    LEVEL_FINDINGS(1, false, 10),
+    LEVEL_FINDINGS(2, true, 11),
+    LEVEL_FINDINGS(3, true, 0),
+    LEVEL_FINDINGS(4, true, 0),
+    {"latency.memory_ns", "Main memory latency", "ns", BETTER_LOWER, .headline = 4},
+    {"latency.memory_cycles", "Main memory latency in cycles", "cycles", .documented = 500,
+     .memory = {ROW_GLOBAL, COLUMN_LATENCY, "400 to 600 cycles", "latency.memory_ns"}},
     {"latency.last_plateau_ns", "Latency on the sweep's last plateau", "ns", .optional = true},
     {"latency.line_bytes", "Cache line", "B", .discrete = true, .reported = "line_bytes"},
     {"latency.fetch_bytes", "Bytes that a miss fetches", "B", .discrete = true},
     {"latency.tlb_reach_bytes", "Reach of address translation (TLB)", "B"},
     {"latency.local_ns", "Local memory latency", "ns", BETTER_LOWER},
-    {"latency.local_cycles", "Local memory latency in cycles", "cycles", .documented = 32},
+    {"latency.local_cycles", "Local memory latency in cycles", "cycles", .documented = 32,
+     .memory = {ROW_LOCAL, COLUMN_LATENCY, "1 to 32 cycles", "latency.local_ns"}},
     {0},
 };
 
 static void found_latency(const Analysis *analysis, const char *name, Estimate nanoseconds) {
-    found(analysis, arena_format(analysis->arena, "latency.%s_ns", name), nanoseconds, NULL);
-    found(analysis, arena_format(analysis->arena, "latency.%s_cycles", name),
-          in_cycles(analysis, nanoseconds), NULL);
+    set_finding(analysis, arena_format(analysis->arena, "latency.%s_ns", name), nanoseconds, NULL);
+    set_finding(analysis, arena_format(analysis->arena, "latency.%s_cycles", name),
+                in_cycles(analysis, nanoseconds), NULL);
 }
 
 static void found_no_latency(const Analysis *analysis, const char *name, Detection detection,
                              const char *reason) {
-    found_by_detector(analysis, arena_format(analysis->arena, "latency.%s_ns", name), detection, NAN, reason);
-    found_by_detector(analysis, arena_format(analysis->arena, "latency.%s_cycles", name), detection, NAN,
-                      reason);
+    set_detected(analysis, arena_format(analysis->arena, "latency.%s_ns", name), detection, NAN, reason);
+    set_detected(analysis, arena_format(analysis->arena, "latency.%s_cycles", name), detection, NAN, reason);
 }
 
 /* NULL if the sweep went past every cache. */
@@ -265,8 +266,8 @@ static void infer_caches(const Analysis *analysis, const Hierarchy *hierarchy, c
         estimate_known(finding_estimate(analysis, "latency.line_bytes")) ? NULL : UNKNOWN_LINE_CAUTION;
     for (size_t i = 0; i < hierarchy->cache_count && i < NAMED_LEVELS; i++) {
         const Level *cache = &hierarchy->caches[i];
-        found(analysis, arena_format(analysis->arena, "latency.l%zu_bytes", i + 1), level_capacity(cache),
-              caution);
+        set_finding(analysis, arena_format(analysis->arena, "latency.l%zu_bytes", i + 1),
+                    level_capacity(cache), caution);
         found_latency(analysis, arena_format(analysis->arena, "l%zu", i + 1), level_latency(cache));
         mark_series(analysis, "footprint", cache->capacity, arena_format(analysis->arena, "L%zu", i + 1));
     }
@@ -276,7 +277,7 @@ static void infer_caches(const Analysis *analysis, const Hierarchy *hierarchy, c
         return;
     const char *reason = hierarchy->cacheless && short_sweep ? short_sweep : hierarchy->why_no_more;
     Detection detection = hierarchy->cacheless && !short_sweep ? NOT_PRESENT : NOT_CLEAR;
-    found_by_detector(analysis, "latency.l1_bytes", detection, NAN, reason);
+    set_detected(analysis, "latency.l1_bytes", detection, NAN, reason);
     found_no_latency(analysis, "l1", detection, reason);
 }
 
@@ -287,26 +288,27 @@ static void infer_memory(const Analysis *analysis, const Hierarchy *hierarchy, c
     }
     found_no_latency(analysis, "memory", NOT_CLEAR, short_sweep ? short_sweep : hierarchy->why_not_level);
     if (hierarchy->ends_level)
-        found(analysis, "latency.last_plateau_ns", level_latency(&hierarchy->last), "a cache or main memory");
+        set_finding(analysis, "latency.last_plateau_ns", level_latency(&hierarchy->last),
+                    "a cache or main memory");
 }
 
 static void infer_line_and_fetch(const Analysis *analysis) {
     const char *unaimed = analysis_series(analysis, "line") ? NULL : "no first cache was found to test it in";
     double miss = curve_quantile(curve_of(analysis, "misses"), 0.5),
            line = line_from(curve_of(analysis, "line"), miss);
-    found_by_detector(analysis, "latency.line_bytes", line > 0 ? DETECTED : NOT_CLEAR, line,
-                      line > 0  ? NULL
-                      : unaimed ? unaimed
-                                : "hits do not turn into misses at one spacing from 32 to 128 B");
+    set_detected(analysis, "latency.line_bytes", line > 0 ? DETECTED : NOT_CLEAR, line,
+                 line > 0  ? NULL
+                 : unaimed ? unaimed
+                           : "hits do not turn into misses at one spacing from 32 to 128 B");
     Curve runs = curve_of(analysis, "fetch");
     Fetch fetch = detect_fetch(runs);
     if (fetch.detection != DETECTED)
-        found_undetermined(analysis, "latency.fetch_bytes", unaimed ? unaimed : fetch.reason);
+        set_undetermined(analysis, "latency.fetch_bytes", unaimed ? unaimed : fetch.reason);
     else if (fetch.stride > line || fetch.stride != first_full_miss(runs, miss, SHARED_FETCH_SHARE))
-        found_undetermined(analysis, "latency.fetch_bytes",
-                           "cost levels off, but not at a whole miss within one line");
+        set_undetermined(analysis, "latency.fetch_bytes",
+                         "cost levels off, but not at a whole miss within one line");
     else
-        found(analysis, "latency.fetch_bytes", estimate_exact(fetch.stride), NULL);
+        set_finding(analysis, "latency.fetch_bytes", estimate_exact(fetch.stride), NULL);
 }
 
 static void infer(const Analysis *analysis) {
@@ -324,9 +326,9 @@ static void infer(const Analysis *analysis) {
 
     Estimate reach = translation_reach(&curves, &hierarchy, &reason);
     if (reason)
-        found_undetermined(analysis, "latency.tlb_reach_bytes", reason);
+        set_undetermined(analysis, "latency.tlb_reach_bytes", reason);
     else
-        found(analysis, "latency.tlb_reach_bytes", reach, NULL);
+        set_finding(analysis, "latency.tlb_reach_bytes", reach, NULL);
     mark_series(analysis, "pages", reach.value, "TLB");
 }
 
@@ -364,7 +366,7 @@ static Judgement judge_uncached(const Analysis *analysis) {
     Estimate smallest = point_estimate(analysis_point(analysis, "footprint", dense.points[0].x));
     Estimate greatest =
         point_estimate(analysis_point(analysis, "footprint", dense.points[dense.count - 1].x));
-    return judge_at_most(estimate_quotient(greatest, smallest), 1, LEAST_STEP);
+    return judge_at_most(estimate_quotient(greatest, smallest), 1, MIN_STEP);
 }
 
 static Judgement judge_local_latency(const Analysis *analysis) {

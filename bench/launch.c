@@ -3,16 +3,16 @@
  * A kernel of one item adds 1 to a word, so its time is all launch, and the word counts the launches that
  * really ran. Waiting for each gives the latency; queueing many gives the rate. A barrier's cost is the
  * difference between two kernels that pass values through local memory, with barriers and without. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "host/run/sequence.h"
+#include "host/probe/sequence.h"
 
 #include <math.h>
 
 enum {
     AWAITED = 16,        /* Waits in one sample, which steady it. */
-    LEAST_BATCH = 32,    /* From here on the one wait at the end is a small part of a batch. */
-    MOST_BATCH = 1024,   /* A tenth of a second for the slowest drivers. */
+    MIN_BATCH = 32,      /* From here on the one wait at the end is a small part of a batch. */
+    MAX_BATCH = 1024,    /* A tenth of a second for the slowest drivers. */
     STEPS_PER_PASS = 8,  /* As in the kernel. */
     TYPICAL_GROUP = 256, /* The barrier finding is for the largest group up to this. */
     WORD = sizeof(uint32_t),
@@ -23,15 +23,15 @@ static const double NEGLIGIBLE = 0.05;
 
 static const Parameter parameters[] = {
     {"batches", "Launches queued before one wait", .values = "1..256*2", .tiny = "1,4,32",
-     .quick = "1..256*4", .thorough = "1..1024*2", .least = 1, .most = MOST_BATCH},
+     .quick = "1..256*4", .thorough = "1..1024*2", .min = 1, .max = MAX_BATCH},
     {"group_sizes", "Items that meet at a barrier", .values = "32,256,1024", .tiny = "32,128",
-     .quick = "32,256", .thorough = "32..1024*2", .least = 2, .most = 1024, .powers_of_two = true},
+     .quick = "32,256", .thorough = "32..1024*2", .min = 2, .max = 1024, .powers_of_two = true},
     {0},
 };
 
 /* ---- Measuring ---- */
 
-static QueuedCommand counting(Store *word) {
+static QueuedCommand counting(TransferBuffer *word) {
     return (QueuedCommand){
         .kind = COMMAND_KERNEL,
         .from.store = word,
@@ -46,7 +46,7 @@ static Sequence repeated(Bench *bench, QueuedCommand command, size_t count) {
     return (Sequence){commands, count, .work = (double)count};
 }
 
-static void measure_batches(Bench *bench, Store *word) {
+static void measure_batches(Bench *bench, TransferBuffer *word) {
     Series *series = bench_series(bench, (Series){.id = "batch",
                                                   .title = "Launches queued back to back",
                                                   .x = {"launches before a wait", "launches", true},
@@ -58,7 +58,7 @@ static void measure_batches(Bench *bench, Store *word) {
                        repeated(bench, counting(word), (size_t)batches.values[i]));
 }
 
-static void measure_waits(Bench *bench, Store *word) {
+static void measure_waits(Bench *bench, TransferBuffer *word) {
     Series *series =
         bench_series(bench, (Series){.id = "wait", .title = "Waiting for one kernel", .y = {"time", "ns"}});
     QueuedCommand launch = counting(word);
@@ -66,7 +66,7 @@ static void measure_waits(Bench *bench, Store *word) {
     bench_sequence_case(bench, series, "launch", repeated(bench, launch, AWAITED));
 
     /* Each trip's result is the next one's input. */
-    Spot host = {bench_store(bench, PAGEABLE, WORD, WORD)}, device = {word};
+    BufferOffset host = {bench_transfer_buffer(bench, PAGEABLE, WORD, WORD)}, device = {word};
     QueuedCommand trips[3 * AWAITED];
     for (QueuedCommand *trip = trips; trip < trips + COUNT_OF(trips); trip += 3) {
         trip[0] = (QueuedCommand){.from = host, .to = device, .bytes = WORD};
@@ -99,7 +99,7 @@ static void measure_steps(Bench *bench, Series *series, const char *kernel, size
 }
 
 static void measure(Bench *bench) {
-    Store *word = bench_store(bench, ON_DEVICE, WORD, WORD);
+    TransferBuffer *word = bench_transfer_buffer(bench, ON_DEVICE, WORD, WORD);
     measure_batches(bench, word);
     measure_waits(bench, word);
     Series steps = {.title = "Passing a value through local memory",
@@ -115,7 +115,7 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"launch.latency", "Launch and wait", "ns", BETTER_LOWER},
+    {"launch.latency", "Launch and wait", "ns", BETTER_LOWER, .headline = 12},
     {"launch.round_trip", "Upload, launch and download", "ns", BETTER_LOWER},
     {"launch.rate", "Launches back to back", "launches/s", BETTER_HIGHER},
     {"launch.barrier", "Work-group barrier", "ns"},
@@ -130,23 +130,24 @@ static void infer_barrier(const Analysis *analysis) {
     Estimate cost = estimate_difference(point_estimate(with), without);
     const char *group = arena_format(analysis->arena, "in one group of %.0f", with->x);
     if (cost.high < NEGLIGIBLE * without.value)
-        found_absent(analysis, "launch.barrier", arena_format(analysis->arena, "it adds no time %s", group));
+        set_absent(analysis, "launch.barrier", arena_format(analysis->arena, "it adds no time %s", group));
     else if (cost.low <= 0)
-        found_undetermined(analysis, "launch.barrier", "any time that it adds is within the noise");
+        set_undetermined(analysis, "launch.barrier", "any time that it adds is within the noise");
     else
-        found(analysis, "launch.barrier", cost, group);
+        set_finding(analysis, "launch.barrier", cost, group);
 }
 
 static void infer(const Analysis *analysis) {
-    found(analysis, "launch.latency", case_estimate(analysis, "wait", "launch"), NULL);
-    found(analysis, "launch.round_trip", case_estimate(analysis, "wait", "upload, launch, download"), NULL);
+    set_finding(analysis, "launch.latency", case_estimate(analysis, "wait", "launch"), NULL);
+    set_finding(analysis, "launch.round_trip", case_estimate(analysis, "wait", "upload, launch, download"),
+                NULL);
     const Point *batch = largest_point(analysis, "batch", INFINITY);
-    if (batch && batch->x >= LEAST_BATCH)
-        found(analysis, "launch.rate", estimate_quotient(estimate_exact(1e9), point_estimate(batch)),
-              arena_format(analysis->arena, "in batches of %.0f", batch->x));
+    if (batch && batch->x >= MIN_BATCH)
+        set_finding(analysis, "launch.rate", estimate_quotient(estimate_exact(1e9), point_estimate(batch)),
+                    arena_format(analysis->arena, "in batches of %.0f", batch->x));
     else
-        found_undetermined(analysis, "launch.rate",
-                           "no batch was measured that is long enough to hide the wait");
+        set_undetermined(analysis, "launch.rate",
+                         "no batch was measured that is long enough to hide the wait");
     infer_barrier(analysis);
 }
 

@@ -4,22 +4,22 @@
  * count one another on the device while they use more and more of each, and the steps in that count give the
  * limits. The same compiled kernels are timed on latency-bound and on arithmetic-bound work, which shows what
  * the lost threads were worth, and where registers run out. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/walk.h"
-#include "host/analysis/residency.h"
+#include "bench/common/dependent_loads.h"
+#include "bench/common/residency.h"
 
 #include <math.h>
 
 enum {
-    LEAST_OPERATIONS = 64, /* As in the kernel, like the next. */
+    MIN_OPERATIONS = 64, /* As in the kernel, like the next. */
     KERNELS_PER_PROGRAM = 8,
-    FEWEST_VALUES = 4,
+    MIN_VALUES = 4,
     MANY_VALUES = 300,     /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
     GROUP_SIZE = 256,      /* Large enough to reach every GPU's thread limit before its limit on groups. */
     TABLE_BYTES = 4 << 20, /* Far beyond a first-level cache, whose size may depend on local memory's. */
     TINY_TABLE_BYTES = 16 << 10,
-    LEAST_PASSES = 16, /* Setting up and summing the values costs about three. */
+    MIN_PASSES = 16, /* Setting up and summing the values costs about three. */
     DOCUMENTED_THREADS = 2048,
     DOCUMENTED_REGISTERS = 65536,
     DOCUMENTED_WAVES = 10,
@@ -33,11 +33,11 @@ static const Parameter parameters[] = {
     {"live_values",
      "Values that each thread keeps at once: always 4, and over 300 only while the driver reports no spill",
      .values = "16,24,32,48,56,72,88,120,160,240,288,448,576", .tiny = "16,40",
-     .quick = "32,56,88,120,200,288", .thorough = "8..128+8,160..320+16,384..640+64", .least = FEWEST_VALUES,
-     .most = 640},
+     .quick = "32,56,88,120,200,288", .thorough = "8..128+8,160..320+16,384..640+64", .min = MIN_VALUES,
+     .max = 640},
     {"local_bytes", "Local memory per group; sizes that the device lacks are left out", "B",
      .values = "2 KiB,4 KiB,8 KiB,16 KiB,32 KiB,47 KiB", .tiny = "4 KiB,16 KiB",
-     .quick = "8 KiB,16 KiB,32 KiB", .thorough = "1024..65536+3072", .least = 4, .most = 1 << 20},
+     .quick = "8 KiB,16 KiB,32 KiB", .thorough = "1024..65536+3072", .min = 4, .max = 1 << 20},
     {0},
 };
 
@@ -88,9 +88,9 @@ static Variant *build_variant(Bench *bench, Numbers live, size_t index) {
 static Variants build_variants(Bench *bench) {
     Arena *arena = bench_arena(bench);
     Numbers sweep = bench_sweep(bench, "live_values"), live = {0};
-    numbers_add(arena, &live, FEWEST_VALUES);
+    numbers_add(arena, &live, MIN_VALUES);
     for (size_t i = 0; i < sweep.count; i++)
-        if (sweep.values[i] > FEWEST_VALUES)
+        if (sweep.values[i] > MIN_VALUES)
             numbers_add(arena, &live, sweep.values[i]);
     Variants variants = {0};
     LIST_ADD(arena, variants, build_variant(bench, live, 0));
@@ -108,7 +108,7 @@ static Variants build_variants(Bench *bench) {
 }
 
 static size_t turns_per_pass(size_t live) {
-    return (LEAST_OPERATIONS + live - 1) / live;
+    return (MIN_OPERATIONS + live - 1) / live;
 }
 
 static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
@@ -125,9 +125,9 @@ static bool read_census(Bench *bench, const Launch *launch, const uint32_t *out,
     uint32_t census[2] = {0};
     bench_read(bench, launch->args[CENSUS].buffer, 0, census, sizeof census);
     bench_write(bench, launch->args[CENSUS].buffer, 0, EMPTY_CENSUS, sizeof EMPTY_CENSUS);
-    uint32_t still_present = census[0], most_present = census[1];
-    *threads_per_unit = (double)(most_present * launch->group_size) / bench_device(bench)->compute_units;
-    return still_present == 0 && most_present >= 1 && most_present <= launch->groups;
+    uint32_t still_present = census[0], max_present = census[1];
+    *threads_per_unit = (double)(max_present * launch->group_size) / bench_device(bench)->compute_units;
+    return still_present == 0 && max_present >= 1 && max_present <= launch->groups;
 }
 
 static Launch walking(Bench *bench, const Buffers *buffers, Variant *variant, size_t group_size,
@@ -193,7 +193,7 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
         launch.args[WALKS] = arg_uint(0);
         launch.args[COMPUTES] = arg_uint(1);
         launch.work = live * (double)turns_per_pass(variant->live);
-        launch.least_iterations = LEAST_PASSES;
+        launch.min_iterations = MIN_PASSES;
         note_registers(bench, bench_point(bench, arithmetic, live, &launch), variant);
     }
 }
@@ -238,7 +238,7 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"occupancy.resident_threads", "Resident threads per unit", "threads", .discrete = true,
-     .documented = DOCUMENTED_THREADS},
+     .documented = DOCUMENTED_THREADS, .headline = 6},
     {"occupancy.register_file", "Registers per unit", "registers", .reported = "registers_per_group",
      .documented = DOCUMENTED_REGISTERS},
     {"occupancy.spill_point", "Live values at which a thread spills", "values"},
@@ -247,9 +247,9 @@ static const FindingSpec findings[] = {
 
 static void found_limit(const Analysis *analysis, const char *id, Limit limit) {
     if (limit.detection == DETECTED)
-        found(analysis, id, limit.limit, limit.reason);
+        set_finding(analysis, id, limit.limit, limit.reason);
     else
-        found_by_detector(analysis, id, limit.detection, NAN, limit.reason);
+        set_detected(analysis, id, limit.detection, NAN, limit.reason);
 }
 
 static void infer(const Analysis *analysis) {
@@ -287,12 +287,12 @@ static double threads_holding(const Analysis *analysis, double live) {
 
 static void predict_registers(const Analysis *analysis, double limit) {
     double file = finding_or(analysis, "occupancy.register_file", DOCUMENTED_REGISTERS);
-    double full = first_y(analysis, "registers"), most_live = NAN;
+    double full = first_y(analysis, "registers"), max_live = NAN;
     FOR_EACH (Point, point, analysis_points(analysis, "registers")) {
         double registers = fact_get(point->facts, "registers");
         if (registers > 0)
             point->predicted = fmin(limit, threads_that_fit(file, registers, point->group_size));
-        most_live = point->y >= full ? fact_get(point->facts, "live_values") : most_live;
+        max_live = point->y >= full ? fact_get(point->facts, "live_values") : max_live;
     }
     FOR_EACH (Point, point, analysis_points(analysis, "latency"))
         point->predicted = full / threads_holding(analysis, point->x);
@@ -301,11 +301,11 @@ static void predict_registers(const Analysis *analysis, double limit) {
                "Keep a latency-bound kernel within %.0f registers per thread, so that all %.0f threads of a "
                "unit stay resident.",
                floor(file / limit), limit);
-    else if (most_live > FEWEST_VALUES)
+    else if (max_live > MIN_VALUES)
         advise(analysis, "occupancy.resident_threads",
                "Keep a latency-bound kernel within about %.0f live values per thread, the most that was seen "
                "at full occupancy.",
-               most_live);
+               max_live);
 }
 
 /* A unit may have more local memory than one group can ask for: its capacity is the most that was in use. */

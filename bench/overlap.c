@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum {
-    MOST_CHUNKS = 64,
+    MAX_CHUNKS = 64,
     JUDGED_CHUNKS = 8,
     /* Over a millisecond a stage on the fastest link, which dwarfs a command's fixed cost. */
     JOB_BYTES = 64 << 20,
@@ -20,24 +20,24 @@ enum {
     STEPS_PER_ITERATION = 4,
     GROUP_SIZE = 256,
     TINY_ITERATIONS = 4,
-    MOST_ITERATIONS = 50000,
+    MAX_ITERATIONS = 50000,
     BALANCING_TRIES = 6,
     FASTEST_GROWTH = 16,
 };
 
 static const double LONGEST_STAGE_NS = 25e6, BALANCED = 0.85;
 /* Efficiencies below the first are noise. Above the second, something other than overlap saves time. */
-static const double LEAST_EFFICIENCY = 0.15, MOST_EFFICIENCY = 1.25;
+static const double MIN_EFFICIENCY = 0.15, MAX_EFFICIENCY = 1.25;
 /* More chunks are worth their trouble if they save more than this. */
 static const double WORTHWHILE = 1.05;
 /* With one stage more than this many times the other, there is too little to hide. */
-static const double MOST_IMBALANCE = 5;
+static const double MAX_IMBALANCE = 5;
 /* An unmap that takes this share of an upload's time has moved the buffer to the device. */
 static const double UPLOADING_UNMAP = 0.5;
 
 static const Parameter parameters[] = {
     {"chunks", "Pieces that the job is cut into", .values = "1..32*2", .tiny = "1..8*2", .quick = "1..16*2",
-     .thorough = "1..64*2", .least = 1, .most = MOST_CHUNKS, .powers_of_two = true},
+     .thorough = "1..64*2", .min = 1, .max = MAX_CHUNKS, .powers_of_two = true},
     {0},
 };
 
@@ -49,29 +49,29 @@ static const char *const stage_names[] = {"upload", "kernel", "download"};
 typedef struct {
     size_t bytes;
     uint32_t iterations;
-    Store *pinned, *pageable; /* The input, then the output. */
+    TransferBuffer *pinned, *pageable; /* The input, then the output. */
     /* OpenCL does not let two queues change one buffer at once, so each chunk has its own. */
-    Store *chunks[MOST_CHUNKS];
-} Job;
+    TransferBuffer *chunks[MAX_CHUNKS];
+} OverlapJob;
 
 typedef struct {
-    Store *host;
+    TransferBuffer *host;
     size_t chunks;
     Stage first, last;
     bool one_queue, timeline;
 } Pipeline;
 
 /* Large enough for the fewest chunks that reach this index. */
-static Store *chunk_store(Bench *bench, Job *job, size_t index) {
+static TransferBuffer *chunk_store(Bench *bench, OverlapJob *job, size_t index) {
     size_t bytes = job->bytes;
     for (size_t rest = index; rest > 0; rest /= 2)
         bytes /= 2;
     if (!job->chunks[index])
-        job->chunks[index] = bench_store(bench, ON_DEVICE, bytes, bytes);
+        job->chunks[index] = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes);
     return job->chunks[index];
 }
 
-static Addition processing(const Job *job) {
+static Addition processing(const OverlapJob *job) {
     return (Addition){.name = "process",
                       .iterations = job->iterations,
                       .added = job->iterations * STEPS_PER_ITERATION,
@@ -79,9 +79,10 @@ static Addition processing(const Job *job) {
                       .group_size = GROUP_SIZE};
 }
 
-static QueuedCommand stage_command(Bench *bench, Job *job, Pipeline pipeline, Stage stage, size_t chunk) {
+static QueuedCommand stage_command(Bench *bench, OverlapJob *job, Pipeline pipeline, Stage stage,
+                                   size_t chunk) {
     size_t bytes = job->bytes / pipeline.chunks;
-    Spot device = {chunk_store(bench, job, chunk)};
+    BufferOffset device = {chunk_store(bench, job, chunk)};
     const QueuedCommand stages[] = {
         [UPLOAD] = {.from = {pipeline.host, chunk * bytes}, .to = device},
         [PROCESS] = {.kind = COMMAND_KERNEL, .from = device, .kernel = processing(job)},
@@ -96,7 +97,7 @@ static QueuedCommand stage_command(Bench *bench, Job *job, Pipeline pipeline, St
 
 /* Each download is submitted one chunk late. A device with one copy engine takes copies in the order given,
  * and would otherwise hold the next upload back until the kernel had ended. */
-static Sequence sequence_of(Bench *bench, Job *job, Pipeline pipeline) {
+static Sequence sequence_of(Bench *bench, OverlapJob *job, Pipeline pipeline) {
     QueuedCommand *commands = ARENA_ARRAY(bench_arena(bench), QueuedCommand, pipeline.chunks * STAGE_COUNT);
     size_t count = 0;
     for (size_t turn = 0; turn <= pipeline.chunks; turn++)
@@ -108,41 +109,42 @@ static Sequence sequence_of(Bench *bench, Job *job, Pipeline pipeline) {
     return (Sequence){commands, count, .work = 1, .profiled = true};
 }
 
-static Sequence in_series(Bench *bench, Job *job, Stage first, Stage last) {
+static Sequence in_series(Bench *bench, OverlapJob *job, Stage first, Stage last) {
     return sequence_of(bench, job, (Pipeline){job->pinned, 1, first, last, .one_queue = true});
 }
 
-static Job plan_job(Bench *bench) {
+static OverlapJob plan_job(Bench *bench) {
     size_t wanted = bench_device(bench)->class == CLASS_CPU ? CPU_JOB_BYTES : JOB_BYTES;
     size_t bytes =
         link_bytes(bench, bench_tiny(bench) ? TINY_JOB_BYTES : wanted, JOB_STORES, LONGEST_STAGE_NS);
-    Job job = {.iterations = bench_tiny(bench) ? TINY_ITERATIONS : 1};
-    job.chunks[0] = bench_store(bench, ON_DEVICE, bytes, LEAST_STORE_BYTES);
-    job.pinned = bench_store(bench, PINNED, 2 * job.chunks[0]->buffer.bytes, LEAST_STORE_BYTES);
+    OverlapJob job = {.iterations = bench_tiny(bench) ? TINY_ITERATIONS : 1};
+    job.chunks[0] = bench_transfer_buffer(bench, ON_DEVICE, bytes, MIN_TRANSFER_BUFFER_BYTES);
+    job.pinned =
+        bench_transfer_buffer(bench, PINNED, 2 * job.chunks[0]->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
     job.bytes = job.pinned->buffer.bytes / 2;
-    job.pageable = bench_store(bench, PAGEABLE, 2 * job.bytes, 2 * job.bytes);
+    job.pageable = bench_transfer_buffer(bench, PAGEABLE, 2 * job.bytes, 2 * job.bytes);
     return job;
 }
 
 /* Part of the kernel's time is fixed, so scaling it by the shortfall never overshoots. */
-static void balance_kernel(Bench *bench, Job *job) {
+static void balance_kernel(Bench *bench, OverlapJob *job) {
     Series search = {.y = {"time", "ns"}, .role = ROLE_SEARCH};
     Series *target = bench_series(bench, series_like(search, "balance_upload", NULL));
     search.x = (Axis){"iterations", "iterations", true};
     Series *tries = bench_series(bench, series_like(search, "balance_kernel", NULL));
     const Point *upload = bench_sequence_case(bench, target, "upload", in_series(bench, job, UPLOAD, UPLOAD));
-    for (int i = 0; i < BALANCING_TRIES && job->iterations < MOST_ITERATIONS; i++) {
+    for (int i = 0; i < BALANCING_TRIES && job->iterations < MAX_ITERATIONS; i++) {
         const Point *kernel =
             bench_sequence(bench, tries, job->iterations, in_series(bench, job, PROCESS, PROCESS));
         bench_sample(bench);
         if (!(kernel->y < BALANCED * upload->y))
             return;
         double wanted = ceil(job->iterations * fmin(upload->y / kernel->y, FASTEST_GROWTH));
-        job->iterations = (uint32_t)fmin(wanted, MOST_ITERATIONS);
+        job->iterations = (uint32_t)fmin(wanted, MAX_ITERATIONS);
     }
 }
 
-static void measure_pipelines(Bench *bench, Job *job) {
+static void measure_pipelines(Bench *bench, OverlapJob *job) {
     Series by_chunks = {.title = "Upload, kernel and download in chunks",
                         .plot = "chunks",
                         .x = {"chunks", "chunks", true},
@@ -164,14 +166,14 @@ static void measure_pipelines(Bench *bench, Job *job) {
 }
 
 /* Without the download, so that two copies at once cannot pass for a copy beside a kernel. */
-static void measure_feeding(Bench *bench, Job *job) {
+static void measure_feeding(Bench *bench, OverlapJob *job) {
     Series *series =
         bench_series(bench, (Series){.id = "feeding", .title = "Ways to feed a kernel", .y = {"time", "ns"}});
     bench_sequence_case(bench, series, "copy, then run", in_series(bench, job, UPLOAD, PROCESS));
     bench_sequence_case(bench, series, "in chunks",
                         sequence_of(bench, job, (Pipeline){job->pinned, JUDGED_CHUNKS, UPLOAD, PROCESS}));
     /* The unmap is timed, because a driver that cannot read host memory in place uploads it there. */
-    Spot visible = {bench_store(bench, HOST_VISIBLE, job->bytes, job->bytes)};
+    BufferOffset visible = {bench_transfer_buffer(bench, HOST_VISIBLE, job->bytes, job->bytes)};
     QueuedCommand direct[] = {{.kind = COMMAND_UNMAP, .from = visible, .bytes = job->bytes},
                               {.kind = COMMAND_KERNEL,
                                .from = visible,
@@ -184,7 +186,7 @@ static void measure_feeding(Bench *bench, Job *job) {
 }
 
 static void measure(Bench *bench) {
-    Job job = plan_job(bench);
+    OverlapJob job = plan_job(bench);
     if (!bench_tiny(bench))
         balance_kernel(bench, &job);
     bench_fact(bench, "job_bytes", (double)job.bytes);
@@ -226,7 +228,7 @@ static Estimate efficiency(const Analysis *analysis, Estimate remaining, Stage l
 
 static const FindingSpec findings[] = {
     {"overlap.efficiency", "Overlap achieved, of that possible", "ratio", .documented = 1},
-    {"overlap.speedup", "Speed-up from overlap", "ratio"},
+    {"overlap.speedup", "Speed-up from overlap", "ratio", .headline = 9},
     {"overlap.chunks", "Chunks needed for that speed-up", "chunks", .optional = true},
     {0},
 };
@@ -243,25 +245,25 @@ static const Point *enough_chunks(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
         if (point->x > 1)
             best = fmin(best, remaining_time(analysis, point).value);
-    const Point *fewest = NULL;
+    const Point *min = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
         if (point->x > 1 && remaining_time(analysis, point).value <= WORTHWHILE * best &&
-            (!fewest || point->x < fewest->x))
-            fewest = point;
-    return fewest;
+            (!min || point->x < min->x))
+            min = point;
+    return min;
 }
 
 static bool nothing_overlaps(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
-        if (point->x > 1 && efficiency(analysis, remaining_time(analysis, point), DOWNLOAD, point->x).high >=
-                                LEAST_EFFICIENCY)
+        if (point->x > 1 &&
+            efficiency(analysis, remaining_time(analysis, point), DOWNLOAD, point->x).high >= MIN_EFFICIENCY)
             return false;
     return true;
 }
 
 static void settle_both(const Analysis *analysis, Detection detection, const char *reason) {
-    found_by_detector(analysis, "overlap.efficiency", detection, NAN, link_reason(analysis, reason));
-    found_by_detector(analysis, "overlap.speedup", detection, NAN, link_reason(analysis, reason));
+    set_detected(analysis, "overlap.efficiency", detection, NAN, link_reason(analysis, reason));
+    set_detected(analysis, "overlap.speedup", detection, NAN, link_reason(analysis, reason));
 }
 
 static void infer(const Analysis *analysis) {
@@ -273,18 +275,18 @@ static void infer(const Analysis *analysis) {
         settle_both(analysis, NOT_CLEAR, "it needs the stages alone and a pipeline of two or more chunks");
     } else if (nothing_overlaps(analysis)) {
         settle_both(analysis, NOT_PRESENT, "three queues are no quicker than one");
-    } else if (share.low <= 0 || share.value < LEAST_EFFICIENCY) {
+    } else if (share.low <= 0 || share.value < MIN_EFFICIENCY) {
         settle_both(analysis, NOT_CLEAR, "any gain from three queues is within the noise");
-    } else if (share.value > MOST_EFFICIENCY) {
+    } else if (share.value > MAX_EFFICIENCY) {
         settle_both(analysis, NOT_CLEAR, "three queues save more time than overlap alone could");
     } else {
         const char *reason =
             link_reason(analysis, arena_format(analysis->arena, "with %.0f chunks", point->x));
-        found(analysis, "overlap.efficiency", share, reason);
-        found(analysis, "overlap.speedup", estimate_quotient(estimate_exact(1), remaining), reason);
+        set_finding(analysis, "overlap.efficiency", share, reason);
+        set_finding(analysis, "overlap.speedup", estimate_quotient(estimate_exact(1), remaining), reason);
         if (link_kind(analysis) == SEPARATE_MEMORY &&
             estimate_known(finding_estimate(analysis, "overlap.efficiency"))) {
-            found(analysis, "overlap.chunks", estimate_exact(point->x), NULL);
+            set_finding(analysis, "overlap.chunks", estimate_exact(point->x), NULL);
             mark_series(analysis, "pinned", point->x, "enough");
         }
     }
@@ -308,13 +310,13 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_feeding(const Analysis *analysis, const char *label, double chunks, double least) {
+static Judgement judge_feeding(const Analysis *analysis, const char *label, double chunks, double min) {
     double balance = stage_time(analysis, PROCESS).value / stage_time(analysis, UPLOAD).value;
-    if (balance > MOST_IMBALANCE || balance < 1 / MOST_IMBALANCE)
+    if (balance > MAX_IMBALANCE || balance < 1 / MAX_IMBALANCE)
         return judge_plainly(INCONCLUSIVE, 1, "the kernel and the upload could not be given similar times");
     Estimate remaining = cost_ratio(analysis_case(analysis, "feeding", label),
                                     analysis_case(analysis, "feeding", "copy, then run"));
-    return judge_at_least(efficiency(analysis, remaining, PROCESS, chunks), 1, least);
+    return judge_at_least(efficiency(analysis, remaining, PROCESS, chunks), 1, min);
 }
 
 static Judgement judge_streams(const Analysis *analysis) {

@@ -3,7 +3,7 @@
  * Computing both sides of a condition and selecting costs both arms always; a branch costs one arm and the
  * branch itself, unless the warp is split. So short arms favour selecting and long ones branching, and the
  * probe finds where one overtakes the other. */
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +14,8 @@
 static const double CLEAR_WIN = 1.1;
 
 static const Parameter parameters[] = {
-    {"lengths", "Steps in each arm", .values = "1..64*2", .tiny = "1..64*4", .quick = "1..64*4", .least = 1,
-     .most = 64, .powers_of_two = true},
+    {"lengths", "Steps in each arm", .values = "1..64*2", .tiny = "1..64*4", .quick = "1..64*4", .min = 1,
+     .max = 64, .powers_of_two = true},
     {0},
 };
 
@@ -47,7 +47,7 @@ static void measure(Bench *bench) {
     for (size_t form = 0; form < COUNT_OF(forms); form++) {
         Series *series = bench_series(bench, series_like(by_length, forms[form].id, forms[form].legend));
         series->role = form == 1 ? ROLE_FEATURED : ROLE_EVIDENCE;
-        Plan *plan = plan_new(bench, 2);
+        PathAssignment *plan = plan_new(bench, 2);
         plan->values[1] = forms[form].split;
         Launch launch = planned_launch(bench, NULL, plan);
         launch.args[3] = arg_uint(1);
@@ -102,21 +102,21 @@ static double crossing(const Analysis *analysis, int end) {
 }
 
 static void infer(const Analysis *analysis) {
-    found(analysis, "predication.uniform_ratio", select_over_branch(analysis, false, longest_arm(analysis)),
-          NULL);
-    found(analysis, "predication.split_ratio", select_over_branch(analysis, true, longest_arm(analysis)),
-          NULL);
+    set_finding(analysis, "predication.uniform_ratio",
+                select_over_branch(analysis, false, longest_arm(analysis)), NULL);
+    set_finding(analysis, "predication.split_ratio",
+                select_over_branch(analysis, true, longest_arm(analysis)), NULL);
     Estimate crossover = {crossing(analysis, 0), crossing(analysis, 1), crossing(analysis, -1)};
     if (isinf(crossover.low))
-        found_absent(analysis, "predication.crossover",
-                     "selecting keeps up with branching at the longest arms measured");
+        set_absent(analysis, "predication.crossover",
+                   "selecting keeps up with branching at the longest arms measured");
     else if (crossover.high == 0)
-        found_absent(analysis, "predication.crossover", "branching wins at every length measured");
+        set_absent(analysis, "predication.crossover", "branching wins at every length measured");
     else if (crossover.low == 0 || isinf(crossover.high))
-        found_undetermined(analysis, "predication.crossover",
-                           "the two forms are too close to tell where they cross");
+        set_undetermined(analysis, "predication.crossover",
+                         "the two forms are too close to tell where they cross");
     else
-        found(analysis, "predication.crossover", crossover, NULL);
+        set_finding(analysis, "predication.crossover", crossover, NULL);
     mark_series(analysis, "select_uniform", finding_or(analysis, "predication.crossover", NAN), "crossover");
 }
 

@@ -2,7 +2,7 @@
  *
  * The same elements are summed if above 100, once sorted and once shuffled. Both orders take the branch
  * equally often, so only hardware that guesses from the past can tell them apart. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 enum {
     ELEMENTS_PER_PASS = 16,
@@ -70,7 +70,7 @@ static Estimate shuffled_slowdown(const Analysis *analysis) {
 }
 
 static void infer(const Analysis *analysis) {
-    found(analysis, "prediction.shuffled_slowdown", shuffled_slowdown(analysis), NULL);
+    set_finding(analysis, "prediction.shuffled_slowdown", shuffled_slowdown(analysis), NULL);
 }
 
 /* Half of the guesses fail, at the price of a pipeline each, beside an arm of a few cycles. */

@@ -3,7 +3,7 @@
  * The same items are processed shuffled and sorted by type, two-way and eight-way; a partitioning pass is
  * timed to give the break-even; and warps are formed anew inside the kernel, from windows of one warp and of
  * several. */
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,15 +24,15 @@ static const double FREE = 1.25;
 
 static const Parameter parameters[] = {
     {"windows", "Lanes among which items are regrouped; 1 is always measured", .values = "4..256*2",
-     .tiny = "16,32,64,256", .least = 1, .most = 256, .powers_of_two = true},
+     .tiny = "16,32,64,256", .min = 1, .max = 256, .powers_of_two = true},
     {0},
 };
 
 /* ---- Measuring ---- */
 
 /* Equal numbers of each type. */
-static Plan *typed_items(Bench *bench, uint32_t types, bool shuffled) {
-    Plan *plan = plan_new(bench, bench_tiny(bench) ? TINY_PLAN : PLAN);
+static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) {
+    PathAssignment *plan = plan_new(bench, bench_tiny(bench) ? TINY_PLAN : PLAN);
     for (size_t i = 0; i < plan->count; i++)
         plan->values[i] = (uint32_t)(i * types / plan->count);
     if (shuffled)
@@ -55,7 +55,7 @@ static void measure_orders(Bench *bench) {
                                                   .metric = METRIC_SLOWDOWN,
                                                   .role = ROLE_FEATURED});
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
-        const Plan *plan = typed_items(bench, orders[i].types, orders[i].shuffled);
+        const PathAssignment *plan = typed_items(bench, orders[i].types, orders[i].shuffled);
         Launch launch = planned_launch(bench, "process", plan);
         if (launch.groups * launch.group_size < plan->count)
             launch.groups = plan->count / launch.group_size;
@@ -119,7 +119,7 @@ static void measure_reforming(Bench *bench) {
     launch.args[5] = launch.args[6] = arg_local(launch.group_size * sizeof(uint32_t));
     launch.work = 1;
     launch.passes = 2 * REFORM_PASSES + REFORM_SCAN_PASSES;
-    launch.least_iterations = launch.tiny_iterations = 1;
+    launch.min_iterations = launch.sufficient_iterations = 1;
     launch.expect = expect_reformed;
     bench_point(bench, whole, 1, &launch);
     Numbers windows = bench_sweep(bench, "windows");
@@ -158,17 +158,18 @@ static const Point *widest_window(const Analysis *analysis) {
 
 static void infer(const Analysis *analysis) {
     Estimate gain = speedup(analysis, "2 types, shuffled", "2 types, partitioned");
-    found(analysis, "regroup.partition_speedup", gain, NULL);
-    found(analysis, "regroup.reform_speedup",
-          cost_ratio(analysis_point(analysis, "reform", 1), widest_window(analysis)), NULL);
+    set_finding(analysis, "regroup.partition_speedup", gain, NULL);
+    set_finding(analysis, "regroup.reform_speedup",
+                cost_ratio(analysis_point(analysis, "reform", 1), widest_window(analysis)), NULL);
     Estimate saved_per_step =
         estimate_product(point_cost(analysis_case(analysis, "order", "2 types, partitioned")),
                          estimate_difference(gain, estimate_exact(1)));
     if (gain.high < FREE)
-        found_absent(analysis, "regroup.break_even", "partitioning saves nothing here");
+        set_absent(analysis, "regroup.break_even", "partitioning saves nothing here");
     else if (gain.low > FREE)
-        found(analysis, "regroup.break_even",
-              estimate_quotient(case_estimate(analysis, "partition", "two types"), saved_per_step), NULL);
+        set_finding(analysis, "regroup.break_even",
+                    estimate_quotient(case_estimate(analysis, "partition", "two types"), saved_per_step),
+                    NULL);
 }
 
 /* ---- The documents' model ---- */
@@ -198,9 +199,9 @@ static void predict(const Analysis *analysis) {
 /* ---- Claims ---- */
 
 static Judgement judge_sorting(const Analysis *analysis, double types, const char *shuffled,
-                               const char *sorted, double least) {
+                               const char *sorted, double min) {
     return judge_both(
-        judge_at_least(speedup(analysis, shuffled, sorted), model_types_met(analysis, types), least),
+        judge_at_least(speedup(analysis, shuffled, sorted), model_types_met(analysis, types), min),
         judge_at_most(case_estimate(analysis, "order", sorted), 1, FREE),
         "sorted items stay slower than items of one type");
 }

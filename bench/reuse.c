@@ -3,7 +3,7 @@
  * The same staged computation hands its values from stage to stage in registers, through local memory and
  * through global memory. The fewer operations a stage has, the more the hand-over shows. Each item reuses one
  * slot, so a cache usually holds all slots: this is the best that global memory can do. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
 #include <math.h>
 
@@ -20,13 +20,13 @@ enum {
 
 /* A store and a load are two more instructions beside a multiply-add, even where memory is never waited for.
  * Half of that surplus is asked for, as vector accesses serve several values at once. */
-static const double LEAST_PENALTY = 1.5;
+static const double MIN_PENALTY = 1.5;
 /* Below this share of the registers' time, noise is no explanation. */
-static const double LEAST_IF_ALIKE = 0.7;
+static const double MIN_IF_ALIKE = 0.7;
 
 static const Parameter parameters[] = {
     {"steps", "Multiply-adds per value in a stage, rounded down to 1, 4, 16 or 64; 1 is always measured",
-     .values = "1..64*4", .tiny = "1,16", .quick = "1,16", .least = 1, .most = 64},
+     .values = "1..64*4", .tiny = "1,16", .quick = "1,16", .min = 1, .max = 64},
     {0},
 };
 
@@ -71,11 +71,11 @@ static void measure(Bench *bench) {
     for (size_t place = 0; place < COUNT_OF(places); place++) {
         Series *series = bench_series(bench, series_like(by_steps, places[place], places[place]));
         series->role = place == COUNT_OF(places) - 1 ? ROLE_FEATURED : ROLE_EVIDENCE;
-        for (uint32_t steps = 1; steps <= parameters[0].most; steps *= 4) {
+        for (uint32_t steps = 1; steps <= parameters[0].max; steps *= 4) {
             launch.kernel = arena_format(arena, "%s_%u", places[place], steps);
             launch.context = arena_copy(arena, &steps, 1, sizeof steps);
             launch.passes = 1 + steps / LONGEST_UNROLLED * STAGES_PER_PASS;
-            launch.tiny_iterations = steps < TINY_STEPS ? TINY_STEPS / steps : 1;
+            launch.sufficient_iterations = steps < TINY_STEPS ? TINY_STEPS / steps : 1;
             if (is_wanted(asked, steps))
                 bench_point(bench, series, steps, &launch);
         }
@@ -93,12 +93,13 @@ static const FindingSpec findings[] = {
 /* A hand-over only adds work. Where it seems to save some, the two kernels were not compiled alike: Intel's
  * CPU runtime vectorises one and not the other. */
 static void infer_slowdown(const Analysis *analysis, const char *id, const char *place, const char *reason) {
-    found(analysis, id,
-          cost_ratio(analysis_point(analysis, place, 1), analysis_point(analysis, "registers", 1)), reason);
+    set_finding(analysis, id,
+                cost_ratio(analysis_point(analysis, place, 1), analysis_point(analysis, "registers", 1)),
+                reason);
     FOR_EACH (Point, point, analysis_points(analysis, place))
-        if (cost_ratio(point, analysis_point(analysis, "registers", point->x)).value < LEAST_IF_ALIKE)
-            found_undetermined(analysis, id,
-                               "the compiler made slower arithmetic of the kernel that uses only registers");
+        if (cost_ratio(point, analysis_point(analysis, "registers", point->x)).value < MIN_IF_ALIKE)
+            set_undetermined(analysis, id,
+                             "the compiler made slower arithmetic of the kernel that uses only registers");
 }
 
 static void infer(const Analysis *analysis) {
@@ -123,8 +124,8 @@ static void predict(const Analysis *analysis) {
 /* ---- Claims ---- */
 
 static Judgement judge_registers(const Analysis *analysis) {
-    return judge_both(judge_at_least(finding_estimate(analysis, "reuse.global_slowdown"), 3, LEAST_PENALTY),
-                      judge_at_least(finding_estimate(analysis, "reuse.local_slowdown"), 3, LEAST_PENALTY),
+    return judge_both(judge_at_least(finding_estimate(analysis, "reuse.global_slowdown"), 3, MIN_PENALTY),
+                      judge_at_least(finding_estimate(analysis, "reuse.local_slowdown"), 3, MIN_PENALTY),
                       "values kept in local memory cost little more than in registers");
 }
 

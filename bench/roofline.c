@@ -3,9 +3,9 @@
  * A kernel that does I operations for each byte that it loads can run no faster than the arithmetic units,
  * nor than I times the memory's bandwidth. One kernel streams through main memory at rising I. Both roofs are
  * measured apart from that curve, so that the model's prediction for it is a real one. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/main_memory.h"
+#include "bench/common/dram.h"
 #include "bench/common/search.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ enum { ARG_STREAM, ARG_START, ARG_MASK, ARG_OWN_RUNS, ARG_STEPS };
 
 static const Parameter parameters[] = {
     {"steps", "Multiply-adds for each 8 bytes loaded; 2, 4 and 8 are always measured", .values = "1..2048*2",
-     .tiny = "1..128*2", .thorough = "1..4096*2,3..3072*2", .least = 1, .most = 4096},
+     .tiny = "1..128*2", .thorough = "1..4096*2,3..3072*2", .min = 1, .max = 4096},
     {0},
 };
 
@@ -58,10 +58,10 @@ static const Form forms[] = {
 typedef struct {
     const Buffer *buffer;
     size_t position; /* In bytes. */
-} Stream;
+} StreamCursor;
 
 typedef struct {
-    Stream *stream;
+    StreamCursor *stream;
     const Form *form;
 } Reader;
 
@@ -73,7 +73,7 @@ static size_t bytes_per_iteration(const Launch *launch) {
 static void continue_stream(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)bench;
     const Reader *reader = launch->context;
-    Stream *stream = reader->stream;
+    StreamCursor *stream = reader->stream;
     launch->args[ARG_START] = arg_uint(stream->position / reader->form->vector_bytes);
     stream->position = (stream->position + iterations * bytes_per_iteration(launch)) % stream->buffer->bytes;
 }
@@ -95,7 +95,7 @@ static uint32_t expect_sums(const Launch *launch, size_t item, uint32_t iteratio
 }
 
 /* The work is in operations, or in bytes if there are no steps. */
-static Launch streaming(Bench *bench, Stream *stream, const Form *form, uint32_t steps) {
+static Launch streaming(Bench *bench, StreamCursor *stream, const Form *form, uint32_t steps) {
     size_t group_size =
         bench_group_size(bench, bench_device(bench)->class == CLASS_CPU ? CPU_GROUP_SIZE : GROUP_SIZE);
     Launch launch = {
@@ -106,19 +106,19 @@ static Launch streaming(Bench *bench, Stream *stream, const Form *form, uint32_t
         .groups = bench_groups(bench, group_size),
         .group_size = group_size,
         .work = form->loads * form->vector_bytes * (steps ? intensity(steps) : 1),
-        .tiny_iterations = steps > LONG_ROUND ? 1 : 2,
+        .sufficient_iterations = steps > LONG_ROUND ? 1 : 2,
         /* Some drivers count leaving each of the three inner loops as a pass too. */
         .passes = 4 + steps / LONG_ROUND + steps / 4 % 8 + steps % 4,
         .expect = expect_sums,
         .prepare = continue_stream,
         .context = arena_copy(bench_arena(bench), &(Reader){stream, form}, 1, sizeof(Reader)),
     };
-    launch.most_iterations =
+    launch.max_iterations =
         (uint32_t)fmax(1, floor((double)stream->buffer->bytes / (double)bytes_per_iteration(&launch)));
     return launch;
 }
 
-static const Form *fastest_form(Bench *bench, Stream *stream) {
+static const Form *fastest_form(Bench *bench, StreamCursor *stream) {
     if (bench_tiny(bench) || bench_device(bench)->class == CLASS_GPU)
         return &forms[0];
     Search *search = search_begin(bench, "forms", "Forms of the kernel", "FLOP/s");
@@ -129,7 +129,7 @@ static const Form *fastest_form(Bench *bench, Stream *stream) {
     return ((const Reader *)search_winner(bench, search)->launch.context)->form;
 }
 
-static void measure_roofs(Bench *bench, Stream *stream, const Form *form) {
+static void measure_roofs(Bench *bench, StreamCursor *stream, const Form *form) {
     Series roof = {.metric = METRIC_RATE, .role = ROLE_PEAK};
     Series *memory = bench_series(bench, series_like(roof, "memory_roof", NULL));
     memory->y = (Axis){"bandwidth", "B/s"};
@@ -142,18 +142,18 @@ static void measure_roofs(Bench *bench, Stream *stream, const Form *form) {
     launch = streaming(bench, stream, form, bench_tiny(bench) ? TINY_ROOF_STEPS : ROOF_STEPS);
     launch.args[ARG_MASK] = arg_uint(0);
     launch.prepare = NULL;
-    launch.most_iterations = 0;
+    launch.max_iterations = 0;
     bench_case(bench, arithmetic, "arithmetic alone", &launch);
 }
 
-static void add_intensity(Bench *bench, Series *curve, Stream *stream, const Form *form, double steps) {
+static void add_intensity(Bench *bench, Series *curve, StreamCursor *stream, const Form *form, double steps) {
     Launch launch = streaming(bench, stream, form, (uint32_t)steps);
     if (!series_point(curve, intensity(steps)))
         bench_point(bench, curve, intensity(steps), &launch);
 }
 
 static void measure(Bench *bench) {
-    Stream *stream = ARENA_NEW(bench_arena(bench), Stream);
+    StreamCursor *stream = ARENA_NEW(bench_arena(bench), StreamCursor);
     stream->buffer = main_memory_buffer(bench);
     const Form *form = fastest_form(bench, stream);
     Series *curve = bench_series(bench, (Series){.id = "intensity",
@@ -181,19 +181,20 @@ static const FindingSpec findings[] = {
 };
 
 static void infer(const Analysis *analysis) {
-    found(analysis, "roofline.compute_roof", case_estimate(analysis, "compute_roof", "arithmetic alone"),
-          NULL);
+    set_finding(analysis, "roofline.compute_roof",
+                case_estimate(analysis, "compute_roof", "arithmetic alone"), NULL);
     const char *doubt = main_memory_doubt(analysis);
     if (doubt) {
-        found_undetermined(analysis, "roofline.memory_roof", doubt);
-        found_undetermined(analysis, "roofline.ridge", doubt);
+        set_undetermined(analysis, "roofline.memory_roof", doubt);
+        set_undetermined(analysis, "roofline.ridge", doubt);
         return;
     }
-    found(analysis, "roofline.memory_roof", case_estimate(analysis, "memory_roof", "loads alone"), NULL);
-    found(analysis, "roofline.ridge",
-          estimate_quotient(finding_estimate(analysis, "roofline.compute_roof"),
-                            finding_estimate(analysis, "roofline.memory_roof")),
-          NULL);
+    set_finding(analysis, "roofline.memory_roof", case_estimate(analysis, "memory_roof", "loads alone"),
+                NULL);
+    set_finding(analysis, "roofline.ridge",
+                estimate_quotient(finding_estimate(analysis, "roofline.compute_roof"),
+                                  finding_estimate(analysis, "roofline.memory_roof")),
+                NULL);
 }
 
 /* ---- The documents' model ---- */

@@ -3,9 +3,9 @@
  * Hardware is paid for in whole pieces. In a full device a group costs ceil(threads / W) warps, and a launch
  * of groups that each saturate a unit takes ceil(groups / U) turns. So the first step of each staircase gives
  * the warp width and the number of units, without a branch and without asking the driver. */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 #include "bench/common/chains.h"
 
 #include <math.h>
@@ -31,8 +31,8 @@ static const double STEPPED = 1.5;
 static const Parameter parameters[] = {
     {"group_sizes", "Threads per group; a width W shows only if W, W + 1, 2W and 2W + 1 are among them",
      .values = "2,4,5,8,9,16,17,32,33,64,65,96,128,129", .quick = "2,4,5,8,9,16,17,32,33,64,65,128,129",
-     .thorough = "1..9,12,16,17,24,32,33,48,64,65,80,96,97,128,129,160,161,192,193,256,257", .least = 1,
-     .most = 1024},
+     .thorough = "1..9,12,16,17,24,32,33,48,64,65,80,96,97,128,129,160,161,192,193,256,257", .min = 1,
+     .max = 1024},
     {0},
 };
 
@@ -76,7 +76,7 @@ static void measure_example(Bench *bench) {
         size_t size = group_sizes[i], groups = (EXAMPLE_THREADS + size - 1) / size;
         Launch launch =
             shaped(groups * (bench_tiny(bench) ? 1 : (size_t)bench_device(bench)->compute_units), size);
-        launch.tiny_iterations = 1;
+        launch.sufficient_iterations = 1;
         bench_case(bench, series, arena_format(bench_arena(bench), "%zu groups of %zu", groups, size),
                    &launch);
     }
@@ -91,15 +91,15 @@ static void add_groups(Bench *bench, Series *series, size_t groups, size_t group
 /* The most groups so far that took no longer than one. A disturbance only adds time, so the fastest stands
  * for one.
  */
-static size_t most_groups_in_one_turn(Bench *bench, const Series *search) {
+static size_t max_groups_in_one_turn(Bench *bench, const Series *search) {
     bench_sample(bench);
-    double fastest = INFINITY, most = 1;
+    double fastest = INFINITY, max = 1;
     FOR_EACH (Point, point, search->points)
         fastest = fmin(fastest, point->y);
     FOR_EACH (Point, point, search->points)
         if (point->y < STEPPED * fastest)
-            most = fmax(most, point->x);
-    return (size_t)most;
+            max = fmax(max, point->x);
+    return (size_t)max;
 }
 
 static size_t search_for_step(Bench *bench, size_t group_size) {
@@ -110,15 +110,15 @@ static size_t search_for_step(Bench *bench, size_t group_size) {
                                                   .role = ROLE_SEARCH});
     for (size_t groups = 1; (double)groups <= SEARCH_REACH * bench_device(bench)->compute_units; groups *= 2)
         add_groups(bench, search, groups, group_size);
-    size_t most = most_groups_in_one_turn(bench, search);
-    for (size_t span = most; span > 1;) {
+    size_t max = max_groups_in_one_turn(bench, search);
+    for (size_t span = max; span > 1;) {
         size_t part = (span + SEARCH_PARTS - 1) / SEARCH_PARTS;
         for (size_t beyond = part; beyond < span; beyond += part)
-            add_groups(bench, search, most + beyond, group_size);
-        most = most_groups_in_one_turn(bench, search);
+            add_groups(bench, search, max + beyond, group_size);
+        max = max_groups_in_one_turn(bench, search);
         span = part;
     }
-    return most;
+    return max;
 }
 
 /* The search only says where to look: these points must then show the whole staircase. */
@@ -196,11 +196,12 @@ static void found_tread(const Analysis *analysis, const char *id, const char *se
                         const char *if_ramp) {
     double length = tread_length(analysis_series(analysis, series));
     if (length > 0)
-        found(analysis, id, estimate_exact(length), "time is level up to here, and again up to twice this");
+        set_finding(analysis, id, estimate_exact(length),
+                    "time is level up to here, and again up to twice this");
     else if (if_ramp)
-        found_absent(analysis, id, if_ramp);
+        set_absent(analysis, id, if_ramp);
     else
-        found_undetermined(analysis, id, "the times form no clear staircase");
+        set_undetermined(analysis, id, "the times form no clear staircase");
     mark_series(analysis, series, length, label);
 }
 

@@ -4,9 +4,9 @@
  * read from an image and from a buffer in three patterns, and the same samples are filtered, wrapped and
  * clamped by the sampler and in code. Work that the sampler does in hardware costs no more than a plain read.
  */
-#include "bench/probe.h"
+#include "host/probe/probe.h"
 
-#include "bench/common/lap.h"
+#include "bench/common/hit_miss_latency.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static const double FREE = 1.5;
 static const Parameter parameters[] = {
     {"footprints", "Bytes of image that the chase visits", "B", .values = "512..1 MiB*2,768..768 KiB*2",
      .tiny = "1 KiB..32 KiB*2,1536..24 KiB*2",
-     .thorough = "512..4 MiB*2,640..2560 KiB*2,768..3 MiB*2,896..3584 KiB*2", .least = 512, .most = 8 << 20},
+     .thorough = "512..4 MiB*2,640..2560 KiB*2,768..3 MiB*2,896..3584 KiB*2", .min = 512, .max = 8 << 20},
     FLUSH_PARAMETER,
     {0},
 };
@@ -44,13 +44,13 @@ static const Parameter parameters[] = {
 
 /* It begins with a Cycle, as lap_end needs; its offsets are node numbers. */
 typedef struct {
-    Cycle cycle;
+    PointerChain cycle;
     uint32_t tiles_across, scale;
-} ImageCycle;
+} ImageChain;
 
 /* The driver chooses the layout. Texels have 16 bytes, and a tile has a node in each row, each column and
  * each quarter, so there is one in every 64 bytes whether those are a row, a column or a square. */
-static uint32_t place_of(const ImageCycle *image, uint32_t node) {
+static uint32_t place_of(const ImageChain *image, uint32_t node) {
     static const uint32_t columns[TILE] = {0, 2, 1, 3};
     uint32_t tile = node / TILE, row = node % TILE;
     uint32_t x = tile % image->tiles_across * TILE + columns[row],
@@ -64,7 +64,7 @@ static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterati
 }
 
 static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
-    ImageCycle image = {.cycle = *(const Cycle *)launch.context, .scale = scale};
+    ImageChain image = {.cycle = *(const PointerChain *)launch.context, .scale = scale};
     uint32_t tiles = (image.cycle.nodes + TILE - 1) / TILE;
     image.tiles_across = 1U << (ilogb(tiles) + 1) / 2;
     ImageShape shape = {.format = TEXEL_UINT4,
@@ -76,13 +76,13 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
     for (uint32_t i = 0; i < image_bytes(shape) / sizeof *texels; i++)
         texels[i] = scramble(i);
     for (uint32_t position = 0; position < image.cycle.nodes; position++) {
-        uint32_t here = place_of(&image, cycle_offset(&image.cycle, position));
-        uint32_t next = place_of(&image, cycle_offset(&image.cycle, position + 1));
+        uint32_t here = place_of(&image, chain_offset(&image.cycle, position));
+        uint32_t next = place_of(&image, chain_offset(&image.cycle, position + 1));
         uint32_t *texel = texels + 4 * ((here >> 16) * shape.width + (here & 0xFFFF));
         texel[0] = next & 0xFFFF;
         texel[1] = next >> 16;
     }
-    uint32_t start = place_of(&image, cycle_offset(&image.cycle, 0));
+    uint32_t start = place_of(&image, chain_offset(&image.cycle, 0));
     launch.args[1] = arg_buffer(bench_image(bench, texels, shape));
     launch.args[2] = arg_uint(start & 0xFFFF);
     launch.args[3] = arg_uint(start >> 16);
@@ -97,7 +97,8 @@ static void measure_footprints(Bench *bench) {
     series->role = ROLE_FEATURED;
     Numbers footprints = bench_sweep(bench, "footprints");
     for (size_t i = 0; i < footprints.count; i++) {
-        Cycle cycle = cycle_new(bench_random(bench), cycle_round(footprints.values[i] / LAP_SPACING), 1, 1);
+        PointerChain cycle =
+            chain_new(bench_random(bench), chain_round(footprints.values[i] / LAP_SPACING), 1, 1);
         if (series_point(series, (double)cycle.nodes * LAP_SPACING))
             continue;
         Launch launch = through_image(bench, warm_chase(bench, "chase_image", &cycle), 1);
@@ -106,7 +107,8 @@ static void measure_footprints(Bench *bench) {
 }
 
 static void measure_miss(Bench *bench) {
-    Cycle cycle = cycle_new(bench_random(bench), bench_tiny(bench) ? TINY_COLD_NODES : COLD_NODES, 1, 1);
+    PointerChain cycle =
+        chain_new(bench_random(bench), bench_tiny(bench) ? TINY_COLD_NODES : COLD_NODES, 1, 1);
     Launch launch =
         through_image(bench, cold_chase(bench, "chase_image", &cycle, flush_launch(bench)), COLD_SCALE);
     add_miss(bench, &launch);
@@ -321,7 +323,8 @@ static const FindingSpec findings[] = {
     {"texture.cache_bytes", "First cache for image reads", "B"},
     {"texture.hit_cycles", "Texture hit latency", "cycles"},
     {"texture.miss_ns", "Texture miss latency", "ns"},
-    {"texture.miss_cycles", "Texture miss latency in cycles", "cycles", .documented = 500},
+    {"texture.miss_cycles", "Texture miss latency in cycles", "cycles", .documented = 500,
+     .memory = {ROW_TEXTURE, COLUMN_LATENCY, "400 to 600 cycles", "texture.miss_ns"}},
     {"texture.nearby_speedup", "Image over buffer, for irregular nearby reads", "ratio"},
     {"texture.filter_speedup", "Bilinear filtering, sampler over code", "ratio"},
     {0},
@@ -338,8 +341,8 @@ static Estimate buffer_over_image(const Analysis *analysis) {
 
 static void infer(const Analysis *analysis) {
     infer_hits_and_misses(analysis);
-    found(analysis, "texture.nearby_speedup", buffer_over_image(analysis), NULL);
-    found(analysis, "texture.filter_speedup", code_over_sampler(analysis, "bilinear"), NULL);
+    set_finding(analysis, "texture.nearby_speedup", buffer_over_image(analysis), NULL);
+    set_finding(analysis, "texture.filter_speedup", code_over_sampler(analysis, "bilinear"), NULL);
 }
 
 /* ---- The documents' model ---- */

@@ -10,9 +10,9 @@
 #include <math.h>
 
 enum {
-    LEAST_WANTED_BYTES = 1 << 20, /* Whatever the sweep, the other experiments need room. */
-    SECOND_SHARE = 4,             /* The second buffer, and each of the pair's, is this part of the first. */
-    MOST_MAPPED_BYTES = 16 << 20, /* Some drivers allocate afresh for each map, which is slow. */
+    MIN_WANTED_BYTES = 1 << 20,  /* Whatever the sweep, the other experiments need room. */
+    SECOND_SHARE = 4,            /* The second buffer, and each of the pair's, is this part of the first. */
+    MAX_MAPPED_BYTES = 16 << 20, /* Some drivers allocate afresh for each map, which is slow. */
     ROUND_TRIPS = 16,
 };
 
@@ -31,8 +31,7 @@ static const double CLEARLY_FASTER = 1.25;
 
 static const Parameter parameters[] = {
     {"sizes", "Bytes in one copy", "B", .values = "4..256 MiB*4", .tiny = "4,64,4 KiB,64 KiB,256 KiB,1 MiB",
-     .quick = "4..64 MiB*16", .thorough = "4..256 MiB*2", .least = 4, .most = 256 << 20,
-     .powers_of_two = true},
+     .quick = "4..64 MiB*16", .thorough = "4..256 MiB*2", .min = 4, .max = 256 << 20, .powers_of_two = true},
     {0},
 };
 
@@ -54,25 +53,26 @@ static const Direction *const UP = &directions[0], *const DOWN = &directions[1];
 /* ---- Measuring ---- */
 
 typedef struct {
-    Store *device, *second, *pinned, *pageable;
-} Stores;
+    TransferBuffer *device, *second, *pinned, *pageable;
+} TransferBuffers;
 
-static QueuedCommand copy(const Direction *direction, Spot host, Spot device, size_t bytes) {
+static QueuedCommand copy(const Direction *direction, BufferOffset host, BufferOffset device, size_t bytes) {
     return (QueuedCommand){
         .from = direction == UP ? host : device, .to = direction == UP ? device : host, .bytes = bytes};
 }
 
-static void measure_copies(Bench *bench, Series *series, const Direction *direction, Store *host,
-                           Store *device) {
+static void measure_copies(Bench *bench, Series *series, const Direction *direction, TransferBuffer *host,
+                           TransferBuffer *device) {
     Numbers sizes = bench_sweep(bench, "sizes");
     for (size_t i = 0; i < sizes.count; i++) {
-        QueuedCommand command = copy(direction, (Spot){host}, (Spot){device}, (size_t)sizes.values[i]);
+        QueuedCommand command =
+            copy(direction, (BufferOffset){host}, (BufferOffset){device}, (size_t)sizes.values[i]);
         bench_sequence(bench, series, sizes.values[i], (Sequence){&command, 1, .work = sizes.values[i]});
     }
 }
 
 /* As times, because a map that copies nothing has no rate. */
-static void measure_maps(Bench *bench, const Direction *direction, Store *device) {
+static void measure_maps(Bench *bench, const Direction *direction, TransferBuffer *device) {
     Series *series =
         bench_series(bench, (Series){.id = direction->mapped,
                                      .title = "Mapping a buffer",
@@ -84,12 +84,12 @@ static void measure_maps(Bench *bench, const Direction *direction, Store *device
     for (size_t i = 0; i < sizes.count; i++) {
         QueuedCommand command = {
             .kind = direction->mapping, .from.store = device, .bytes = (size_t)sizes.values[i]};
-        if (command.bytes <= MOST_MAPPED_BYTES && command.bytes <= device->buffer.bytes)
+        if (command.bytes <= MAX_MAPPED_BYTES && command.bytes <= device->buffer.bytes)
             bench_sequence(bench, series, sizes.values[i], (Sequence){&command, 1, .work = 1});
     }
 }
 
-static void measure_direction(Bench *bench, const Direction *direction, const Stores *stores) {
+static void measure_direction(Bench *bench, const Direction *direction, const TransferBuffers *stores) {
     Series by_size = {.title = direction->title,
                       .plot = direction->name,
                       .x = {"size", "B", true},
@@ -104,33 +104,33 @@ static void measure_direction(Bench *bench, const Direction *direction, const St
 }
 
 /* Many words, one after the other, give a steadier latency than the sweep's single one. */
-static void measure_latency(Bench *bench, const Stores *stores) {
+static void measure_latency(Bench *bench, const TransferBuffers *stores) {
     Series *series =
         bench_series(bench, (Series){.id = "latency", .title = "Copying one word", .y = {"time", "ns"}});
-    Store *host = stores->pinned->buffer.memory ? stores->pinned : stores->pageable;
+    TransferBuffer *host = stores->pinned->buffer.memory ? stores->pinned : stores->pageable;
     for (const Direction *direction = UP; direction <= DOWN; direction++) {
         QueuedCommand commands[ROUND_TRIPS];
         for (size_t i = 0; i < ROUND_TRIPS; i++) {
-            size_t offset = i * LEAST_STORE_BYTES / ROUND_TRIPS;
-            commands[i] =
-                copy(direction, (Spot){host, offset}, (Spot){stores->second, offset}, sizeof(uint32_t));
+            size_t offset = i * MIN_TRANSFER_BUFFER_BYTES / ROUND_TRIPS;
+            commands[i] = copy(direction, (BufferOffset){host, offset},
+                               (BufferOffset){stores->second, offset}, sizeof(uint32_t));
             commands[i].awaited = true;
         }
         bench_sequence_case(bench, series, direction->name, (Sequence){commands, ROUND_TRIPS, ROUND_TRIPS});
     }
 }
 
-static void measure_together(Bench *bench, const Stores *stores) {
+static void measure_together(Bench *bench, const TransferBuffers *stores) {
     Series *series = bench_series(bench, (Series){.id = "together",
                                                   .title = "Two copies at once, all their bytes counted",
                                                   .y = {"rate", "B/s"},
                                                   .metric = METRIC_RATE});
     size_t bytes = stores->second->buffer.bytes / 2;
     double work = (double)bytes;
-    Spot first = {stores->pinned}, other = {stores->pinned, 2 * bytes};
-    QueuedCommand upload = copy(UP, first, (Spot){stores->device}, bytes);
-    QueuedCommand download = copy(DOWN, other, (Spot){stores->second}, bytes);
-    QueuedCommand second_upload = copy(UP, other, (Spot){stores->second}, bytes);
+    BufferOffset first = {stores->pinned}, other = {stores->pinned, 2 * bytes};
+    QueuedCommand upload = copy(UP, first, (BufferOffset){stores->device}, bytes);
+    QueuedCommand download = copy(DOWN, other, (BufferOffset){stores->second}, bytes);
+    QueuedCommand second_upload = copy(UP, other, (BufferOffset){stores->second}, bytes);
     download.queue = second_upload.queue = 1;
     bench_sequence_case(bench, series, "upload", (Sequence){&upload, 1, work});
     bench_sequence_case(bench, series, "download", (Sequence){&download, 1, work});
@@ -149,14 +149,14 @@ static void measure_together(Bench *bench, const Stores *stores) {
     bench_sequence_case(bench, series, "upload", (Sequence){(QueuedCommand[]){download, upload}, 2, work});
 }
 
-static void measure_peer(Bench *bench, const Stores *stores) {
+static void measure_peer(Bench *bench, const TransferBuffers *stores) {
     Series *series = bench_series(
         bench,
         (Series){.id = "peer", .title = "Buffer to buffer", .y = {"rate", "B/s"}, .metric = METRIC_RATE});
     size_t bytes = stores->second->buffer.bytes;
     QueuedCommand within = {.from.store = stores->second, .to.store = stores->device, .bytes = bytes};
-    QueuedCommand across = {.from.store = bench_store(bench, PAIR_NEAR, bytes, bytes),
-                            .to.store = bench_store(bench, PAIR_FAR, bytes, bytes),
+    QueuedCommand across = {.from.store = bench_transfer_buffer(bench, PAIR_NEAR, bytes, bytes),
+                            .to.store = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
                             .bytes = bytes,
                             .queue = 1};
     bench_sequence_case(bench, series, "within the device", (Sequence){&within, 1, (double)bytes});
@@ -165,15 +165,18 @@ static void measure_peer(Bench *bench, const Stores *stores) {
 
 static void measure(Bench *bench) {
     Numbers sizes = bench_sweep(bench, "sizes");
-    size_t wanted = (size_t)fmax(sizes.values[sizes.count - 1], LEAST_WANTED_BYTES);
-    Stores stores;
-    stores.device =
-        bench_store(bench, ON_DEVICE, link_bytes(bench, wanted, STORES, LONGEST_COPY_NS), LEAST_STORE_BYTES);
-    stores.pageable = bench_store(bench, PAGEABLE, stores.device->buffer.bytes, LEAST_STORE_BYTES);
-    stores.pinned = bench_store(bench, PINNED, stores.device->buffer.bytes, LEAST_STORE_BYTES);
+    size_t wanted = (size_t)fmax(sizes.values[sizes.count - 1], MIN_WANTED_BYTES);
+    TransferBuffers stores;
+    stores.device = bench_transfer_buffer(
+        bench, ON_DEVICE, link_bytes(bench, wanted, STORES, LONGEST_COPY_NS), MIN_TRANSFER_BUFFER_BYTES);
+    stores.pageable =
+        bench_transfer_buffer(bench, PAGEABLE, stores.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
+    stores.pinned =
+        bench_transfer_buffer(bench, PINNED, stores.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
     size_t second_bytes = stores.pinned->buffer.bytes / SECOND_SHARE;
-    stores.second = bench_store(bench, ON_DEVICE, (size_t)fmax((double)second_bytes, LEAST_STORE_BYTES),
-                                LEAST_STORE_BYTES);
+    stores.second =
+        bench_transfer_buffer(bench, ON_DEVICE, (size_t)fmax((double)second_bytes, MIN_TRANSFER_BUFFER_BYTES),
+                              MIN_TRANSFER_BUFFER_BYTES);
 
     measure_direction(bench, UP, &stores);
     measure_direction(bench, DOWN, &stores);
@@ -186,7 +189,7 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"transfer.to_device", "Copy to the device", "B/s", BETTER_HIGHER, .documented = 8e9},
+    {"transfer.to_device", "Copy to the device", "B/s", BETTER_HIGHER, .documented = 8e9, .headline = 8},
     {"transfer.to_host", "Copy to the host", "B/s", BETTER_HIGHER, .documented = 8e9},
     {"transfer.latency", "Copy of one word to the device", "ns", BETTER_LOWER},
     {"transfer.pinned_speedup", "Pinned over pageable uploads", "ratio", .optional = true},
@@ -222,13 +225,14 @@ static void infer_rate(const Analysis *analysis, const Direction *direction) {
     const Point *point =
         largest_point(analysis, use_pinned ? direction->pinned : direction->pageable, INFINITY);
     if (!point || (!use_pinned && !estimate_known(pageable))) {
-        found_undetermined(analysis, direction->rate_finding, "no copy was measured that dwarfs the latency");
+        set_undetermined(analysis, direction->rate_finding, "no copy was measured that dwarfs the latency");
         return;
     }
     const char *reason =
         arena_format(analysis->arena, "copies of %s with %s memory",
                      format_quantity(analysis->arena, point->x, "B"), use_pinned ? "pinned" : "pageable");
-    found(analysis, direction->rate_finding, use_pinned ? pinned : pageable, link_reason(analysis, reason));
+    set_finding(analysis, direction->rate_finding, use_pinned ? pinned : pageable,
+                link_reason(analysis, reason));
 }
 
 static void infer_mapped(const Analysis *analysis, const Direction *direction) {
@@ -240,13 +244,13 @@ static void infer_mapped(const Analysis *analysis, const Direction *direction) {
     Estimate word_ns = point_estimate(analysis_point(analysis, direction->mapped, sizeof(uint32_t)));
     Detection copies = map_copies(point_estimate(point), word_ns, copy_ns);
     if (copies == DETECTED)
-        found(analysis, direction->mapped_finding,
-              estimate_quotient(bytes, estimate_difference(point_estimate(point), word_ns)),
-              link_reason(analysis, NULL));
+        set_finding(analysis, direction->mapped_finding,
+                    estimate_quotient(bytes, estimate_difference(point_estimate(point), word_ns)),
+                    link_reason(analysis, NULL));
     else
-        found_by_detector(analysis, direction->mapped_finding, copies, NAN,
-                          copies == NOT_PRESENT ? "no copy: it ends far sooner than the data could be moved"
-                                                : "the times do not show whether it copies");
+        set_detected(analysis, direction->mapped_finding, copies, NAN,
+                     copies == NOT_PRESENT ? "no copy: it ends far sooner than the data could be moved"
+                                           : "the times do not show whether it copies");
 }
 
 /* Unknown if the copies are so short that two would gain merely by sharing their latency. */
@@ -283,21 +287,22 @@ static void infer(const Analysis *analysis) {
         infer_rate(analysis, direction);
         infer_mapped(analysis, direction);
     }
-    found(analysis, "transfer.latency", latency(analysis, UP), warning);
+    set_finding(analysis, "transfer.latency", latency(analysis, UP), warning);
     const Point *pinned = largest_point(analysis, UP->pinned, INFINITY);
     /* Within one memory, the two differ only in how their addresses happen to suit memcpy. */
     if (!warning && pinned && estimate_known(fitted_rate(analysis, UP, UP->pinned)))
-        found(analysis, "transfer.pinned_speedup",
-              cost_ratio(analysis_point(analysis, UP->pageable, pinned->x), pinned), NULL);
-    found(analysis, "transfer.duplex",
-          estimate_quotient(together(analysis, "together", "both ways"), slower_direction(analysis)),
-          warning);
-    found(analysis, "transfer.two_uploads",
-          estimate_quotient(together(analysis, "together", "two uploads"),
-                            together(analysis, "together", "upload")),
-          warning);
+        set_finding(analysis, "transfer.pinned_speedup",
+                    cost_ratio(analysis_point(analysis, UP->pageable, pinned->x), pinned), NULL);
+    set_finding(analysis, "transfer.duplex",
+                estimate_quotient(together(analysis, "together", "both ways"), slower_direction(analysis)),
+                warning);
+    set_finding(analysis, "transfer.two_uploads",
+                estimate_quotient(together(analysis, "together", "two uploads"),
+                                  together(analysis, "together", "upload")),
+                warning);
     if (!peer_objection(analysis))
-        found(analysis, "transfer.to_peer", case_estimate(analysis, "peer", "to a second device"), NULL);
+        set_finding(analysis, "transfer.to_peer", case_estimate(analysis, "peer", "to a second device"),
+                    NULL);
 }
 
 /* ---- The documents' model ---- */

@@ -10,7 +10,7 @@ endif()
 # Each unit/test_NAME.c is one program and one CTest test.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC core PkgConfig::CHECK)
+target_link_libraries(test_support PUBLIC layer_bench layer_run PkgConfig::CHECK)
 target_compile_definitions(test_support PUBLIC SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_tests)

@@ -12,15 +12,15 @@ static void print_kernel(const char *name, const char *options, KernelInfo *info
         printf("%s\t%s\n", name, options);
 }
 
-static void plant_equal_times(Bench *bench, Trials trials) {
-    FOR_EACH (Trial, trial, trials) {
-        trial->point->work = trial->work;
-        numbers_add(bench->arena, &trial->point->samples_ns, 1e6);
+static void plant_equal_times(Bench *bench, Measurements measurements) {
+    FOR_EACH (Measurement, measurement, measurements) {
+        measurement->point->work = measurement->work;
+        numbers_add(bench->arena, &measurement->point->samples_ns, 1e6);
     }
 }
 
 int main(int argc, char **argv) {
-    const Probe *probe = argc == 2 ? probe_find(argv[1]) : NULL;
+    const Probe *probe = argc == 2 ? suite_probe(all_probes, argv[1]) : NULL;
     if (!probe) {
         fputs("usage: list_launches PROBE\n", stderr);
         return 2;

@@ -1,6 +1,5 @@
 /* The host's side of CHAIN_START, CHAIN_STEP and CHAIN_ADD in kernels/common.cl. */
-#ifndef WARPGAUGE_CHAINS_H
-#define WARPGAUGE_CHAINS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,5 +8,3 @@
 static inline uint32_t chains_sum(size_t item, uint32_t chains, uint32_t steps) {
     return chains * ((uint32_t)(item & 1) + steps + chains - 1);
 }
-
-#endif

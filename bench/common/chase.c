@@ -9,13 +9,13 @@ enum {
     WARMING_GROUP = 256,
     WARMING_LOADS = 8,                 /* Per pass, as in the kernel. */
     NODES_PER_WARMING_GROUP = 1 << 20, /* On a GPU; this too keeps a launch far below a watchdog. */
-    MOST_GAP_PAGES = 16,
+    MAX_GAP_PAGES = 16,
     /* This share of a lap outweighs the warming, which a GPU does some fifty times faster, and a CPU ten. */
     LAP_SHARE = 8,
     LAP_SHARE_ON_CPU = 1,
     NODES_WARMED_ON_EVERY_CORE = 1 << 20,
     TINY_EXTRA_ITERATIONS = 16, /* Beyond one lap, to outweigh the fixed part of the set-up. */
-    MOST_ITERATIONS = 50000,    /* Leaves passes for the warming: see Launch.passes. */
+    MAX_ITERATIONS = 50000,     /* Leaves passes for the warming: see Launch.passes. */
 };
 
 /* The timed launch warms a small cycle itself, because a GPU may empty a cache between launches, and a CPU
@@ -23,8 +23,8 @@ enum {
  * of misses: calibration would warm it several times more. */
 typedef struct {
     uint32_t nodes, iterations;
-} LargeCycle;
-static const LargeCycle LARGE_ON_GPU = {1 << 18, 128}, LARGE_ON_CPU = {1 << 16, 512},
+} LargeChain;
+static const LargeChain LARGE_ON_GPU = {1 << 18, 128}, LARGE_ON_CPU = {1 << 16, 512},
                         LARGE_IN_SIMULATOR = {1 << 11, 16};
 
 enum { ARG_POSITION = 2, ARG_WARMING_PASSES, ARG_ITEM_STEP, ARG_LOAD_STEP, ARG_GROUP_STEP };
@@ -43,12 +43,12 @@ void chase_table_clear(ChaseTable *table) {
 
 /* A chase over a link that was never made would leave its buffer. */
 static uint32_t expect_link(const Launch *launch, size_t item, uint32_t iterations) {
-    const Cycle *cycle = launch->context;
+    const PointerChain *cycle = launch->context;
     size_t end = launch->args[2].number + (item + 1) * iterations;
-    return cycle_offset(cycle, end < cycle->nodes ? (uint32_t)end : cycle->nodes);
+    return chain_offset(cycle, end < cycle->nodes ? (uint32_t)end : cycle->nodes);
 }
 
-static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *described, Cycle *cycle) {
+static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *described, PointerChain *cycle) {
     size_t nodes = cycle->nodes, group_size = bench_group_size(bench, LINK_GROUP);
     for (size_t first = 0; first < nodes; first += NODES_PER_LINKING) {
         size_t count = nodes - first < NODES_PER_LINKING ? nodes - first : NODES_PER_LINKING;
@@ -74,7 +74,7 @@ static void go_on(Bench *bench, Launch *launch, uint32_t iterations) {
 
 static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterations) {
     const Chase *chase = launch->context;
-    return cycle_offset(&chase->cycle, chase->start + (item == 0 ? iterations * CHASE_STEPS : 0));
+    return chain_offset(&chase->cycle, chase->start + (item == 0 ? iterations * CHASE_STEPS : 0));
 }
 
 /* The same launch, with groups of this size that first read one lap between them. */
@@ -97,7 +97,7 @@ static Launch warmed_by(Bench *bench, Launch launch, size_t group_size) {
 
 /* A CPU's cores need not share their last cache, and any of them may get the chase, so each reads the whole
  * lap. A longer lap, which takes tens of milliseconds, they share out. */
-static Launch on_every_core(const Bench *bench, Launch warming, const Cycle *cycle) {
+static Launch on_every_core(const Bench *bench, Launch warming, const PointerChain *cycle) {
     warming.groups = (size_t)bench_device(bench)->compute_units;
     if (cycle->nodes > NODES_WARMED_ON_EVERY_CORE) {
         size_t passes = divide_up(warming.args[ARG_WARMING_PASSES].number, warming.groups);
@@ -110,9 +110,9 @@ static Launch on_every_core(const Bench *bench, Launch warming, const Cycle *cyc
 
 /* A launch before each sample brings the cycle back from wherever other points pushed it. Without that, the
  * warming within would take longer in a sample than when it is timed alone. */
-static Launch with_warming(Bench *bench, Launch launch, const Cycle *cycle) {
+static Launch with_warming(Bench *bench, Launch launch, const PointerChain *cycle) {
     bool cpu = bench_device(bench)->class == CLASS_CPU;
-    LargeCycle limits = bench_tiny(bench) ? LARGE_IN_SIMULATOR : cpu ? LARGE_ON_CPU : LARGE_ON_GPU;
+    LargeChain limits = bench_tiny(bench) ? LARGE_IN_SIMULATOR : cpu ? LARGE_ON_CPU : LARGE_ON_GPU;
     bool large = cycle->nodes > limits.nodes;
     /* In a group, a CPU's vectoriser would turn the chase into masked gathers, five times slower. */
     bool alone = bench_tiny(bench) || (cpu && !large);
@@ -123,9 +123,10 @@ static Launch with_warming(Bench *bench, Launch launch, const Cycle *cycle) {
     } else {
         launch = warming;
         launch.long_setup = true;
-        launch.least_iterations = (uint32_t)divide_up(cycle_lap(cycle), cpu ? LAP_SHARE_ON_CPU : LAP_SHARE);
-        launch.most_iterations = MOST_ITERATIONS;
-        launch.tiny_iterations = cycle_lap(cycle) + TINY_EXTRA_ITERATIONS;
+        launch.min_iterations =
+            (uint32_t)divide_up(chain_traversal(cycle), cpu ? LAP_SHARE_ON_CPU : LAP_SHARE);
+        launch.max_iterations = MAX_ITERATIONS;
+        launch.sufficient_iterations = chain_traversal(cycle) + TINY_EXTRA_ITERATIONS;
     }
     if (cpu)
         warming = on_every_core(bench, warming, cycle);
@@ -133,7 +134,7 @@ static Launch with_warming(Bench *bench, Launch launch, const Cycle *cycle) {
     return launch;
 }
 
-static Launch chasing(Bench *bench, const Buffer *buffer, Cycle cycle) {
+static Launch chasing(Bench *bench, const Buffer *buffer, PointerChain cycle) {
     const Buffer *described = bench_buffer(bench, &cycle, sizeof cycle);
     link_on_device(bench, buffer, described, &cycle);
     Arg zero = arg_uint(0);
@@ -149,23 +150,23 @@ static Launch chasing(Bench *bench, const Buffer *buffer, Cycle cycle) {
     return with_warming(bench, launch, &cycle);
 }
 
-static Launch in_new_buffer(Bench *bench, Cycle cycle) {
+static Launch in_new_buffer(Bench *bench, PointerChain cycle) {
     size_t bytes = (size_t)cycle.nodes * cycle.spacing;
     return chasing(bench, bench_random_buffer(bench, bytes, bytes), cycle);
 }
 
 Launch chase_in_new_buffer(Bench *bench, size_t nodes, size_t spacing, size_t run) {
-    Cycle cycle = cycle_new(bench_random(bench), nodes, spacing, run);
+    PointerChain cycle = chain_new(bench_random(bench), nodes, spacing, run);
     cycle.scatter_mask = (uint32_t)(spacing - sizeof(uint32_t));
     return in_new_buffer(bench, cycle);
 }
 
 /* Random gaps keep one unlucky placement from coming back in every run. */
 Launch chase_in_table(Bench *bench, ChaseTable *table, size_t nodes, size_t spacing) {
-    Cycle cycle = cycle_new(bench_random(bench), nodes, spacing, 1);
+    PointerChain cycle = chain_new(bench_random(bench), nodes, spacing, 1);
     cycle.scatter_mask = (uint32_t)(spacing - table->line_bytes);
     size_t bytes = divide_up(nodes * spacing, PAGE_BYTES) * PAGE_BYTES;
-    size_t gap = random_below(bench_random(bench), MOST_GAP_PAGES) * PAGE_BYTES;
+    size_t gap = random_below(bench_random(bench), MAX_GAP_PAGES) * PAGE_BYTES;
     for (size_t track = 0; track < table->line_bytes / sizeof(uint32_t); track++) {
         size_t start = table->used[track];
         if (start + bytes > table->buffer->bytes)

@@ -1,9 +1,8 @@
 /* Launches that chase a cycle in global memory, for a probe whose program has the kernels of latency.cl. */
-#ifndef WARPGAUGE_CHASE_H
-#define WARPGAUGE_CHASE_H
+#pragma once
 
-#include "bench/common/cycle.h"
-#include "host/run/bench.h"
+#include "bench/common/pointer_chain.h"
+#include "host/probe/bench.h"
 
 enum { PAGE_BYTES = 4096, LONGEST_LINE = 128 };
 
@@ -22,7 +21,7 @@ void chase_table_clear(ChaseTable *table);
 
 /* A chase's Launch.context. */
 typedef struct {
-    Cycle cycle;
+    PointerChain cycle;
     uint32_t start, next; /* The positions from which the last launch went, and the next will. */
 } Chase;
 
@@ -30,5 +29,3 @@ typedef struct {
  * stopped. In a table, `spacing` is a power of two and at least a line. */
 Launch chase_in_table(Bench *bench, ChaseTable *table, size_t nodes, size_t spacing);
 Launch chase_in_new_buffer(Bench *bench, size_t nodes, size_t spacing, size_t run);
-
-#endif

@@ -7,7 +7,7 @@
 enum {
     PACE_BYTES = 1 << 20, /* 4 ms on the slowest link, one lane of PCIe 1. */
     PACE_SHARE = 32,      /* Of the memory limit, at most. */
-    MOST_MAPPED_BYTES = 16 << 20,
+    MAX_MAPPED_BYTES = 16 << 20,
 };
 
 /* No way of moving data is four times as fast as the driver's own copy, or ends as soon as for one word. */
@@ -16,8 +16,8 @@ static const double NO_COPY_SHARE = 0.25, COPY_SHARE = 0.5, COPY_GROWTH = 3;
 static const char SHARED_NOTICE[] = "Host and device share their memory. Transfer figures are copies within "
                                     "that memory, not the rates of a link.";
 
-static size_t halved_to_fit(size_t bytes, double most) {
-    while ((double)bytes > most && bytes > LEAST_STORE_BYTES)
+static size_t halved_to_fit(size_t bytes, double max) {
+    while ((double)bytes > max && bytes > MIN_TRANSFER_BUFFER_BYTES)
         bytes /= 2;
     return bytes;
 }
@@ -25,8 +25,8 @@ static size_t halved_to_fit(size_t bytes, double most) {
 /* Pageable memory and a small size are both slow, so this errs on the safe side. NAN if it fails. */
 static double cautious_rate(Bench *bench) {
     size_t bytes = halved_to_fit(PACE_BYTES, (double)bench_memory_left(bench) / PACE_SHARE);
-    QueuedCommand upload = {.from.store = bench_store(bench, PAGEABLE, bytes, bytes),
-                            .to.store = bench_store(bench, ON_DEVICE, bytes, bytes),
+    QueuedCommand upload = {.from.store = bench_transfer_buffer(bench, PAGEABLE, bytes, bytes),
+                            .to.store = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes),
                             .bytes = bytes};
     Series *series = bench_series(
         bench, (Series){.id = "pace", .y = {"rate", "B/s"}, .metric = METRIC_RATE, .role = ROLE_SEARCH});
@@ -45,9 +45,9 @@ size_t link_bytes(Bench *bench, size_t wanted, double stores, double longest_ns)
     return halved_to_fit(bytes, fmax(cautious_rate(bench) * longest_ns / 1e9, PACE_BYTES));
 }
 
-void measure_link_kind(Bench *bench, Store *device, Store *host, bool profiled) {
+void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *host, bool profiled) {
     size_t bytes =
-        halved_to_fit(MOST_MAPPED_BYTES, fmin((double)device->buffer.bytes, (double)host->buffer.bytes));
+        halved_to_fit(MAX_MAPPED_BYTES, fmin((double)device->buffer.bytes, (double)host->buffer.bytes));
     Series *series = bench_series(
         bench, (Series){.id = "map_or_copy", .title = "A map against a copy", .y = {"time", "ns", true}});
     QueuedCommand copy = {.from.store = device, .to.store = host, .bytes = bytes};

@@ -2,10 +2,9 @@
  *
  * The best of many noisy figures is too high, so a search only picks a winner. The figure comes from
  * launching that winner again, in a series of its own (ROLE_PEAK). */
-#ifndef WARPGAUGE_SEARCH_H
-#define WARPGAUGE_SEARCH_H
+#pragma once
 
-#include "host/run/bench.h"
+#include "host/probe/series.h"
 
 typedef struct {
     const char *label;
@@ -31,5 +30,3 @@ const Candidate *search_winner(Bench *bench, const Search *search);
 /* Like search_winner, after a further round among the best three. Candidates that were sampled at different
  * times met different noise, and this compares them side by side. */
 const Candidate *search_final(Bench *bench, const Search *search);
-
-#endif

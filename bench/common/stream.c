@@ -145,15 +145,15 @@ static size_t stream_groups(const Bench *bench, size_t lanes) {
 /* A launch that keeps within `bytes`, with fewer or smaller groups if one pass would not. */
 static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
     Arena *arena = bench_arena(bench);
-    size_t item_bytes = stream.loads * vector_bytes(&stream), most_items = bytes / item_bytes;
-    size_t lanes = bench_group_size(bench, stream.group_size < most_items ? stream.group_size : most_items);
+    size_t item_bytes = stream.loads * vector_bytes(&stream), max_items = bytes / item_bytes;
+    size_t lanes = bench_group_size(bench, stream.group_size < max_items ? stream.group_size : max_items);
     size_t groups = stream_groups(bench, lanes);
-    if (groups * lanes > most_items && most_items >= lanes)
-        groups = most_items / lanes;
+    if (groups * lanes > max_items && max_items >= lanes)
+        groups = max_items / lanes;
     bool is_image = stream.kind == STREAM_TEXTURE;
     size_t array =
         is_image ? image_width_bits(stream.buffer->bytes) : array_bytes(&stream) / vector_bytes(&stream);
-    uint32_t most_iterations = (uint32_t)(most_items / (groups * lanes));
+    uint32_t max_iterations = (uint32_t)(max_items / (groups * lanes));
     return (Launch){
         .kernel = arena_format(arena, "%s_%ux%u", kinds[stream.kind].name, stream.width, stream.loads),
         .options = is_image ? "-DIMAGES" : NULL,
@@ -162,8 +162,8 @@ static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
         .groups = groups,
         .group_size = lanes,
         .work = (double)(item_bytes * kinds[stream.kind].arrays),
-        .tiny_iterations = most_iterations > 1 ? 2 : 1,
-        .most_iterations = most_iterations,
+        .sufficient_iterations = max_iterations > 1 ? 2 : 1,
+        .max_iterations = max_iterations,
         .expect = expect_sum,
         .context = arena_copy(arena, &stream, 1, sizeof stream),
     };

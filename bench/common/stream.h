@@ -2,10 +2,9 @@
  *
  * A launch touches each vector of one stretch of a buffer once, and the next launch goes on behind it, so
  * nothing is read again before at least half of the buffer has been. Stores are read back and checked. */
-#ifndef WARPGAUGE_STREAM_H
-#define WARPGAUGE_STREAM_H
+#pragma once
 
-#include "host/run/bench.h"
+#include "host/probe/bench.h"
 
 /* Copy and triad split the buffer into two and three arrays, and store to the last. So a buffer serves
  * them in this order, each spoiling only what the later ones do not read. */
@@ -39,5 +38,3 @@ const Launch *stream_warm_up(Bench *bench, Stream stream, size_t bytes);
 
 /* An image for STREAM_TEXTURE, of a power of two of bytes, from 16 KiB to 512 MiB. */
 Buffer *stream_image(Bench *bench, size_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 #include "host/analysis/acceptance.h"
 
-#include "bench/probe.h"
 #include "host/analysis/condition.h"
 #include "host/base/text.h"
 #include "host/report/layout.h"
@@ -12,10 +11,11 @@
 
 typedef struct {
     Arena *arena;
+    ProbeSuite suite;
     const Report *report;
     const Expectation *expectation;
     Acceptance *result;
-    Problem *problem;
+    Error *error;
 } Check;
 
 static bool conclude(const Check *check, bool met, const char *found, const char *reason) {
@@ -42,12 +42,12 @@ static bool match_word(const Check *check, const char *const *names, int actual,
     const char *listed = names[0];
     for (int i = 1; names[i]; i++)
         listed = arena_format(check->arena, "%s, %s", listed, names[i]);
-    return refuse(check->problem, "%.100s takes '=' or '!=' and one of: %s", expectation->id, listed);
+    return set_error(check->error, "%.100s takes '=' or '!=' and one of: %s", expectation->id, listed);
 }
 
 static bool refuse_unknown(const Check *check, const char *kind, const Suggestion *suggestion) {
-    return refuse(check->problem, "unknown %s '%.100s'%s", kind, check->expectation->id,
-                  suggestion_hint(check->arena, suggestion));
+    return set_error(check->error, "unknown %s '%.100s'%s", kind, check->expectation->id,
+                     suggestion_hint(check->arena, suggestion));
 }
 
 /* For an id that warpgauge knows and the report lacks. */
@@ -65,17 +65,17 @@ static bool conclude_unmeasured(const Check *check, const Probe *probe) {
 static bool check_probe(const Check *check) {
     const char *id = check->expectation->id;
     const ProbeRecord *record = report_probe(check->report, id);
-    if (!record && !probe_find(id)) {
+    if (!record && !suite_probe(check->suite, id)) {
         Suggestion suggestion = {.typed = id};
-        for (const Probe *const *probe = probes; *probe; probe++)
-            suggestion_offer(&suggestion, (*probe)->id);
+        FOR_EACH (const Probe, probe, check->suite)
+            suggestion_offer(&suggestion, probe->id);
         return refuse_unknown(check, "probe", &suggestion);
     }
     bool met = false;
     if (!match_word(check, probe_status_names, record ? (int)record->status : -1, &met))
         return false;
     return record ? conclude(check, met, probe_status_names[record->status], record->reason)
-                  : conclude_unmeasured(check, probe_find(id));
+                  : conclude_unmeasured(check, suite_probe(check->suite, id));
 }
 
 static bool check_missing_claim(const Check *check) {
@@ -83,10 +83,10 @@ static bool check_missing_claim(const Check *check) {
     bool met = false;
     FOR_EACH (Claim, other, check->report->claims)
         suggestion_offer(&suggestion, other->id);
-    for (const Probe *const *probe = probes; *probe; probe++)
-        for (const ClaimSpec *spec = (*probe)->claims; spec && spec->id; spec++) {
+    FOR_EACH (const Probe, probe, check->suite)
+        for (const ClaimSpec *spec = probe->claims; spec && spec->id; spec++) {
             if (text_equal(spec->id, suggestion.typed))
-                return match_word(check, verdict_names, UNTESTED, &met) && conclude_unmeasured(check, *probe);
+                return match_word(check, verdict_names, UNTESTED, &met) && conclude_unmeasured(check, probe);
             suggestion_offer(&suggestion, spec->id);
         }
     return refuse_unknown(check, "claim", &suggestion);
@@ -112,7 +112,7 @@ static const char *precise(Arena *arena, double value, const char *unit) {
 
 static bool check_number(const Check *check, double value, Measure measure) {
     Condition condition;
-    if (!condition_parse(check->arena, check->expectation, measure, &condition, check->problem))
+    if (!condition_parse(check->arena, check->expectation, measure, &condition, check->error))
         return false;
     const char *found = precise(check->arena, value, measure.unit);
     if (text_mentions(check->expectation->value, "reported"))
@@ -130,12 +130,12 @@ static bool check_missing_finding(const Check *check) {
     Suggestion suggestion = {.typed = check->expectation->id};
     FOR_EACH (Finding, other, check->report->findings)
         suggestion_offer(&suggestion, other->id);
-    for (const Probe *const *probe = probes; *probe; probe++)
-        for (const FindingSpec *spec = (*probe)->findings; spec->id; spec++) {
+    FOR_EACH (const Probe, probe, check->suite)
+        for (const FindingSpec *spec = probe->findings; spec->id; spec++) {
             if (text_equal(spec->id, suggestion.typed))
                 return (names_state(check) ||
                         check_number(check, NAN, (Measure){spec->unit, NAN, spec->discrete})) &&
-                       conclude_unmeasured(check, *probe);
+                       conclude_unmeasured(check, probe);
             suggestion_offer(&suggestion, spec->id);
         }
     return refuse_unknown(check, "finding", &suggestion);
@@ -165,7 +165,8 @@ static bool check_text(const Check *check, const char *text) {
     const Expectation *expectation = check->expectation;
     Relation relation = expectation->relation;
     if (relation != IS && relation != IS_NOT && relation != CONTAINS)
-        return refuse(check->problem, "%.100s is text, so it takes '=', '!=' or 'contains'", expectation->id);
+        return set_error(check->error, "%.100s is text, so it takes '=', '!=' or 'contains'",
+                         expectation->id);
     if (!text)
         return conclude(check, false, "unknown", NULL);
     bool met = relation == CONTAINS ? text_mentions(text, expectation->value)
@@ -203,7 +204,7 @@ static bool check_field(const Check *check, const Field *field, const void *memb
     case FIELD_NUMBER:
         return check_number(check, *(const double *)member, (Measure){unit_of_key(field->key), NAN, true});
     default:
-        return refuse(check->problem, "%.100s is not a single value", check->expectation->id);
+        return set_error(check->error, "%.100s is not a single value", check->expectation->id);
     }
 }
 
@@ -220,9 +221,9 @@ static bool check_key(const Check *check, const Field *section) {
     return refuse_unknown(check, "key", &suggestion);
 }
 
-bool expectation_check(Arena *arena, const Report *report, const Expectation *expectation, Acceptance *result,
-                       Problem *problem) {
-    Check check = {arena, report, expectation, result, problem};
+bool expectation_check(Arena *arena, ProbeSuite suite, const Report *report, const Expectation *expectation,
+                       Acceptance *result, Error *error) {
+    Check check = {arena, suite, report, expectation, result, error};
     if (expectation->subject == ABOUT_PROBE)
         return check_probe(&check);
     if (expectation->subject == ABOUT_CLAIM)

@@ -1,9 +1,8 @@
 /* Whether a report meets an expectation. */
-#ifndef WARPGAUGE_ACCEPTANCE_H
-#define WARPGAUGE_ACCEPTANCE_H
+#pragma once
 
+#include "host/probe/suite.h"
 #include "host/report/expectations.h"
-#include "host/report/report.h"
 
 typedef struct {
     bool met;          /* Never true for something that could not be measured. */
@@ -11,7 +10,5 @@ typedef struct {
 } Acceptance;
 
 /* False if the expectation itself is wrong: an unknown id, or a value or unit that does not suit it. */
-bool expectation_check(Arena *arena, const Report *report, const Expectation *expectation, Acceptance *result,
-                       Problem *problem);
-
-#endif
+bool expectation_check(Arena *arena, ProbeSuite suite, const Report *report, const Expectation *expectation,
+                       Acceptance *result, Error *error);

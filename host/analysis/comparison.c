@@ -1,7 +1,7 @@
 #include "host/analysis/comparison.h"
 
-#include "host/analysis/noise_band.h"
 #include "host/base/text.h"
+#include "host/stats/noise_band.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -145,12 +145,12 @@ static void estimate_noise(Arena *arena, Histories histories) {
     noise_bands(noises, count, gated);
 }
 
-static void decide(FindingChange *change, Outcome outcome, const char *reason) {
+static void decide(FindingChange *change, ChangeKind outcome, const char *reason) {
     change->outcome = outcome;
     change->reason = reason;
 }
 
-static Outcome by_direction(Better better, double before, double after) {
+static ChangeKind by_direction(Better better, double before, double after) {
     return (after > before) == (better == BETTER_HIGHER) ? CHANGE_BETTER : CHANGE_WORSE;
 }
 

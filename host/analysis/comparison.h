@@ -1,16 +1,15 @@
 /* A new report against baselines of the same device: what changed by more than chance? */
-#ifndef WARPGAUGE_COMPARISON_H
-#define WARPGAUGE_COMPARISON_H
+#pragma once
 
 #include "host/report/report.h"
 
 /* CHANGED is for a discrete parameter, such as the warp width. WORSE and CHANGED fail the gate. */
-typedef enum { CHANGE_SAME, CHANGE_BETTER, CHANGE_WORSE, CHANGE_UNCLEAR, CHANGE_CHANGED } Outcome;
+typedef enum { CHANGE_SAME, CHANGE_BETTER, CHANGE_WORSE, CHANGE_UNCLEAR, CHANGE_CHANGED } ChangeKind;
 extern const char *const outcome_names[];
 
 typedef struct {
     const char *id, *unit;
-    Outcome outcome;
+    ChangeKind outcome;
     const char *reason; /* NULL where the numbers say it all. */
     /* A state's name, or "missing". The numbers are NAN unless it is "measured". */
     const char *state_before, *state_after;
@@ -40,5 +39,3 @@ Comparison compare_reports(Arena *arena, Baselines baselines, const Report *curr
 
 /* The `notes` of a comparison. */
 void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baselines, const Report *current);
-
-#endif

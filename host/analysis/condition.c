@@ -14,19 +14,19 @@ static const double DEFAULT_TOLERANCE = 0.05;
 static const double ROUNDING = 1e-12;
 /* None of these rates is ever this low, so a smaller bare number has lost its unit and would always pass. */
 static const char *const large_rates[] = {"B/s", "FLOP/s", "op/s", "Hz", NULL};
-static const double LEAST_BARE_RATE = 1e5;
+static const double MIN_BARE_RATE = 1e5;
 
-static bool read_bound(const char *text, Measure measure, double *value, Problem *problem) {
+static bool read_bound(const char *text, Measure measure, double *value, Error *error) {
     if (strcasecmp(text, "reported") == 0) {
         *value = measure.reported;
         return true;
     }
     Numeral numeral;
-    if (!quantity_read(text, measure.unit, value, problem) || !numeral_read(text, &numeral))
+    if (!quantity_read(text, measure.unit, value, error) || !numeral_read(text, &numeral))
         return false;
     bool is_rate = name_index(large_rates, measure.unit) >= 0;
-    return !is_rate || *numeral.unit || *value == 0 || *value >= LEAST_BARE_RATE ||
-           refuse(problem, "'%.60s' needs a unit, such as G%.20s", text, measure.unit);
+    return !is_rate || *numeral.unit || *value == 0 || *value >= MIN_BARE_RATE ||
+           set_error(error, "'%.60s' needs a unit, such as G%.20s", text, measure.unit);
 }
 
 /* Splits `text` at the first `separator` into two trimmed parts. */
@@ -51,24 +51,24 @@ static const char *with_unit_of(Arena *arena, const char *text, const char *othe
 }
 
 static bool read_range(Arena *arena, const char *low, const char *high, Measure measure, Condition *condition,
-                       Problem *problem) {
-    if (!read_bound(with_unit_of(arena, low, high), measure, &condition->low, problem) ||
-        !read_bound(with_unit_of(arena, high, low), measure, &condition->high, problem))
+                       Error *error) {
+    if (!read_bound(with_unit_of(arena, low, high), measure, &condition->low, error) ||
+        !read_bound(with_unit_of(arena, high, low), measure, &condition->high, error))
         return false;
-    return !(condition->low > condition->high) || refuse(problem, "the range ends below its start");
+    return !(condition->low > condition->high) || set_error(error, "the range ends below its start");
 }
 
 static bool read_tolerance(Arena *arena, const char *centre, const char *margin, Measure measure,
-                           Condition *condition, Problem *problem) {
+                           Condition *condition, Error *error) {
     double value = 0;
     double width = 0;
     bool relative = strchr(margin, '%') != NULL;
-    if (!read_bound(relative ? centre : with_unit_of(arena, centre, margin), measure, &value, problem) ||
+    if (!read_bound(relative ? centre : with_unit_of(arena, centre, margin), measure, &value, error) ||
         !quantity_read(relative ? margin : with_unit_of(arena, margin, centre),
-                       relative ? "ratio" : measure.unit, &width, problem))
+                       relative ? "ratio" : measure.unit, &width, error))
         return false;
     if (width < 0)
-        return refuse(problem, "the tolerance is negative");
+        return set_error(error, "the tolerance is negative");
     width *= relative ? fabs(value) : 1;
     condition->low = value - width;
     condition->high = value + width;
@@ -86,22 +86,22 @@ static bool is_range(Arena *arena, const char *text, const char **low, const cha
 }
 
 bool condition_parse(Arena *arena, const Expectation *expectation, Measure measure, Condition *condition,
-                     Problem *problem) {
+                     Error *error) {
     const char *text = expectation->value;
     const char *left = NULL;
     const char *right = NULL;
     condition->relation = expectation->relation;
     bool equality = condition->relation == IS || condition->relation == IS_NOT;
     if (condition->relation == CONTAINS)
-        return refuse(problem, "%.100s is a number, so 'contains' does not apply", expectation->id);
+        return set_error(error, "%.100s is a number, so 'contains' does not apply", expectation->id);
     bool tolerance = split(arena, text, "+-", &left, &right);
     if (tolerance || is_range(arena, text, &left, &right)) {
         if (!equality)
-            return refuse(problem, "a range or a tolerance goes with '=' or '!='");
-        return (tolerance ? read_tolerance : read_range)(arena, left, right, measure, condition, problem);
+            return set_error(error, "a range or a tolerance goes with '=' or '!='");
+        return (tolerance ? read_tolerance : read_range)(arena, left, right, measure, condition, error);
     }
     double value = 0;
-    if (!read_bound(text, measure, &value, problem))
+    if (!read_bound(text, measure, &value, error))
         return false;
     double width = equality && !measure.exact ? DEFAULT_TOLERANCE * fabs(value) : 0;
     condition->low = value - width;

@@ -1,7 +1,6 @@
 /* The numeric side of an expectation: ">= 2.8 TB/s", "= 128 KiB .. 256 KiB", "= 30 ns +- 10%", "= reported".
  */
-#ifndef WARPGAUGE_CONDITION_H
-#define WARPGAUGE_CONDITION_H
+#pragma once
 
 #include "host/report/expectations.h"
 
@@ -17,8 +16,6 @@ typedef struct {
 } Condition;
 
 bool condition_parse(Arena *arena, const Expectation *expectation, Measure measure, Condition *condition,
-                     Problem *problem);
+                     Error *error);
 /* False if the value or a bound is NAN. */
 bool condition_holds(Condition condition, double value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Memory that is freed all at once. Allocation never returns NULL: out of memory ends the process. */
-#ifndef WARPGAUGE_ARENA_H
-#define WARPGAUGE_ARENA_H
+#pragma once
 
 #include <stdarg.h>
 #include <stddef.h>
@@ -50,5 +49,3 @@ typedef struct {
 
 /* `numbers` must be empty or built by this function. */
 void numbers_add(Arena *arena, Numbers *numbers, double value);
-
-#endif

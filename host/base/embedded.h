@@ -1,10 +1,7 @@
-/* Files compiled into the binary by cmake/Embed.cmake. */
-#ifndef WARPGAUGE_EMBEDDED_H
-#define WARPGAUGE_EMBEDDED_H
+/* Files compiled into the binary by scripts/cmake/Embed.cmake. */
+#pragma once
 
 /* The text of a file, by its path in the source tree, such as "kernels/banks.cl"; NULL if there is none. */
 const char *embedded_file(const char *path);
 
 extern const char warpgauge_version[], warpgauge_commit[];
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded pseudo-random numbers, the same on every system. */
-#ifndef WARPGAUGE_RANDOM_H
-#define WARPGAUGE_RANDOM_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -18,5 +17,3 @@ void random_permutation(Random *random, uint32_t *items, size_t count);
 
 /* A one-to-one hash; kernels/common.cl has the same function. */
 uint32_t scramble(uint32_t value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Small string tools. */
-#ifndef WARPGAUGE_TEXT_H
-#define WARPGAUGE_TEXT_H
+#pragma once
 
 #include "host/base/arena.h"
 
@@ -39,5 +38,3 @@ typedef struct {
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
 /* "; did you mean 'word'?", or "" when nothing is near. */
 const char *suggestion_hint(Arena *arena, const Suggestion *suggestion);
-
-#endif

@@ -1,7 +1,8 @@
-#include "host/analysis/analysis.h"
-#include "host/base/files.h"
+#include "host/analysis/analyze.h"
+#include "bench/registry.h"
 #include "host/cli/command.h"
 #include "host/cli/destination.h"
+#include "host/os/files.h"
 #include "host/report/json.h"
 
 static const Option options[] = {
@@ -11,17 +12,17 @@ static const Option options[] = {
 };
 
 static ExitStatus analyze(const Arguments *arguments) {
-    Problem problem;
-    Report *report = report_load(arguments->operands.items[0], &problem);
+    Error error;
+    Report *report = report_load(arguments->operands.items[0], &error);
     if (!report)
-        return complain(EXIT_USAGE, "%s", problem.message);
-    analyze_report(report);
+        return complain(EXIT_USAGE, "%s", error.message);
+    analyze_report(all_probes, report);
     const char *output = argument_text(arguments, "output", NULL);
-    bool ok = !output || report_save(report, output, &problem);
+    bool ok = !output || report_save(report, output, &error);
     if (ok && !(output && file_is_stream(output)))
         show_summary(report);
     report_free(report);
-    return ok ? EXIT_DONE : complain(EXIT_USAGE, "%s", problem.message);
+    return ok ? EXIT_DONE : complain(EXIT_USAGE, "%s", error.message);
 }
 
 const Command analyze_command = {

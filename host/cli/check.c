@@ -1,4 +1,5 @@
 /* A gate against absolute expectations. */
+#include "bench/registry.h"
 #include "host/analysis/acceptance.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
@@ -7,7 +8,7 @@
 #include <math.h>
 
 /* A screenful. */
-enum { MOST_MISTAKES_NAMED = 20 };
+enum { MAX_MISTAKES_NAMED = 20 };
 
 typedef struct {
     const Expectation *expectation;
@@ -18,13 +19,13 @@ typedef LIST_OF(Result) Results;
 /* Names several wrong lines, so that a file can be mended in one go. */
 static bool check_each(Arena *arena, const Report *report, const char *path, Expectations expectations,
                        Results *results) {
-    Problem problem;
+    Error error;
     size_t mistakes = 0;
-    for (size_t i = 0; i < expectations.count && mistakes < MOST_MISTAKES_NAMED; i++) {
+    for (size_t i = 0; i < expectations.count && mistakes < MAX_MISTAKES_NAMED; i++) {
         Result *result = LIST_ADD(arena, *results, ARENA_NEW(arena, Result));
         result->expectation = expectations.items[i];
-        if (!expectation_check(arena, report, result->expectation, &result->acceptance, &problem)) {
-            notify("%s:%zu: %s", path, result->expectation->line, problem.message);
+        if (!expectation_check(arena, all_probes, report, result->expectation, &result->acceptance, &error)) {
+            notify("%s:%zu: %s", path, result->expectation->line, error.message);
             mistakes++;
         }
     }
@@ -33,10 +34,10 @@ static bool check_each(Arena *arena, const Report *report, const char *path, Exp
 
 static bool check_file(Arena *arena, const Report *report, const char *path, Results *results) {
     Expectations expectations = {0};
-    Problem problem;
-    if (expectations_load(arena, path, &expectations, &problem))
+    Error error;
+    if (expectations_load(arena, path, &expectations, &error))
         return check_each(arena, report, path, expectations, results);
-    notify("%s", problem.message);
+    notify("%s", error.message);
     return false;
 }
 
@@ -76,10 +77,10 @@ static ExitStatus run_check(const Arguments *arguments) {
     bool reported = argument_given(arguments, "reported");
     if (paths.count == 0 && !reported)
         return complain(EXIT_USAGE, "check needs --expect FILE\nSee 'warpgauge check --help'.");
-    Problem problem;
-    Report *report = report_load(arguments->operands.items[0], &problem);
+    Error error;
+    Report *report = report_load(arguments->operands.items[0], &error);
     if (!report)
-        return complain(EXIT_USAGE, "%s", problem.message);
+        return complain(EXIT_USAGE, "%s", error.message);
     Results results = {0};
     bool ok = !reported || check_reported(arguments->arena, report, &results);
     FOR_EACH (const char, path, paths)
@@ -99,8 +100,8 @@ static const Option options[] = {
 const Command check_command = {
     .name = "check",
     .operands = "REPORT --expect FILE",
-    .least_operands = 1,
-    .most_operands = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .summary = "Fail if a report does not meet absolute expectations",
     .details = "Lines look like these: 'device.class = gpu', 'device.name contains H100', "
                "'divergence.warp_width = 32', 'divergence.warp_width = reported', "

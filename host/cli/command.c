@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const Option *find_option(const Command *command, const char *name, Arena *arena, Problem *problem) {
+static const Option *find_option(const Command *command, const char *name, Arena *arena, Error *error) {
     Suggestion suggestion = {.typed = name};
     for (const Option *option = command->options; option && option->name; option++) {
         const char *spelled = arena_format(arena, "--%s", option->name);
@@ -15,11 +15,11 @@ static const Option *find_option(const Command *command, const char *name, Arena
             return option;
         suggestion_offer(&suggestion, spelled);
     }
-    refuse(problem, "%s has no option '%s'%s", command->name, name, suggestion_hint(arena, &suggestion));
+    set_error(error, "%s has no option '%s'%s", command->name, name, suggestion_hint(arena, &suggestion));
     return NULL;
 }
 
-static bool check_choice(const Option *option, const char *value, Arena *arena, Problem *problem) {
+static bool check_choice(const Option *option, const char *value, Arena *arena, Error *error) {
     if (name_index(option->choices, value) >= 0)
         return true;
     Suggestion suggestion = {.typed = value};
@@ -28,62 +28,61 @@ static bool check_choice(const Option *option, const char *value, Arena *arena, 
         suggestion_offer(&suggestion, *choice);
         listed = arena_format(arena, "%s%s%s", listed, *listed ? ", " : "", *choice);
     }
-    return refuse(problem, "--%s takes one of %s, not '%s'%s", option->name, listed, value,
-                  suggestion_hint(arena, &suggestion));
+    return set_error(error, "--%s takes one of %s, not '%s'%s", option->name, listed, value,
+                     suggestion_hint(arena, &suggestion));
 }
 
-static bool check_number(const Option *option, const char *value, Arena *arena, Problem *problem) {
+static bool check_number(const Option *option, const char *value, Arena *arena, Error *error) {
     double number = 0;
-    if (parse_quantity(value, option->unit, &number) && number >= option->least && number <= option->most &&
+    if (parse_quantity(value, option->unit, &number) && number >= option->min && number <= option->max &&
         (!option->whole || number == floor(number)))
         return true;
-    return refuse(problem, "--%s takes a %s from %s to %s, not '%s'", option->name,
-                  option->whole ? "whole number" : "value",
-                  format_quantity(arena, option->least, option->unit),
-                  format_quantity(arena, option->most, option->unit), value);
+    return set_error(error, "--%s takes a %s from %s to %s, not '%s'", option->name,
+                     option->whole ? "whole number" : "value",
+                     format_quantity(arena, option->min, option->unit),
+                     format_quantity(arena, option->max, option->unit), value);
 }
 
 /* Reads the option at words[*at] and its value, and leaves *at on the last word used. */
 static bool parse_option(const Command *command, int count, char **words, int *at, Arguments *arguments,
-                         Problem *problem) {
+                         Error *error) {
     Arena *arena = arguments->arena;
     char *name = arena_text(arena, words[*at]), *equals = strchr(name, '=');
     const char *value = equals ? equals + 1 : NULL;
     if (equals)
         *equals = '\0';
-    const Option *option = find_option(command, name, arena, problem);
+    const Option *option = find_option(command, name, arena, error);
     if (!option)
         return false;
     if (!option->value && value)
-        return refuse(problem, "%s takes no value", name);
+        return set_error(error, "%s takes no value", name);
     if (option->value && !value) {
         if (*at + 1 == count || text_starts_with(words[*at + 1], "--"))
-            return refuse(problem, "%s needs a value: %s %s", name, name, option->value);
+            return set_error(error, "%s needs a value: %s %s", name, name, option->value);
         value = words[++*at];
     }
     GivenOption *given = LIST_ADD(arena, arguments->options, ARENA_NEW(arena, GivenOption));
     *given = (GivenOption){option, value};
     if (option->choices)
-        return check_choice(option, value, arena, problem);
-    return !option->unit || check_number(option, value, arena, problem);
+        return check_choice(option, value, arena, error);
+    return !option->unit || check_number(option, value, arena, error);
 }
 
-bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments,
-                     Problem *problem) {
+bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments, Error *error) {
     bool options_ended = false;
     for (int at = 0; at < count; at++) {
         if (options_ended || words[at][0] != '-' || words[at][1] == '\0')
             LIST_ADD(arguments->arena, arguments->operands, words[at]);
         else if (text_equal(words[at], "--"))
             options_ended = true;
-        else if (!parse_option(command, count, words, &at, arguments, problem))
+        else if (!parse_option(command, count, words, &at, arguments, error))
             return false;
     }
-    if (arguments->operands.count < command->least_operands)
-        return refuse(problem, "%s needs %s", command->name, command->operands);
-    if (arguments->operands.count > command->most_operands)
-        return refuse(problem, "%s does not expect '%s'", command->name,
-                      arguments->operands.items[command->most_operands]);
+    if (arguments->operands.count < command->min_operands)
+        return set_error(error, "%s needs %s", command->name, command->operands);
+    if (arguments->operands.count > command->max_operands)
+        return set_error(error, "%s does not expect '%s'", command->name,
+                         arguments->operands.items[command->max_operands]);
     return true;
 }
 

@@ -1,8 +1,7 @@
 /* A command is a table: its options both parse the command line and make the help. */
-#ifndef WARPGAUGE_COMMAND_H
-#define WARPGAUGE_COMMAND_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 
 #include <stdio.h>
 
@@ -21,7 +20,7 @@ typedef struct {
     const char *help;
     const char *const *choices; /* The values allowed, NULL-terminated; NULL for any. */
     const char *unit;           /* Makes the value a quantity in this unit ("" for a plain number)... */
-    double least, most;         /* ...within these bounds... */
+    double min, max;            /* ...within these bounds... */
     bool whole;                 /* ...and without a fraction. */
 } Option;
 
@@ -41,7 +40,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *operands; /* As the usage line shows them. */
-    size_t least_operands, most_operands;
+    size_t min_operands, max_operands;
     const char *summary; /* One line. */
     const char *details; /* A paragraph for the command's own help; may be NULL. */
     const Option *options;
@@ -54,7 +53,7 @@ typedef struct {
 extern const Command *const commands[];
 
 /* Parses what follows the command's name. Choices, numbers and the count of operands are checked here. */
-bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments, Problem *problem);
+bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments, Error *error);
 
 /* Where an option is given twice, the last counts. */
 bool argument_given(const Arguments *arguments, const char *name);
@@ -67,5 +66,3 @@ Words argument_all(const Arguments *arguments, const char *name);
 /* Print one "warpgauge: ..." message to standard error, safely for a terminal. */
 ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
 void notify(const char *format, ...) PRINTF_LIKE(1);
-
-#endif

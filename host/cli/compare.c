@@ -34,7 +34,8 @@ static void print_change(Arena *arena, const FindingChange *change) {
 
 /* What matters most comes last, where a terminal or a CI log ends. */
 static void print_text(Arena *arena, const Comparison *comparison) {
-    static const Outcome order[] = {CHANGE_SAME, CHANGE_UNCLEAR, CHANGE_BETTER, CHANGE_CHANGED, CHANGE_WORSE};
+    static const ChangeKind order[] = {CHANGE_SAME, CHANGE_UNCLEAR, CHANGE_BETTER, CHANGE_CHANGED,
+                                       CHANGE_WORSE};
     const char *counts = "";
     printf("%-8s %-38s %14s %14s %7s %7s\n", "", "finding", "baseline", "new", "change", "noise");
     for (size_t i = 0; i < COUNT_OF(order); i++) {
@@ -116,32 +117,32 @@ static const char *device_text(Arena *arena, const Device *device) {
 }
 
 static bool check_baseline(const Arguments *arguments, const char *path, const Report *baseline,
-                           const Report *current, Problem *problem) {
+                           const Report *current, Error *error) {
     if (!holds_results(baseline))
-        return refuse(problem, "%s: no probe worked in this run, so it cannot be a baseline", path);
+        return set_error(error, "%s: no probe worked in this run, so it cannot be a baseline", path);
     if (device_same(&baseline->device, &current->device) ||
         argument_given(arguments, "allow-different-device"))
         return true;
-    return refuse(problem,
-                  "%s is from a different device: %s, not %s; --allow-different-device compares them anyway",
-                  path, device_text(arguments->arena, &baseline->device),
-                  device_text(arguments->arena, &current->device));
+    return set_error(
+        error, "%s is from a different device: %s, not %s; --allow-different-device compares them anyway",
+        path, device_text(arguments->arena, &baseline->device),
+        device_text(arguments->arena, &current->device));
 }
 
 /* `reports` has a place for each operand, and the last is the new report. */
 static ExitStatus load_and_compare(const Arguments *arguments, Report **reports) {
     Words paths = arguments->operands;
-    Problem problem;
+    Error error;
     for (size_t i = 0; i < paths.count; i++) {
-        reports[i] = report_load(paths.items[i], &problem);
+        reports[i] = report_load(paths.items[i], &error);
         if (!reports[i])
-            return complain(EXIT_USAGE, "%s", problem.message);
+            return complain(EXIT_USAGE, "%s", error.message);
     }
     const Report *current = reports[paths.count - 1];
     Baselines baselines = {0};
     for (size_t i = 0; i + 1 < paths.count; i++) {
-        if (!check_baseline(arguments, paths.items[i], reports[i], current, &problem))
-            return complain(EXIT_USAGE, "%s", problem.message);
+        if (!check_baseline(arguments, paths.items[i], reports[i], current, &error))
+            return complain(EXIT_USAGE, "%s", error.message);
         if (text_equal(paths.items[i], paths.items[paths.count - 1]))
             notify("%s is also among the baselines, where it hides its own regressions", paths.items[i]);
         LIST_ADD(arguments->arena, baselines, reports[i]);
@@ -166,7 +167,7 @@ static ExitStatus run_compare(const Arguments *arguments) {
 static const Option options[] = {
     {"threshold", "PERCENT",
      "A change up to this size counts as the same, however quiet the device. The default is 5.", .unit = "%",
-     .least = 0, .most = 1000},
+     .min = 0, .max = 1000},
     {"allow-different-device", NULL, "Compare reports from different devices instead of refusing."},
     {"json", NULL, "Print JSON."},
     {0},
@@ -175,8 +176,8 @@ static const Option options[] = {
 const Command compare_command = {
     .name = "compare",
     .operands = "BASELINE... NEW",
-    .least_operands = 2,
-    .most_operands = ANY_NUMBER,
+    .min_operands = 2,
+    .max_operands = ANY_NUMBER,
     .summary = "Fail if a report is worse than earlier ones",
     .details =
         "Each finding is same, better, worse or unclear, by its direction, the threshold and the noise. "

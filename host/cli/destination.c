@@ -1,9 +1,10 @@
 #include "host/cli/destination.h"
 
-#include "host/base/files.h"
-#include "host/base/process.h"
+#include "bench/registry.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
+#include "host/os/files.h"
+#include "host/os/process.h"
 #include "host/render/render.h"
 #include "host/report/json.h"
 
@@ -30,13 +31,13 @@ const char *destination_path(Arena *arena, const char *pattern, size_t index, co
                          as_file_name(arena, arena_format(arena, "%zu %s", index, device->name)));
 }
 
-bool destination_open(Destination *destination, Arena *arena, const char *path, Problem *problem) {
+bool destination_open(Destination *destination, Arena *arena, const char *path, Error *error) {
     *destination = (Destination){.arena = arena,
                                  .path = path,
                                  .holds_earlier_file = path && !file_is_stream(path) && file_exists(path)};
     if (!path)
         destination->path =
-            file_claim_new(arena, time_stamp(arena, "warpgauge-%Y%m%d-%H%M%S"), "json", problem);
+            file_claim_new(arena, time_stamp(arena, "warpgauge-%Y%m%d-%H%M%S"), "json", error);
     return destination->path != NULL;
 }
 
@@ -49,17 +50,17 @@ static bool holds_results(const Report *report) {
 
 void destination_checkpoint(void *context, const Report *report) {
     Destination *destination = context;
-    Problem problem;
+    Error error;
     destination->holds_earlier_file &= !holds_results(report);
     if (destination->holds_earlier_file || file_is_stream(destination->path) ||
-        report_save(report, destination->path, &problem) || destination->warned)
+        report_save(report, destination->path, &error) || destination->warned)
         return;
-    notify("%s; measuring on, and trying again after each probe", problem.message);
+    notify("%s; measuring on, and trying again after each probe", error.message);
     destination->warned = true;
 }
 
 void show_summary(const Report *report) {
-    render_summary(stdout, report, file_takes_colour(stdout));
+    render_summary(stdout, all_probes, report, file_takes_colour(stdout));
 }
 
 /* Returns its path, or NULL. The page can always be made again, so failing to write it does not fail the run.
@@ -69,12 +70,12 @@ static const char *save_page(const Destination *destination, const Report *repor
     int stem =
         (int)(text_equal(dot, ".json") ? (size_t)(dot - destination->path) : strlen(destination->path));
     const char *path = arena_format(destination->arena, "%.*s.html", stem, destination->path);
-    char *page = render_page(report);
-    Problem problem;
-    bool ok = file_write(path, page, strlen(page), &problem);
+    char *page = render_page(all_probes, report);
+    Error error;
+    bool ok = file_write(path, page, strlen(page), &error);
     free(page);
     if (!ok)
-        notify("%s", problem.message);
+        notify("%s", error.message);
     return ok ? path : NULL;
 }
 
@@ -82,13 +83,13 @@ static const char *save_page(const Destination *destination, const Report *repor
 static void rescue(Arena *arena, const Report *report) {
     const char *const folders[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
     const char *name = time_stamp(arena, "warpgauge-%Y%m%d-%H%M%S");
-    Problem problem;
+    Error error;
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *path =
             folders[i] && *folders[i]
-                ? file_claim_new(arena, arena_format(arena, "%s/%s", folders[i], name), "json", &problem)
+                ? file_claim_new(arena, arena_format(arena, "%s/%s", folders[i], name), "json", &error)
                 : NULL;
-        if (path && report_save(report, path, &problem)) {
+        if (path && report_save(report, path, &error)) {
             notify("the report was saved to %s instead", path);
             return;
         }
@@ -103,14 +104,13 @@ bool destination_finish(Destination *destination, const Report *report, bool qui
         notify("interrupted before a probe had ended; %s is unchanged", destination->path);
         return true;
     }
-    Problem problem;
-    bool saved = report_save(report, destination->path, &problem),
-         is_file = !file_is_stream(destination->path);
+    Error error;
+    bool saved = report_save(report, destination->path, &error), is_file = !file_is_stream(destination->path);
     const char *page = saved && is_file ? save_page(destination, report) : NULL;
     if (!quiet && is_file)
         show_summary(report);
     if (!saved)
-        notify("%s", problem.message);
+        notify("%s", error.message);
     else if (!quiet && is_file)
         text_print_safely(stdout, arena_format(destination->arena, "\nReport: %s\n%s%s%s", destination->path,
                                                page ? "Page:   " : "", page ? page : "", page ? "\n" : ""));

@@ -1,8 +1,7 @@
 /* Where a run's results go: the report, the page beside it, and the summary on the screen. */
-#ifndef WARPGAUGE_DESTINATION_H
-#define WARPGAUGE_DESTINATION_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 #include "host/report/report.h"
 
 typedef struct {
@@ -17,7 +16,7 @@ typedef struct {
 const char *destination_path(Arena *arena, const char *pattern, size_t index, const Device *device);
 
 /* With no path, it takes a name that nothing has, which fails if this folder cannot be written to. */
-bool destination_open(Destination *destination, Arena *arena, const char *path, Problem *problem);
+bool destination_open(Destination *destination, Arena *arena, const char *path, Error *error);
 /* A Checkpoint's `save`. A failure is only a warning, because the next try may succeed. */
 void destination_checkpoint(void *context, const Report *report);
 /* False, after saying why, if the report could not be saved; it then goes to a temporary folder. */
@@ -25,5 +24,3 @@ bool destination_finish(Destination *destination, const Report *report, bool qui
 
 /* Prints the summary to standard output, in colour if that is a terminal and NO_COLOR is not set. */
 void show_summary(const Report *report);
-
-#endif

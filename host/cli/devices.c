@@ -11,7 +11,7 @@ static const double TRIAL_SECONDS = 30;
 
 static const Option options[] = {
     {"json", NULL, "Print JSON."},
-    {"deadline", "SECONDS", "Give up on a driver after this long.", .unit = "s", .least = 0.1, .most = 1e7},
+    {"deadline", "SECONDS", "Give up on a driver after this long.", .unit = "s", .min = 0.1, .max = 1e7},
     {0},
 };
 
@@ -53,11 +53,11 @@ static bool any_device_works(Arena *arena, Inventory *inventory, double deadline
     bool any = false;
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const ListedDevice *listed = inventory->devices.items[i];
-        const char *complaint = try_device(arena, &(Job){&opencl_driver, listed, &settings}).complaint;
-        any |= !complaint;
-        if (complaint)
+        const char *error = try_device(arena, &(Job){&opencl_driver, listed, &settings}).error;
+        any |= !error;
+        if (error)
             LIST_ADD(arena, inventory->troubles,
-                     arena_format(arena, "device %zu, %s, %s", i, listed->device.name, complaint));
+                     arena_format(arena, "device %zu, %s, %s", i, listed->device.name, error));
     }
     return any;
 }
@@ -66,14 +66,14 @@ static ExitStatus devices(const Arguments *arguments) {
     double deadline_seconds = argument_number(arguments, "deadline", NAN);
     Inventory inventory = take_inventory(arguments->arena, &opencl_driver, deadline_seconds);
     bool usable = any_device_works(arguments->arena, &inventory, deadline_seconds);
-    Problem problem;
-    const ListedDevice *preferred = choose_device(arguments->arena, &inventory, NULL, &problem);
+    Error error;
+    const ListedDevice *preferred = choose_device(arguments->arena, &inventory, NULL, &error);
     if (argument_given(arguments, "json"))
         print_json(&inventory, preferred);
     else
         print_text(arguments->arena, &inventory, preferred);
     if (!preferred)
-        return complain(EXIT_NO_DEVICE, "%s", problem.message);
+        return complain(EXIT_NO_DEVICE, "%s", error.message);
     fflush(stdout);
     FOR_EACH (const char, trouble, inventory.troubles)
         notify("%s", trouble);

@@ -1,4 +1,4 @@
-#include "bench/probe.h"
+#include "bench/registry.h"
 #include "host/base/embedded.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
@@ -18,7 +18,7 @@ static void print_claim(Arena *arena, const ClaimSpec *claim) {
     print_field("Says", arena_format(arena, "%s (document %s; scope: %s).", claim->statement,
                                      claim->documents, claim->scope));
     print_field("Correction", claim->correction);
-    print_field("Rule", claim->rule);
+    print_field("Rule", claim_rule(arena, claim));
     putchar('\n');
 }
 
@@ -52,15 +52,15 @@ static bool is_wanted(Suggestion *suggestion, const char *id) {
 
 static ExitStatus explain(const Arguments *arguments) {
     Suggestion suggestion = {.typed = arguments->operands.items[0]};
-    for (const Probe *const *probe = probes; *probe; probe++) {
-        bool wanted = is_wanted(&suggestion, (*probe)->id);
+    FOR_EACH (const Probe, probe, all_probes) {
+        bool wanted = is_wanted(&suggestion, probe->id);
         const ClaimSpec *only = NULL;
-        for (const FindingSpec *finding = (*probe)->findings; finding->id; finding++)
+        for (const FindingSpec *finding = probe->findings; finding->id; finding++)
             wanted |= is_wanted(&suggestion, finding->id);
-        for (const ClaimSpec *claim = (*probe)->claims; claim && claim->id; claim++)
+        for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++)
             only = is_wanted(&suggestion, claim->id) ? claim : only;
         if (wanted || only) {
-            print_probe(arguments->arena, *probe, only);
+            print_probe(arguments->arena, probe, only);
             return EXIT_DONE;
         }
     }

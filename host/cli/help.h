@@ -1,6 +1,5 @@
 /* Help text, made from the command tables. */
-#ifndef WARPGAUGE_HELP_H
-#define WARPGAUGE_HELP_H
+#pragma once
 
 #include "host/cli/command.h"
 
@@ -9,5 +8,3 @@ void help_command(FILE *out, const Command *command);
 
 /* Continues a line that has reached `column`, wrapping at spaces and indenting further lines to it. */
 void print_wrapped(FILE *out, int column, const char *text);
-
-#endif

@@ -1,13 +1,13 @@
 /* The probes' own detectors, on a curve that another tool measured. */
-#include "host/analysis/fetch.h"
-#include "host/analysis/levels.h"
-#include "host/analysis/period.h"
-#include "host/analysis/saturation.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/report/curve_file.h"
 #include "host/report/json.h"
 #include "host/report/units.h"
+#include "host/stats/fetch.h"
+#include "host/stats/levels.h"
+#include "host/stats/period.h"
+#include "host/stats/saturation.h"
 
 #include <math.h>
 
@@ -149,9 +149,9 @@ static ExitStatus run_infer(const Arguments *arguments) {
     const char *path = arguments->operands.items[1];
     CurveFile file = {.x_column = argument_text(arguments, "x", NULL),
                       .y_column = argument_text(arguments, "y", NULL)};
-    Problem problem;
-    if (!curve_file_load(arguments->arena, path, &file, &problem))
-        return complain(EXIT_USAGE, "%s", problem.message);
+    Error error;
+    if (!curve_file_load(arguments->arena, path, &file, &error))
+        return complain(EXIT_USAGE, "%s", error.message);
     FOR_EACH (const char, notice, file.notices)
         notify("%s: %s", path, notice);
     Answer answer = {.arena = arguments->arena, .json = must_allocate(cJSON_CreateObject())};
@@ -170,8 +170,8 @@ static const Option options[] = {
 const Command infer_command = {
     .name = "infer",
     .operands = "levels|fetch|banks|saturation CURVE.csv",
-    .least_operands = 2,
-    .most_operands = 2,
+    .min_operands = 2,
+    .max_operands = 2,
     .summary = "Find hardware parameters in a curve from any tool",
     .details =
         "'levels' reads latency against footprint and finds the caches. 'fetch' reads cost against stride "

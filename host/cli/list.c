@@ -1,4 +1,4 @@
-#include "bench/probe.h"
+#include "bench/registry.h"
 #include "host/cli/command.h"
 #include "host/cli/help.h"
 #include "host/report/json.h"
@@ -19,7 +19,7 @@ static cJSON *add_entry(cJSON *array, const char *const *texts) {
     return entry;
 }
 
-static void add_probe(cJSON *array, const Probe *probe) {
+static void add_probe(Arena *arena, cJSON *array, const Probe *probe) {
     cJSON *entry = add_entry(array, (const char *[]){"id", probe->id, "title", probe->title, "question",
                                                      probe->question, "method", probe->method, NULL});
     array = cJSON_AddArrayToObject(entry, "parameters");
@@ -33,20 +33,20 @@ static void add_probe(cJSON *array, const Probe *probe) {
     for (const ClaimSpec *row = probe->claims; row && row->id; row++)
         add_entry(array, (const char *[]){"id", row->id, "documents", row->documents, "scope", row->scope,
                                           "statement", row->statement, "correction", row->correction, "rule",
-                                          row->rule, NULL});
+                                          claim_rule(arena, row), NULL});
 }
 
 static ExitStatus list(const Arguments *arguments) {
     if (argument_given(arguments, "json")) {
         cJSON *json = cJSON_CreateObject(), *array = cJSON_AddArrayToObject(json, "probes");
-        for (const Probe *const *probe = probes; *probe; probe++)
-            add_probe(array, *probe);
+        FOR_EACH (const Probe, probe, all_probes)
+            add_probe(arguments->arena, array, probe);
         json_emit(json);
         return EXIT_DONE;
     }
-    for (const Probe *const *probe = probes; *probe; probe++) {
-        printf("%-*s", QUESTION_COLUMN, (*probe)->id);
-        print_wrapped(stdout, QUESTION_COLUMN, (*probe)->question);
+    FOR_EACH (const Probe, probe, all_probes) {
+        printf("%-*s", QUESTION_COLUMN, probe->id);
+        print_wrapped(stdout, QUESTION_COLUMN, probe->question);
     }
     return EXIT_DONE;
 }

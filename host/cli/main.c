@@ -44,9 +44,9 @@ static ExitStatus dispatch(Arena *arena, int count, char **words) {
             return EXIT_DONE;
         }
     Arguments arguments = {.arena = arena};
-    Problem problem;
-    if (!arguments_parse(command, count - 1, words + 1, &arguments, &problem))
-        return complain(EXIT_USAGE, "%s\nSee 'warpgauge %s --help'.", problem.message, command->name);
+    Error error;
+    if (!arguments_parse(command, count - 1, words + 1, &arguments, &error))
+        return complain(EXIT_USAGE, "%s\nSee 'warpgauge %s --help'.", error.message, command->name);
     return command->run(&arguments);
 }
 

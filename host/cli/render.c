@@ -1,7 +1,8 @@
 /* `warpgauge render`: reports as tables, figures, a page or CI results. */
-#include "host/base/files.h"
+#include "bench/registry.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
+#include "host/os/files.h"
 #include "host/render/document.h"
 #include "host/render/formats.h"
 #include "host/render/tables.h"
@@ -49,11 +50,11 @@ static Texts listed(const Arguments *arguments, const char *option) {
     return items;
 }
 
-static const Format *choose_format(const Arguments *arguments, const char *output, Problem *problem) {
+static const Format *choose_format(const Arguments *arguments, const char *output, Error *error) {
     const char *name = strrchr(output, '/') ? strrchr(output, '/') : output, *extension = strrchr(name, '.');
     if (extension && strcasecmp(extension, ".json") == 0) {
-        refuse(problem, "--output %s could replace a report, and no format is JSON; choose another name",
-               output);
+        set_error(error, "--output %s could replace a report, and no format is JSON; choose another name",
+                  output);
         return NULL;
     }
     if (argument_given(arguments, "format") || !extension)
@@ -61,7 +62,7 @@ static const Format *choose_format(const Arguments *arguments, const char *outpu
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(extension, formats[i].extension) == 0)
             return &formats[i];
-    refuse(problem, "the extension of %s names no format; add --format", output);
+    set_error(error, "the extension of %s names no format; add --format", output);
     return NULL;
 }
 
@@ -73,25 +74,26 @@ static const char *part_list(Arena *arena, unsigned parts) {
     return texts_joined(arena, names, ", ");
 }
 
-static bool choose_parts(const Arguments *arguments, const Format *format, Study *study, Problem *problem) {
+static bool choose_parts(const Arguments *arguments, const Format *format, ReportSet *set, Error *error) {
     const char *format_name = format_names[format - formats];
-    const char *possible = part_list(study->arena, format->possible);
+    const char *possible = part_list(set->arena, format->possible);
     Texts names = listed(arguments, "show");
     FOR_EACH (const char, name, names) {
         int part = name_index(part_names, name);
         unsigned parts = text_equal(name, "all") ? format->possible : part < 0 ? 0 : PART_BIT(part);
         if (!(parts & format->possible))
-            return refuse(problem, "--show: the %s format has no part '%s'; it has %s", format_name, name,
-                          possible);
-        study->parts |= parts;
+            return set_error(error, "--show: the %s format has no part '%s'; it has %s", format_name, name,
+                             possible);
+        set->parts |= parts;
     }
     if (!names.count) /* No pattern picks from the memory table or the advice. */
-        study->parts =
-            format->usual & ~(study->patterns.count ? PART_BIT(PART_MEMORY) | PART_BIT(PART_ADVICE) : 0);
-    if (format->writer == write_csv && (study->parts & (study->parts - 1)))
-        return refuse(problem, "--show: a CSV file holds one table; choose one of %s", possible);
-    if (study->standalone && format->writer != write_latex && format->writer != write_pgfplots)
-        return refuse(problem, "--standalone is for the latex and pgfplots formats, not for %s", format_name);
+        set->parts =
+            format->usual & ~(set->patterns.count ? PART_BIT(PART_MEMORY) | PART_BIT(PART_ADVICE) : 0);
+    if (format->writer == write_csv && (set->parts & (set->parts - 1)))
+        return set_error(error, "--show: a CSV file holds one table; choose one of %s", possible);
+    if (set->standalone && format->writer != write_latex && format->writer != write_pgfplots)
+        return set_error(error, "--standalone is for the latex and pgfplots formats, not for %s",
+                         format_name);
     return true;
 }
 
@@ -101,13 +103,13 @@ typedef struct {
 } Label;
 typedef LIST_OF(Label) Labels;
 
-static bool parse_labels(const Arguments *arguments, Labels *labels, Problem *problem) {
+static bool parse_labels(const Arguments *arguments, Labels *labels, Error *error) {
     Arena *arena = arguments->arena;
     Words values = argument_all(arguments, "label");
     FOR_EACH (const char, value, values) {
         const char *equals = strchr(value, '=');
         if (!equals || equals == value || !equals[1])
-            return refuse(problem, "--label %s: expected TEXT=LABEL, such as h100.json=H100", value);
+            return set_error(error, "--label %s: expected TEXT=LABEL, such as h100.json=H100", value);
         Label *label = LIST_ADD(arena, *labels, ARENA_NEW(arena, Label));
         *label = (Label){arena_format(arena, "%.*s", (int)(equals - value), value), equals + 1};
     }
@@ -124,24 +126,24 @@ static const char *label_for(Labels labels, const Report *report, const char *pa
 }
 
 /* One report at a time, so that memory grows only by what the study keeps. `points` may be NULL. */
-static bool load_reports(const Arguments *arguments, Study *study, FILE *points, Problem *problem) {
+static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *points, Error *error) {
     Labels labels = {0};
-    if (!parse_labels(arguments, &labels, problem))
+    if (!parse_labels(arguments, &labels, error))
         return false;
     FOR_EACH (const char, path, arguments->operands) {
-        Report *report = report_load(path, problem);
+        Report *report = report_load(path, error);
         if (!report)
             return false;
         const char *label = label_for(labels, report, path);
         if (points)
-            write_points(points, study, report, path, label);
-        study_add(study, report, path, label);
+            write_points(points, set, report, path, label);
+        report_set_add(set, report, path, label);
     }
     FOR_EACH (Label, label, labels)
         if (!label->used)
-            return refuse(problem, "--label: no report is left whose file or device name contains '%s'",
-                          label->match);
-    study_finish(study);
+            return set_error(error, "--label: no report is left whose file or device name contains '%s'",
+                             label->match);
+    report_set_finish(set);
     return true;
 }
 
@@ -167,91 +169,90 @@ static bool picks_something(Arena *arena, const Report *report, Suggestion *patt
     return found;
 }
 
-static bool check_patterns(const Study *study, Problem *problem) {
-    FOR_EACH (const char, pattern, study->patterns) {
+static bool check_patterns(const ReportSet *set, Error *error) {
+    FOR_EACH (const char, pattern, set->patterns) {
         Suggestion suggestion = {.typed = pattern};
         bool found = false;
-        FOR_EACH (Subject, subject, study->subjects)
-            found = found || picks_something(study->arena, subject->report, &suggestion);
+        FOR_EACH (DeviceResults, results, set->devices)
+            found = found || picks_something(set->arena, results->report, &suggestion);
         if (!found)
-            return refuse(problem, "--select: the reports have no probe, finding, claim or plot '%s'%s",
-                          pattern, suggestion_hint(study->arena, &suggestion));
+            return set_error(error, "--select: the reports have no probe, finding, claim or plot '%s'%s",
+                             pattern, suggestion_hint(set->arena, &suggestion));
     }
     return true;
 }
 
-static bool choose_reference(Study *study, const char *wanted, Problem *problem) {
+static bool choose_reference(ReportSet *set, const char *wanted, Error *error) {
     Texts labels = {0};
     size_t matches = 0;
-    FOR_EACH (Subject, subject, study->subjects) {
-        LIST_ADD(study->arena, labels, subject->label);
-        bool exact = text_equal(subject->label, wanted);
-        if (!exact && !text_mentions(subject->label, wanted))
+    FOR_EACH (DeviceResults, results, set->devices) {
+        LIST_ADD(set->arena, labels, results->label);
+        bool exact = text_equal(results->label, wanted);
+        if (!exact && !text_mentions(results->label, wanted))
             continue;
-        study->reference = subject;
+        set->reference = results;
         matches++;
         if (exact)
             return true;
     }
     return matches == 1 ||
-           refuse(problem, "--relative-to: '%s' names %s of: %s", wanted, matches ? "more than one" : "none",
-                  texts_joined(study->arena, labels, "; "));
+           set_error(error, "--relative-to: '%s' names %s of: %s", wanted, matches ? "more than one" : "none",
+                     texts_joined(set->arena, labels, "; "));
 }
 
 /* An empty table or picture would only fail later, in someone's paper. */
-static bool check_something_shown(const Study *study, Problem *problem) {
-    unsigned contents = study->parts & ~PART_BIT(PART_METHODS);
+static bool check_something_shown(const ReportSet *set, Error *error) {
+    unsigned contents = set->parts & ~PART_BIT(PART_METHODS);
     if (!contents || contents & (PART_BIT(PART_DEVICE) | PART_BIT(PART_POINTS) | PART_BIT(PART_FLEET)) ||
-        document_sections(study, contents, true).count)
+        document_sections(set, contents, true).count)
         return true;
-    return refuse(problem, "nothing to show: the reports have no %s%s", part_list(study->arena, contents),
-                  study->patterns.count ? " that --select picks" : "");
+    return set_error(error, "nothing to show: the reports have no %s%s", part_list(set->arena, contents),
+                     set->patterns.count ? " that --select picks" : "");
 }
 
 /* The text, to be freed; NULL on failure. */
-static char *render_study(const Arguments *arguments, const Format *format, Study *study, Problem *problem) {
+static char *render_set(const Arguments *arguments, const Format *format, ReportSet *set, Error *error) {
     char *points_text = NULL;
     size_t size = 0;
     FILE *points =
-        study->parts & PART_BIT(PART_POINTS) ? must_allocate(open_memstream(&points_text, &size)) : NULL;
+        set->parts & PART_BIT(PART_POINTS) ? must_allocate(open_memstream(&points_text, &size)) : NULL;
     if (points)
         write_points_header(points);
     const char *reference = argument_text(arguments, "relative-to", NULL);
-    bool ok = load_reports(arguments, study, points, problem) && check_patterns(study, problem) &&
-              (!reference || choose_reference(study, reference, problem)) &&
-              check_something_shown(study, problem);
+    bool ok = load_reports(arguments, set, points, error) && check_patterns(set, error) &&
+              (!reference || choose_reference(set, reference, error)) && check_something_shown(set, error);
     if (points)
         fclose(points);
     if (ok)
-        return points ? points_text : written_by(format->writer, study);
+        return points ? points_text : written_by(format->writer, set);
     free(points_text);
     return NULL;
 }
 
-static bool check_output(const Arguments *arguments, const char *output, Problem *problem) {
+static bool check_output(const Arguments *arguments, const char *output, Error *error) {
     FOR_EACH (const char, path, arguments->operands)
         if (file_same(path, output))
-            return refuse(problem, "--output %s would replace the report %s", output, path);
-    return file_check_writable(output, problem);
+            return set_error(error, "--output %s would replace the report %s", output, path);
+    return file_check_writable(output, error);
 }
 
 static ExitStatus render(const Arguments *arguments) {
-    Problem problem;
+    Error error;
     const char *output = argument_text(arguments, "output", "-");
-    Study *study = study_new();
-    study->patterns = listed(arguments, "select");
-    study->standalone = argument_given(arguments, "standalone");
-    study->colour = text_equal(output, "-") && file_takes_colour(stdout);
-    const Format *format = choose_format(arguments, output, &problem);
-    bool ok = format && choose_parts(arguments, format, study, &problem) &&
-              check_output(arguments, output, &problem);
-    char *text = ok ? render_study(arguments, format, study, &problem) : NULL;
-    if (text && study->parts & PART_BIT(PART_PLOTS) && study->subjects.count > PLOT_STYLES)
-        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, study->subjects.count);
-    ok = text && file_write(output, text, strlen(text), &problem);
+    ReportSet *set = report_set_new(all_probes);
+    set->patterns = listed(arguments, "select");
+    set->standalone = argument_given(arguments, "standalone");
+    set->colour = text_equal(output, "-") && file_takes_colour(stdout);
+    const Format *format = choose_format(arguments, output, &error);
+    bool ok =
+        format && choose_parts(arguments, format, set, &error) && check_output(arguments, output, &error);
+    char *text = ok ? render_set(arguments, format, set, &error) : NULL;
+    if (text && set->parts & PART_BIT(PART_PLOTS) && set->devices.count > PLOT_STYLES)
+        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, set->devices.count);
+    ok = text && file_write(output, text, strlen(text), &error);
     free(text);
-    study_free(study);
-    return ok ? EXIT_DONE : complain(EXIT_USAGE, "%s", problem.message);
+    report_set_free(set);
+    return ok ? EXIT_DONE : complain(EXIT_USAGE, "%s", error.message);
 }
 
 static const Option options[] = {
@@ -272,8 +273,8 @@ static const Option options[] = {
 const Command render_command = {
     .name = "render",
     .operands = "REPORT...",
-    .least_operands = 1,
-    .most_operands = ANY_NUMBER,
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
     .summary = "Turn reports into tables, figures, a page or JUnit XML",
     .details =
         "Each device gets a column, and repeated runs of a device are pooled. Five or more reports of like "

@@ -1,15 +1,16 @@
-#include "host/base/files.h"
-#include "host/base/process.h"
+#include "bench/registry.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/destination.h"
+#include "host/os/files.h"
+#include "host/os/process.h"
 #include "host/report/json.h"
 #include "host/run/supervisor.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_SEED = 1, MOST_SAMPLES = 1000 };
+enum { DEFAULT_SEED = 1, MAX_SAMPLES = 1000 };
 
 static const Option options[] = {
     {"device", "DEVICE",
@@ -22,21 +23,21 @@ static const Option options[] = {
     {"set", "PROBE.PARAM=VALUES",
      "Replace a sweep, as in banks.strides=1..8,16,32. 'warpgauge explain PROBE' names the sweeps. May be "
      "repeated."},
-    {"seed", "N", "Seeds the data and the order of sampling. Default: 1.", .unit = "", .most = UINT32_MAX,
+    {"seed", "N", "Seeds the data and the order of sampling. Default: 1.", .unit = "", .max = UINT32_MAX,
      .whole = true},
     {"timer", "TIMER",
      "The clock; auto takes event times for as long as they agree with the host's. Default: auto.",
      timer_names},
-    {"samples", "N", "Take exactly this many samples of each point.", .unit = "", .least = 1,
-     .most = MOST_SAMPLES, .whole = true},
+    {"samples", "N", "Take exactly this many samples of each point.", .unit = "", .min = 1,
+     .max = MAX_SAMPLES, .whole = true},
     {"max-memory", "SIZE",
      "Use at most this much device memory, such as 512MiB. Never more than a quarter is used.", .unit = "B",
-     .least = 0x1p20, .most = 0x1p42},
+     .min = 0x1p20, .max = 0x1p42},
     {"clock", "RATE", "The device's clock, such as 1.41GHz, where the driver's figure is missing or wrong.",
-     .unit = "Hz", .least = 1e6, .most = 1e11},
+     .unit = "Hz", .min = 1e6, .max = 1e11},
     {"deadline", "SECONDS",
      "Give up on a probe, or on a driver that does not list its devices, after this long.", .unit = "s",
-     .least = 0.1, .most = 1e7},
+     .min = 0.1, .max = 1e7},
     {"resume", NULL,
      "Complete the report that --output names, on the same device and with its effort and seed. Its other "
      "options hold unless given again."},
@@ -51,14 +52,15 @@ static int earlier_timer(const Report *earlier) {
 }
 
 static double earlier_samples(const Report *earlier) {
-    return earlier && earlier->run.samples >= 1 && earlier->run.samples <= MOST_SAMPLES ? earlier->run.samples
-                                                                                        : 0;
+    return earlier && earlier->run.samples >= 1 && earlier->run.samples <= MAX_SAMPLES ? earlier->run.samples
+                                                                                       : 0;
 }
 
 static bool read_settings(const Arguments *arguments, const Report *earlier, Settings *settings,
-                          Problem *problem) {
+                          Error *error) {
     bool earlier_seed = earlier && earlier->run.seed >= 0 && earlier->run.seed <= UINT32_MAX;
     *settings = (Settings){
+        .suite = all_probes,
         .effort = (Effort)argument_choice(arguments, "effort",
                                           earlier ? (int)earlier->run.effort : EFFORT_STANDARD),
         .timer = (Timer)argument_choice(arguments, "timer", earlier_timer(earlier)),
@@ -69,17 +71,17 @@ static bool read_settings(const Arguments *arguments, const Report *earlier, Set
         .deadline_seconds = argument_number(arguments, "deadline", NAN),
     };
     if (earlier && (settings->effort != earlier->run.effort || settings->seed != earlier->run.seed))
-        return refuse(problem,
-                      "the report was begun with --effort %s --seed %.0f, and --resume cannot change those",
-                      effort_names[earlier->run.effort], earlier->run.seed);
-    if (earlier && !settings_restore(arguments->arena, settings, earlier->run.overrides, problem))
-        return refuse(problem, "the report was begun with %s", problem->message);
+        return set_error(
+            error, "the report was begun with --effort %s --seed %.0f, and --resume cannot change those",
+            effort_names[earlier->run.effort], earlier->run.seed);
+    if (earlier && !settings_restore(arguments->arena, settings, earlier->run.overrides, error))
+        return set_error(error, "the report was begun with %s", error->message);
     Words assignments = argument_all(arguments, "set");
     FOR_EACH (const char, assignment, assignments)
-        if (!settings_override(arguments->arena, settings, assignment, problem))
+        if (!settings_override(arguments->arena, settings, assignment, error))
             return false;
     FOR_EACH (const char, id, arguments->operands)
-        if (!probe_named(arguments->arena, id, problem))
+        if (!probe_named(arguments->arena, all_probes, id, error))
             return false;
     return true;
 }
@@ -98,10 +100,10 @@ static bool any_probe_worked(const Report *report) {
     return false;
 }
 
-static ExitStatus status_of(const Report *report, Canary canary) {
+static ExitStatus status_of(const Report *report, HealthCheck health) {
     if (interrupted() && !report->run.complete)
         return EXIT_INTERRUPTED;
-    if (canary.complaint && !canary.ran && !any_probe_worked(report))
+    if (health.error && !health.ran && !any_probe_worked(report))
         return EXIT_NO_DEVICE;
     FOR_EACH (ProbeRecord, record, report->probes)
         if (probe_failed(record))
@@ -124,10 +126,10 @@ static const char *or_unknown(const char *text) {
 
 /* With --resume, a file that is not there yet just starts a new run, so one command serves a job that is
  * restarted. */
-static bool load_earlier(const Arguments *arguments, Target *target, Problem *problem) {
+static bool load_earlier(const Arguments *arguments, Target *target, Error *error) {
     if (!argument_given(arguments, "resume") || !file_exists(target->path))
         return true;
-    target->earlier = report_load(target->path, problem);
+    target->earlier = report_load(target->path, error);
     if (!target->earlier)
         return false;
     const Device *then = &target->earlier->device, *now = &target->device.device;
@@ -136,13 +138,13 @@ static bool load_earlier(const Arguments *arguments, Target *target, Problem *pr
         target->device.device.clock_source = then->clock_source;
     }
     return (device_same(then, now) && text_equal(then->driver, now->driver)) ||
-           refuse(problem,
-                  "cannot resume on a different device or driver: %s is of %s (driver %s), and this is %s "
-                  "(driver %s)",
-                  target->path, then->name, or_unknown(then->driver), now->name, or_unknown(now->driver));
+           set_error(error,
+                     "cannot resume on a different device or driver: %s is of %s (driver %s), and this is %s "
+                     "(driver %s)",
+                     target->path, then->name, or_unknown(then->driver), now->name, or_unknown(now->driver));
 }
 
-static bool prepare_target(const Arguments *arguments, size_t index, Target *target, Problem *problem) {
+static bool prepare_target(const Arguments *arguments, size_t index, Target *target, Error *error) {
     Device *device = &target->device.device;
     if (argument_given(arguments, "clock")) {
         device->clock_hz = argument_number(arguments, "clock", NAN);
@@ -152,9 +154,9 @@ static bool prepare_target(const Arguments *arguments, size_t index, Target *tar
         device->host = host_name(arguments->arena);
     const char *pattern = argument_text(arguments, "output", NULL);
     target->path = pattern ? destination_path(arguments->arena, pattern, index, device) : NULL;
-    return (!target->path || file_check_writable(target->path, problem)) &&
-           load_earlier(arguments, target, problem) &&
-           read_settings(arguments, target->earlier, &target->settings, problem);
+    return (!target->path || file_check_writable(target->path, error)) &&
+           load_earlier(arguments, target, error) &&
+           read_settings(arguments, target->earlier, &target->settings, error);
 }
 
 static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
@@ -162,14 +164,14 @@ static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
     const char *wanted = argument_text(arguments, "device", NULL),
                *pattern = argument_text(arguments, "output", NULL);
     bool all = text_equal(wanted, "all");
-    Problem problem;
+    Error error;
     Inventory inventory = take_inventory(arena, &opencl_driver, argument_number(arguments, "deadline", NAN));
-    const ListedDevice *chosen = choose_device(arena, &inventory, all ? NULL : wanted, &problem);
+    const ListedDevice *chosen = choose_device(arena, &inventory, all ? NULL : wanted, &error);
     if (inventory.devices.count > 0 && (!chosen || !argument_given(arguments, "quiet")))
         FOR_EACH (const char, fault, inventory.faults)
             notify("%s", fault);
     if (!chosen)
-        return complain(EXIT_NO_DEVICE, "%s", problem.message);
+        return complain(EXIT_NO_DEVICE, "%s", error.message);
     if (all && inventory.devices.count > 1 && pattern && !strstr(pattern, "{device}"))
         return complain(EXIT_USAGE,
                         "each of the %zu devices needs a file of its own: put {device} into --output",
@@ -179,8 +181,8 @@ static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
             continue;
         Target *target = LIST_ADD(arena, *targets, ARENA_NEW(arena, Target));
         target->device = *inventory.devices.items[i];
-        if (!prepare_target(arguments, i, target, &problem))
-            return complain(EXIT_USAGE, "%s", problem.message);
+        if (!prepare_target(arguments, i, target, &error))
+            return complain(EXIT_USAGE, "%s", error.message);
     }
     return EXIT_DONE;
 }
@@ -188,23 +190,23 @@ static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
 static ExitStatus measure(const Arguments *arguments, const Target *target) {
     bool quiet = argument_given(arguments, "quiet");
     Destination destination;
-    Problem problem;
-    if (!destination_open(&destination, arguments->arena, target->path, &problem))
-        return complain(EXIT_USAGE, "%s", problem.message);
+    Error error;
+    if (!destination_open(&destination, arguments->arena, target->path, &error))
+        return complain(EXIT_USAGE, "%s", error.message);
     Job job = {&opencl_driver, &target->device, &target->settings};
     Report *report = target->earlier ? target->earlier : report_start(&job);
-    for (const Probe *const *probe = probes; *probe; probe++)
-        if (is_named(arguments, *probe) || (arguments->operands.count == 0 && !target->earlier))
-            report_plan_probe(report, *probe);
+    FOR_EACH (const Probe, probe, all_probes)
+        if (is_named(arguments, probe) || (arguments->operands.count == 0 && !target->earlier))
+            report_plan_probe(report, probe);
     if (!quiet)
         notify("measuring %s%s", report->device.name,
                report->device.class == CLASS_GPU ? "" : ", which is not a GPU");
     catch_interrupts();
-    Canary canary = supervise(&job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
+    HealthCheck health = supervise(&job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
     ExitStatus status =
-        destination_finish(&destination, report, quiet) ? status_of(report, canary) : EXIT_USAGE;
-    if (canary.complaint)
-        notify("the run ended, because %s %s", report->device.name, canary.complaint);
+        destination_finish(&destination, report, quiet) ? status_of(report, health) : EXIT_USAGE;
+    if (health.error)
+        notify("the run ended, because %s %s", report->device.name, health.error);
     if (!target->earlier)
         report_free(report);
     return status;
@@ -224,10 +226,10 @@ static ExitStatus measure_each(const Arguments *arguments, Targets targets) {
 
 static ExitStatus run(const Arguments *arguments) {
     Settings settings;
-    Problem problem;
+    Error error;
     if (!read_settings(arguments, NULL, &settings,
-                       &problem)) /* Bad usage is told even where there is no device. */
-        return complain(EXIT_USAGE, "%s", problem.message);
+                       &error)) /* Bad usage is told even where there is no device. */
+        return complain(EXIT_USAGE, "%s", error.message);
     if (argument_given(arguments, "resume") && file_is_stream(argument_text(arguments, "output", "-")))
         return complain(EXIT_USAGE, "--resume needs --output with the file to complete");
     Targets targets = {0};

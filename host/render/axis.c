@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* As many labels as fit under the narrowest plot. */
-enum { MOST_TICKS = 7, LINEAR_STEPS = 5 };
+enum { MAX_TICKS = 7, LINEAR_STEPS = 5 };
 /* The share of an axis left clear above the data, and the factor that does the same on a log axis. */
 static const double headroom = 0.06, log_headroom = 1.15;
 /* Over a wider range, one prefix would make long labels. */
@@ -29,18 +29,18 @@ static const char *tick_number(Arena *arena, const PlotAxis *axis, double value)
     return arena_format(arena, "%.7g%s", value, text_equal(axis->unit, "ratio") ? "x" : "");
 }
 
-static double round_step(double least) {
-    double decade = pow(10, floor(log10(least))), leading = least / decade;
+static double round_step(double min) {
+    double decade = pow(10, floor(log10(min))), leading = min / decade;
     return decade * (leading <= 1 ? 1 : leading <= 2 ? 2 : leading <= 5 ? 5 : 10);
 }
 
 static void linear_ticks(Arena *arena, PlotAxis *axis, bool binary, bool whole) {
-    Scale scale = scale_for(fmax(fabs(axis->least), fabs(axis->most)), axis->unit);
-    double rough = (axis->most - axis->least) / scale.divisor / (LINEAR_STEPS + 1);
+    Scale scale = scale_for(fmax(fabs(axis->min), fabs(axis->max)), axis->unit);
+    double rough = (axis->max - axis->min) / scale.divisor / (LINEAR_STEPS + 1);
     double step = binary ? exp2(ceil(log2(rough))) : round_step(rough);
     step = whole && scale.divisor == 1 ? fmax(step, 1) : step;
-    double first = ceil(axis->least / scale.divisor / step);
-    for (int i = 0; i <= MOST_TICKS && (first + i) * step * scale.divisor <= axis->most; i++)
+    double first = ceil(axis->min / scale.divisor / step);
+    for (int i = 0; i <= MAX_TICKS && (first + i) * step * scale.divisor <= axis->max; i++)
         add_tick(arena, axis, (first + i) * step * scale.divisor,
                  tick_number(arena, axis, (first + i) * step + 0.0));
     caption_with(arena, axis, scale.name);
@@ -48,7 +48,7 @@ static void linear_ticks(Arena *arena, PlotAxis *axis, bool binary, bool whole) 
 
 /* Without a common scale, each tick carries its own unit: 4 KiB, 1 MiB. */
 static void add_log_tick(Arena *arena, PlotAxis *axis, const Scale *common, double value) {
-    if (value >= axis->least && value <= axis->most)
+    if (value >= axis->min && value <= axis->max)
         add_tick(arena, axis, value,
                  common ? tick_number(arena, axis, value / common->divisor)
                         : format_quantity(arena, value, axis->unit));
@@ -59,22 +59,22 @@ static const double *within_decade(double decades) {
     static const double choices[][6] = {{1.5, 2, 3, 5, 7}, {2, 5}, {3}, {0}};
     static const double ticks_per_decade[] = {6, 3, 2, 0};
     size_t choice = 0;
-    while (decades * ticks_per_decade[choice] >= MOST_TICKS)
+    while (decades * ticks_per_decade[choice] >= MAX_TICKS)
         choice++;
     return choices[choice];
 }
 
 static void log_ticks(Arena *arena, PlotAxis *axis, bool binary) {
-    Scale scale = scale_for(sqrt(axis->least * axis->most), axis->unit);
+    Scale scale = scale_for(sqrt(axis->min * axis->max), axis->unit);
     bool prefixed = scale_for(hugest, axis->unit).divisor != 1;
-    bool own_units = prefixed && (text_equal(axis->unit, "B") || axis->most > widest_common * axis->least);
+    bool own_units = prefixed && (text_equal(axis->unit, "B") || axis->max > widest_common * axis->min);
     const Scale *common = own_units ? NULL : &scale;
     axis->caption = axis->name;
     if (common)
         caption_with(arena, axis, scale.name);
-    double base = binary ? 2 : 10, span = log(axis->most / axis->least) / log(base);
-    int first = (int)floor(log(axis->least) / log(base)), last = (int)ceil(log(axis->most) / log(base));
-    int stride = (int)floor(span / (own_units ? MOST_TICKS - 1 : MOST_TICKS + 1)) + 1;
+    double base = binary ? 2 : 10, span = log(axis->max / axis->min) / log(base);
+    int first = (int)floor(log(axis->min) / log(base)), last = (int)ceil(log(axis->max) / log(base));
+    int stride = (int)floor(span / (own_units ? MAX_TICKS - 1 : MAX_TICKS + 1)) + 1;
     stride += binary && stride == 3; /* Powers of 16 read better than powers of 8. */
     for (int power = first; power <= last; power++) {
         double value = pow(base, power);
@@ -90,40 +90,40 @@ static bool is_power_of_two(double value) {
 }
 
 PlotAxis axis_over(Arena *arena, const Axis *source, Numbers values, bool from_zero) {
-    double least = NAN, most = NAN;
+    double min = NAN, max = NAN;
     bool whole = true;
     for (size_t i = 0; i < values.count; i++) {
-        least = fmin(least, values.values[i]);
-        most = fmax(most, values.values[i]);
+        min = fmin(min, values.values[i]);
+        max = fmax(max, values.values[i]);
         whole &= isnan(values.values[i]) || values.values[i] == round(values.values[i]);
     }
-    least = isnan(least) ? 0 : fmin(fmax(least, -hugest), hugest);
-    most = isnan(most) ? 1 : fmin(fmax(most, -hugest), hugest);
-    PlotAxis axis = {source->name, source->unit, .log = source->log && least > tiniest};
-    bool binary = text_equal(axis.unit, "B") || (!from_zero && is_power_of_two(most));
+    min = isnan(min) ? 0 : fmin(fmax(min, -hugest), hugest);
+    max = isnan(max) ? 1 : fmin(fmax(max, -hugest), hugest);
+    PlotAxis axis = {source->name, source->unit, .log = source->log && min > tiniest};
+    bool binary = text_equal(axis.unit, "B") || (!from_zero && is_power_of_two(max));
     if (axis.log) {
         /* Less than a factor of four would leave fewer than two ticks. */
-        double margin = fmax(from_zero ? log_headroom : 1, sqrt(4 * least / most));
-        axis.least = least / margin;
-        axis.most = most * margin;
+        double margin = fmax(from_zero ? log_headroom : 1, sqrt(4 * min / max));
+        axis.min = min / margin;
+        axis.max = max * margin;
         log_ticks(arena, &axis, binary);
         return axis;
     }
-    axis.least = from_zero ? fmin(least, 0) : least;
-    axis.most = from_zero ? fmax(most, 0) + headroom * (most - axis.least) : most;
-    if (axis.most - axis.least <= tiniest + fabs(axis.most) * 1e-6)
-        axis.most = axis.least + fmax(fabs(axis.least), 1);
+    axis.min = from_zero ? fmin(min, 0) : min;
+    axis.max = from_zero ? fmax(max, 0) + headroom * (max - axis.min) : max;
+    if (axis.max - axis.min <= tiniest + fabs(axis.max) * 1e-6)
+        axis.max = axis.min + fmax(fabs(axis.min), 1);
     linear_ticks(arena, &axis, binary, whole);
     return axis;
 }
 
 double axis_clamp(const PlotAxis *axis, double value) {
-    return fmin(fmax(value, axis->least), axis->most);
+    return fmin(fmax(value, axis->min), axis->max);
 }
 
 double axis_fraction(const PlotAxis *axis, double value) {
     value = axis_clamp(axis, value);
     if (axis->log)
-        return log(value / axis->least) / log(axis->most / axis->least);
-    return (value - axis->least) / (axis->most - axis->least);
+        return log(value / axis->min) / log(axis->max / axis->min);
+    return (value - axis->min) / (axis->max - axis->min);
 }

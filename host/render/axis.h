@@ -1,6 +1,5 @@
 /* The range and the ticks of a plot's axis. */
-#ifndef WARPGAUGE_AXIS_H
-#define WARPGAUGE_AXIS_H
+#pragma once
 
 #include "host/report/report.h"
 
@@ -13,7 +12,7 @@ typedef struct {
     const char *name, *unit;
     const char *caption; /* The name, with the unit unless the ticks carry it. */
     bool log;
-    double least, most; /* Finite, and least < most. */
+    double min, max; /* Finite, and least < most. */
     LIST_OF(Tick) ticks;
 } PlotAxis;
 
@@ -25,5 +24,3 @@ PlotAxis axis_over(Arena *arena, const Axis *source, Numbers values, bool from_z
 double axis_fraction(const PlotAxis *axis, double value);
 /* The value, kept within the axis. */
 double axis_clamp(const PlotAxis *axis, double value);
-
-#endif

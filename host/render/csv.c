@@ -22,53 +22,54 @@ static void put_device(FILE *out, Arena *arena, const char *label, const Device 
             device->simulated ? "true" : "false");
 }
 
-static void put_row_start(FILE *out, Arena *arena, const Subject *subject, const char *probe,
+static void put_row_start(FILE *out, Arena *arena, const DeviceResults *results, const char *probe,
                           const char *id) {
-    put_device(out, arena, subject->label, &subject->report->device);
-    fprintf(out, ",%zu", subject->trials.count);
+    put_device(out, arena, results->label, &results->report->device);
+    fprintf(out, ",%zu", results->summaries.count);
     put_text(out, arena, probe);
     put_text(out, arena, id);
 }
 
-static void put_finding(FILE *out, const Study *study, const Subject *subject, const Finding *wanted) {
-    Arena *arena = study->arena;
-    Cell cell = result_cell(arena, subject->report, wanted, (Scale){1, ""});
-    const Finding *own = report_finding(subject->report, wanted->id);
+static void put_finding(FILE *out, const ReportSet *set, const DeviceResults *results,
+                        const Finding *wanted) {
+    Arena *arena = set->arena;
+    Cell cell = result_cell(arena, results->report, wanted, (Scale){1, ""});
+    const Finding *own = report_finding(results->report, wanted->id);
     const Finding unknown = {.value = NAN, .low = NAN, .high = NAN};
     const Finding *shown = cell.digits.value ? own : &unknown;
-    put_row_start(out, arena, subject, wanted->probe, wanted->id);
+    put_row_start(out, arena, results, wanted->probe, wanted->id);
     put_text(out, arena, cell.digits.value ? finding_state_names[MEASURED] : cell.text);
     PUT_NUMBERS(out, shown->value, shown->low, shown->high);
     put_text(out, arena, wanted->unit);
     PUT_NUMBERS(out, own ? own->reported : NAN, own ? own->documented : NAN,
-                shown->value / reference_value(study, wanted));
+                shown->value / reference_value(set, wanted));
     put_text(out, arena, cell.note);
     fputc('\n', out);
 }
 
-static void write_findings(FILE *out, const Study *study) {
+static void write_findings(FILE *out, const ReportSet *set) {
     fputs("device,driver,simulated,runs,probe,finding,state,value,low,high,unit,reported,documented,relative,"
           "reason\n",
           out);
-    Findings findings = study_findings(study);
-    FOR_EACH (Subject, subject, study->subjects)
+    Findings findings = report_set_findings(set);
+    FOR_EACH (DeviceResults, results, set->devices)
         FOR_EACH (const Finding, finding, findings)
-            put_finding(out, study, subject, finding);
+            put_finding(out, set, results, finding);
 }
 
-static void write_claims(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
+static void write_claims(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
     fputs(
         "device,driver,simulated,runs,probe,claim,verdict,in_scope,predicted,accept_low,accept_high,measured,"
         "low,high,unit,statement,reason\n",
         out);
-    Claims claims = study_claims(study);
-    FOR_EACH (Subject, subject, study->subjects)
+    Claims claims = report_set_claims(set);
+    FOR_EACH (DeviceResults, results, set->devices)
         FOR_EACH (const Claim, wanted, claims) {
-            const Claim *claim = report_claim(subject->report, wanted->id);
+            const Claim *claim = report_claim(results->report, wanted->id);
             if (!claim)
                 continue;
-            put_row_start(out, arena, subject, claim->probe, claim->id);
+            put_row_start(out, arena, results, claim->probe, claim->id);
             fprintf(out, ",%s,%s", verdict_names[claim->verdict], claim->in_scope ? "true" : "false");
             PUT_NUMBERS(out, claim->predicted, claim->accept_low, claim->accept_high, claim->measured,
                         claim->low, claim->high);
@@ -79,16 +80,16 @@ static void write_claims(FILE *out, const Study *study) {
         }
 }
 
-static void write_outliers(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
+static void write_outliers(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
     fputs("device,driver,simulated,host,report,about,value,typical,unit,difference\n", out);
-    Fleets fleets = study_fleets(study);
+    Fleets fleets = report_set_fleets(set);
     FOR_EACH (Fleet, fleet, fleets)
         FOR_EACH (Outlier, outlier, fleet->outliers) {
-            const Device *device = &outlier->trial->outcome.device;
+            const Device *device = &outlier->summary->outcome.device;
             put_device(out, arena, device->name, device);
             put_text(out, arena, device->host);
-            put_text(out, arena, outlier->trial->path);
+            put_text(out, arena, outlier->summary->path);
             put_text(out, arena, outlier->id);
             PUT_NUMBERS(out, outlier->value, outlier->typical);
             put_text(out, arena, outlier->unit);
@@ -97,13 +98,13 @@ static void write_outliers(FILE *out, const Study *study) {
         }
 }
 
-void write_csv(FILE *out, const Study *study) {
-    if (study->parts & PART_BIT(PART_CLAIMS))
-        write_claims(out, study);
-    else if (study->parts & PART_BIT(PART_FLEET))
-        write_outliers(out, study);
+void write_csv(FILE *out, const ReportSet *set) {
+    if (set->parts & PART_BIT(PART_CLAIMS))
+        write_claims(out, set);
+    else if (set->parts & PART_BIT(PART_FLEET))
+        write_outliers(out, set);
     else
-        write_findings(out, study);
+        write_findings(out, set);
 }
 
 void write_points_header(FILE *out) {
@@ -122,12 +123,13 @@ static void put_point(FILE *out, Arena *arena, const Point *point) {
     fputc('\n', out);
 }
 
-void write_points(FILE *out, const Study *study, const Report *report, const char *path, const char *label) {
+void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path,
+                  const char *label) {
     Arena *arena = arena_new();
 
     FOR_EACH (ProbeRecord, probe, report->probes)
         FOR_EACH (Series, series, probe->series) {
-            if (!study_picks_series(study, arena, probe->id, series))
+            if (!report_set_picks_series(set, arena, probe->id, series))
                 continue;
             const char *texts[] = {path,
                                    probe->id,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Fewer digits hide a factor of two; more claim a precision that no timing has. */
-enum { FEWEST_DIGITS = 2, USUAL_DIGITS = 3, MOST_DIGITS = 4 };
+enum { MIN_DIGITS = 2, USUAL_DIGITS = 3, MAX_DIGITS = 4 };
 /* Beyond this power of ten, either way, a number is written with an exponent. */
 enum { LONGEST_PLAIN = 9 };
 /* Keeps a bound that lies on a step from being rounded to the next by floating-point error. */
@@ -20,7 +20,7 @@ static int leading_place(double value) {
 static int last_place(double value, double half_width) {
     const double rounding_up = 1.005; /* So that 0.997 reads 1.0, not 1.00. */
     int leading = leading_place(value == 0 ? half_width : value * rounding_up);
-    int finest = leading - MOST_DIGITS + 1, coarsest = leading - FEWEST_DIGITS + 1;
+    int finest = leading - MAX_DIGITS + 1, coarsest = leading - MIN_DIGITS + 1;
     int place = leading_place(half_width);
     return place < finest ? finest : place > coarsest ? coarsest : place;
 }
@@ -34,11 +34,11 @@ static const char *at_place(Arena *arena, double steps, int place) {
 
 static const char *without_interval(Arena *arena, double value, bool exact) {
     int leading = leading_place(value);
-    if (leading < -MOST_DIGITS && leading > -LONGEST_PLAIN)
-        return arena_format(arena, "%.*f", FEWEST_DIGITS - 1 - leading, value);
+    if (leading < -MAX_DIGITS && leading > -LONGEST_PLAIN)
+        return arena_format(arena, "%.*f", MIN_DIGITS - 1 - leading, value);
     if (leading >= USUAL_DIGITS - 1 && leading < LONGEST_PLAIN && (!exact || value == round(value)))
         return arena_format(arena, "%.0f", value);
-    return arena_format(arena, "%.*g", exact ? MOST_DIGITS : USUAL_DIGITS, value);
+    return arena_format(arena, "%.*g", exact ? MAX_DIGITS : USUAL_DIGITS, value);
 }
 
 /* Counts are named by plural nouns; symbols such as " ms" are short or hold a slash. */

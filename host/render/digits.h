@@ -1,6 +1,5 @@
 /* Numbers with as many digits as their interval supports. */
-#ifndef WARPGAUGE_DIGITS_H
-#define WARPGAUGE_DIGITS_H
+#pragma once
 
 #include "host/report/units.h"
 
@@ -27,5 +26,3 @@ const char *reading_brief(Arena *arena, Reading reading, const char *unit);
 
 /* "1 to 32 cycles", "4 B to 64 MiB". */
 const char *range_text(Arena *arena, double low, double high, const char *unit);
-
-#endif

@@ -13,21 +13,21 @@ typedef struct {
 } Said;
 typedef LIST_OF(Said) Sayings;
 
-static void say(Arena *arena, Sayings *sayings, const Subject *subject, const char *text) {
+static void say(Arena *arena, Sayings *sayings, const DeviceResults *results, const char *text) {
     Said *said = NULL;
     FOR_EACH (Said, known, *sayings)
         said = text_equal(known->text, text) ? known : said;
     if (!said)
         said = LIST_ADD(arena, *sayings, ARENA_NEW(arena, Said));
     said->text = text;
-    if (!texts_contain(said->labels, subject->label))
-        LIST_ADD(arena, said->labels, subject->label);
+    if (!texts_contain(said->labels, results->label))
+        LIST_ADD(arena, said->labels, results->label);
 }
 
 /* Each remark once, after its devices' labels if there are several devices. */
-static Texts attributed(const Study *study, Sayings sayings) {
-    Arena *arena = study->arena;
-    size_t devices = study->subjects.count;
+static Texts attributed(const ReportSet *set, Sayings sayings) {
+    Arena *arena = set->arena;
+    size_t devices = set->devices.count;
     Texts texts = {0};
     FOR_EACH (Said, said, sayings) {
         const char *whose =
@@ -37,110 +37,109 @@ static Texts attributed(const Study *study, Sayings sayings) {
     return texts;
 }
 
-static void describe_devices(const Study *study, Section *section) {
-    Arena *arena = study->arena;
-    size_t count = study->subjects.count;
+static void describe_devices(const ReportSet *set, Section *section) {
+    Arena *arena = set->arena;
+    size_t count = set->devices.count;
     Sayings warnings = {0};
-    section->title = count > 1 ? arena_format(arena, "%zu devices", count) : study->subjects.items[0]->label;
-    FOR_EACH (Subject, subject, study->subjects) {
-        LIST_ADD(arena, section->paragraphs, about_subject(study, subject, device_line(arena, subject)));
-        Texts caveats = device_caveats(arena, subject->report);
+    section->title = count > 1 ? arena_format(arena, "%zu devices", count) : set->devices.items[0]->label;
+    FOR_EACH (DeviceResults, results, set->devices) {
+        LIST_ADD(arena, section->paragraphs, about_device(set, results, device_line(arena, results)));
+        Texts caveats = device_caveats(arena, results->report);
         FOR_EACH (const char, caveat, caveats)
-            say(arena, &warnings, subject, caveat);
+            say(arena, &warnings, results, caveat);
     }
-    section->warnings = attributed(study, warnings);
+    section->warnings = attributed(set, warnings);
 }
 
-Plots document_plots(const Study *study) {
-    Plots all = study_plots(study), featured = {0};
+Plots document_plots(const ReportSet *set) {
+    Plots all = report_set_plots(set), featured = {0};
     FOR_EACH (const Plot, plot, all)
         if (plot->featured)
-            LIST_ADD(study->arena, featured, plot);
-    return featured.count && !study->patterns.count ? featured : all;
+            LIST_ADD(set->arena, featured, plot);
+    return featured.count && !set->patterns.count ? featured : all;
 }
 
 /* Repeated runs of a few devices are no fleet, unless the user asks for nothing else. */
-static void describe_fleets(const Study *study, Section *section) {
-    Fleets fleets = study->trials.count ? study_fleets(study) : (Fleets){0};
-    bool wanted = study->parts == PART_BIT(PART_FLEET);
+static void describe_fleets(const ReportSet *set, Section *section) {
+    Fleets fleets = set->summaries.count ? report_set_fleets(set) : (Fleets){0};
+    bool wanted = set->parts == PART_BIT(PART_FLEET);
     FOR_EACH (Fleet, fleet, fleets)
-        wanted |= fleet->trials.count >= SMALLEST_FLEET;
+        wanted |= fleet->summaries.count >= SMALLEST_FLEET;
     if (wanted) {
-        section->paragraphs = fleet_paragraphs(study->arena, fleets);
-        section->table = fleet_table(study->arena, fleets);
+        section->paragraphs = fleet_paragraphs(set->arena, fleets);
+        section->table = fleet_table(set->arena, fleets);
     }
 }
 
-static Texts notices_of(const Study *study) {
-    Arena *arena = study->arena;
+static Texts notices_of(const ReportSet *set) {
+    Arena *arena = set->arena;
     Sayings sayings = {0};
-    FOR_EACH (Subject, subject, study->subjects) {
+    FOR_EACH (DeviceResults, results, set->devices) {
         Texts not_run = {0};
-        FOR_EACH (ProbeRecord, probe, subject->report->probes)
+        FOR_EACH (ProbeRecord, probe, results->report->probes)
             if (probe->status == PROBE_NOT_RUN)
                 LIST_ADD(arena, not_run, probe->id);
             else if (probe->status != PROBE_OK)
-                say(arena, &sayings, subject, probe_trouble(arena, probe));
+                say(arena, &sayings, results, probe_trouble(arena, probe));
         if (not_run.count)
-            say(arena, &sayings, subject,
+            say(arena, &sayings, results,
                 arena_format(arena, "Not run: %s", texts_joined(arena, not_run, ", ")));
-        FOR_EACH (Remark, notice, subject->report->notices)
-            say(arena, &sayings, subject, notice->text);
+        FOR_EACH (Remark, notice, results->report->notices)
+            say(arena, &sayings, results, notice->text);
     }
-    return attributed(study, sayings);
+    return attributed(set, sayings);
 }
 
-static Texts advice_of(const Study *study) {
+static Texts advice_of(const ReportSet *set) {
     Sayings sayings = {0};
-    FOR_EACH (Subject, subject, study->subjects)
-        FOR_EACH (Remark, advice, subject->report->advice)
-            say(study->arena, &sayings, subject, advice->text);
-    return attributed(study, sayings);
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (Remark, advice, results->report->advice)
+            say(set->arena, &sayings, results, advice->text);
+    return attributed(set, sayings);
 }
 
-static void fill(const Study *study, Section *section, bool terse) {
-    Arena *arena = study->arena;
+static void fill(const ReportSet *set, Section *section, bool terse) {
+    Arena *arena = set->arena;
     switch (section->part) {
     case PART_DEVICE:
-        describe_devices(study, section);
+        describe_devices(set, section);
         break;
     case PART_FINDINGS:
-        section->table = findings_table(study);
-        if (study->reference)
-            section->title =
-                arena_format(arena, "%s, relative to %s", section->title, study->reference->label);
+        section->table = findings_table(set);
+        if (set->reference)
+            section->title = arena_format(arena, "%s, relative to %s", section->title, set->reference->label);
         break;
     case PART_PLOTS:
-        section->plots = document_plots(study);
+        section->plots = document_plots(set);
         break;
     case PART_MEMORY:
-        section->table = memory_table(study);
+        section->table = memory_table(set);
         break;
     case PART_CLAIMS:
-        section->table = claims_table(study, terse);
-        FOR_EACH (Subject, subject, study->subjects)
-            if (!study->patterns.count && subject->report->claims.count)
+        section->table = claims_table(set, terse);
+        FOR_EACH (DeviceResults, results, set->devices)
+            if (!set->patterns.count && results->report->claims.count)
                 LIST_ADD(arena, section->paragraphs,
-                         about_subject(study, subject, verdict_tally(arena, subject->report)));
+                         about_device(set, results, verdict_tally(arena, results->report)));
         break;
     case PART_NOTICES:
-        section->items = notices_of(study);
+        section->items = notices_of(set);
         break;
     case PART_ADVICE:
-        section->items = advice_of(study);
+        section->items = advice_of(set);
         break;
     case PART_FLEET:
-        describe_fleets(study, section);
+        describe_fleets(set, section);
         break;
     case PART_METHODS:
-        LIST_ADD(arena, section->paragraphs, methods_paragraph(study));
+        LIST_ADD(arena, section->paragraphs, methods_paragraph(set));
         break;
     default:
         break;
     }
 }
 
-Sections document_sections(const Study *study, unsigned parts, bool terse) {
+Sections document_sections(const ReportSet *set, unsigned parts, bool terse) {
     static const char *const titles[PART_COUNT] = {
         [PART_FLEET] = "Fleet",   [PART_FINDINGS] = "Measured parameters",
         [PART_PLOTS] = "Effects", [PART_MEMORY] = "Memory",
@@ -150,17 +149,16 @@ Sections document_sections(const Study *study, unsigned parts, bool terse) {
     for (Part part = 0; part < PART_COUNT; part++) {
         if (!(parts & PART_BIT(part)))
             continue;
-        Section *section = ARENA_NEW(study->arena, Section);
+        Section *section = ARENA_NEW(set->arena, Section);
         *section = (Section){part, titles[part]};
-        fill(study, section, terse);
+        fill(set, section, terse);
         /* Without the device's own section, a lone device's table would not say whose it is. */
-        if (study->subjects.count == 1 && !(study->parts & PART_BIT(PART_DEVICE)) && part != PART_METHODS)
-            section->title =
-                arena_format(study->arena, "%s: %s", section->title, study->subjects.items[0]->label);
+        if (set->devices.count == 1 && !(set->parts & PART_BIT(PART_DEVICE)) && part != PART_METHODS)
+            section->title = arena_format(set->arena, "%s: %s", section->title, set->devices.items[0]->label);
         if (section->table && !section->table->rows.count)
             section->table = NULL;
         if (section->paragraphs.count || section->table || section->plots.count || section->items.count)
-            LIST_ADD(study->arena, sections, section);
+            LIST_ADD(set->arena, sections, section);
     }
     return sections;
 }

@@ -1,6 +1,5 @@
 /* A study as sections of prose, tables and plots, for the formats that are read from top to bottom. */
-#ifndef WARPGAUGE_DOCUMENT_H
-#define WARPGAUGE_DOCUMENT_H
+#pragma once
 
 #include "host/render/plot.h"
 #include "host/render/table.h"
@@ -17,15 +16,13 @@ typedef struct {
 typedef LIST_OF(const Section) Sections;
 
 /* The sections of `parts` that have something to show. Without patterns, the plots are the featured ones. */
-Sections document_sections(const Study *study, unsigned parts, bool terse);
+Sections document_sections(const ReportSet *set, unsigned parts, bool terse);
 
 /* The ids of the findings that most users come for, the best known first; ends with NULL. */
 extern const char *const headlines[];
 
 /* For a lone device whose tables run over several screens: its headline findings, its caveats and how the
  * claims fared, again and in brief. Otherwise NULL. */
-const Section *document_recap(const Study *study);
+const Section *document_summary(const ReportSet *set);
 
-Plots document_plots(const Study *study);
-
-#endif
+Plots document_plots(const ReportSet *set);

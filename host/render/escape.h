@@ -1,7 +1,6 @@
 /* Text from a report stays text in every format. Control characters and invalid UTF-8 become '?', and line
  * breaks become spaces unless said otherwise. */
-#ifndef WARPGAUGE_ESCAPE_H
-#define WARPGAUGE_ESCAPE_H
+#pragma once
 
 #include "host/base/arena.h"
 
@@ -12,5 +11,3 @@ const char *escape_markdown(Arena *arena, const char *text);
 const char *escape_latex(Arena *arena, const char *text);
 /* A whole field, quoted if need be, that no spreadsheet takes for a formula. NULL is the empty field. */
 const char *escape_csv(Arena *arena, const char *text);
-
-#endif

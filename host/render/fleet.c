@@ -1,10 +1,10 @@
 #include "host/render/fleet.h"
 
-#include "host/analysis/estimate.h"
 #include "host/base/text.h"
 #include "host/render/pool.h"
 #include "host/render/tables.h"
 #include "host/render/wording.h"
+#include "host/stats/estimate.h"
 
 #include <math.h>
 
@@ -22,17 +22,17 @@ static const double shaky_count = 10;
 /* What each trial of a fleet says about one thing. */
 typedef struct {
     const void **items;
-    const Trial **trials;
+    const RunSummary **summaries;
     size_t count;
 } Poll;
 
 static Poll poll_new(Arena *arena, const Fleet *fleet) {
-    return (Poll){ARENA_ARRAY(arena, const void *, fleet->trials.count),
-                  ARENA_ARRAY(arena, const Trial *, fleet->trials.count), 0};
+    return (Poll){ARENA_ARRAY(arena, const void *, fleet->summaries.count),
+                  ARENA_ARRAY(arena, const RunSummary *, fleet->summaries.count), 0};
 }
 
-static void poll_add(Poll *poll, const Trial *trial, const void *item) {
-    poll->trials[poll->count] = trial;
+static void poll_add(Poll *poll, const RunSummary *summary, const void *item) {
+    poll->summaries[poll->count] = summary;
     poll->items[poll->count++] = item;
 }
 
@@ -43,11 +43,11 @@ static const void *poll_winner(Poll poll, Alike *alike) {
     return poll.count >= SMALLEST_FLEET && votes >= consensus * (double)poll.count ? winner : NULL;
 }
 
-static Outlier *add_outlier(Arena *arena, Fleet *fleet, const Trial *trial, const char *id, const char *shown,
-                            const char *typical) {
+static Outlier *add_outlier(Arena *arena, Fleet *fleet, const RunSummary *summary, const char *id,
+                            const char *shown, const char *typical) {
     Outlier *outlier = LIST_ADD(arena, fleet->outliers, ARENA_NEW(arena, Outlier));
     *outlier = (Outlier){
-        trial,      id, id, NAN, NAN, NULL, shown, typical, arena_format(arena, "%s, not %s", shown, typical),
+        summary,    id, id, NAN, NAN, NULL, shown, typical, arena_format(arena, "%s, not %s", shown, typical),
         TONE_UNSURE};
     return outlier;
 }
@@ -58,20 +58,20 @@ static bool texts_alike(const void *a, const void *b) {
 
 static void judge_trait(Arena *arena, Fleet *fleet, const char *id, Trait *trait) {
     Poll poll = poll_new(arena, fleet);
-    FOR_EACH (Trial, trial, fleet->trials)
-        poll_add(&poll, trial, text_or(trait(arena, &trial->outcome), "unknown"));
+    FOR_EACH (RunSummary, summary, fleet->summaries)
+        poll_add(&poll, summary, text_or(trait(arena, &summary->outcome), "unknown"));
     const char *usual = poll_winner(poll, texts_alike);
     for (size_t i = 0; usual && i < poll.count; i++)
         if (!text_equal(poll.items[i], usual))
-            add_outlier(arena, fleet, poll.trials[i], id, poll.items[i], usual);
+            add_outlier(arena, fleet, poll.summaries[i], id, poll.items[i], usual);
 }
 
-static void judge_probes(const Study *study, Fleet *fleet) {
-    FOR_EACH (Trial, trial, fleet->trials)
-        FOR_EACH (ProbeRecord, probe, trial->outcome.probes)
-            if (probe_failed(probe) && study_rank(study, probe->id, probe->id) >= 0) {
+static void judge_probes(const ReportSet *set, Fleet *fleet) {
+    FOR_EACH (RunSummary, summary, fleet->summaries)
+        FOR_EACH (ProbeRecord, probe, summary->outcome.probes)
+            if (probe_failed(probe) && report_set_rank(set, probe->id, probe->id) >= 0) {
                 Outlier *outlier =
-                    add_outlier(study->arena, fleet, trial, probe->id, probe_status_names[probe->status], "");
+                    add_outlier(set->arena, fleet, summary, probe->id, probe_status_names[probe->status], "");
                 outlier->difference = "the probe failed";
                 outlier->tone = TONE_BAD;
             }
@@ -82,10 +82,10 @@ static const char *finding_text(Arena *arena, const Finding *finding) {
                                       : finding_state_names[finding->state];
 }
 
-static Outlier *add_finding(Arena *arena, Fleet *fleet, const Trial *trial, const Finding *own,
+static Outlier *add_finding(Arena *arena, Fleet *fleet, const RunSummary *summary, const Finding *own,
                             const Finding *usual) {
     Outlier *outlier =
-        add_outlier(arena, fleet, trial, own->id, finding_text(arena, own), finding_text(arena, usual));
+        add_outlier(arena, fleet, summary, own->id, finding_text(arena, own), finding_text(arena, usual));
     outlier->title = text_or(own->title, own->id);
     outlier->value = own->value, outlier->typical = usual->value, outlier->unit = own->unit;
     return outlier;
@@ -117,7 +117,7 @@ static void judge_magnitudes(Arena *arena, Fleet *fleet, Poll poll, double *scra
         bool below = has_magnitude(own) && fmax(own->high, own->value) < exp(centre - reach);
         if (!above && !below)
             continue;
-        Outlier *outlier = add_finding(arena, fleet, poll.trials[i], own, &usual);
+        Outlier *outlier = add_finding(arena, fleet, poll.summaries[i], own, &usual);
         bool better = above == (own->better == BETTER_HIGHER), directed = own->better != BETTER_NEITHER;
         outlier->difference = arena_format(arena, "%.0f%% %s%s", fabs(own->value / usual.value - 1) * 100,
                                            above ? "higher" : "lower",
@@ -129,18 +129,18 @@ static void judge_magnitudes(Arena *arena, Fleet *fleet, Poll poll, double *scra
 }
 
 /* An undetermined finding is noise, not evidence, so it has no vote. */
-static void judge_finding(Arena *arena, Fleet *fleet, const Finding *wanted) {
+static void find_outliers_of(Arena *arena, Fleet *fleet, const Finding *wanted) {
     Arena *scratch = arena_new();
     Poll poll = poll_new(scratch, fleet);
-    FOR_EACH (Trial, trial, fleet->trials) {
-        const Finding *own = report_finding(&trial->outcome, wanted->id);
+    FOR_EACH (RunSummary, summary, fleet->summaries) {
+        const Finding *own = report_finding(&summary->outcome, wanted->id);
         if (own && own->state != UNDETERMINED && text_equal(own->unit, wanted->unit))
-            poll_add(&poll, trial, own);
+            poll_add(&poll, summary, own);
     }
     const Finding *usual = poll_winner(poll, findings_alike);
     for (size_t i = 0; usual && i < poll.count; i++)
         if (!findings_alike(poll.items[i], usual))
-            add_finding(arena, fleet, poll.trials[i], poll.items[i], usual)->tone = TONE_BAD;
+            add_finding(arena, fleet, poll.summaries[i], poll.items[i], usual)->tone = TONE_BAD;
     if (!wanted->discrete)
         judge_magnitudes(arena, fleet, poll, ARENA_ARRAY(scratch, double, poll.count));
     arena_free(scratch);
@@ -149,10 +149,10 @@ static void judge_finding(Arena *arena, Fleet *fleet, const Finding *wanted) {
 static void sort_by_trial(Arena *arena, Fleet *fleet) {
     Fleet found = *fleet;
     fleet->outliers.items = NULL, fleet->outliers.count = 0;
-    FOR_EACH (Trial, trial, fleet->trials) {
+    FOR_EACH (RunSummary, summary, fleet->summaries) {
         size_t before = fleet->outliers.count;
         FOR_EACH (Outlier, outlier, found.outliers)
-            if (outlier->trial == trial)
+            if (outlier->summary == summary)
                 LIST_ADD(arena, fleet->outliers, outlier);
         fleet->odd_trials += fleet->outliers.count > before;
     }
@@ -161,7 +161,7 @@ static void sort_by_trial(Arena *arena, Fleet *fleet) {
 static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *outcome) {
     const char *label = marked_label(arena, outcome->device.name, &outcome->device);
     FOR_EACH (Fleet, fleet, *fleets) {
-        const Report *first = &fleet->trials.items[0]->outcome;
+        const Report *first = &fleet->summaries.items[0]->outcome;
         if (device_same(&first->device, &outcome->device) && first->run.effort == outcome->run.effort)
             return fleet;
     }
@@ -175,34 +175,34 @@ static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *outcome) {
     return LIST_ADD(arena, *fleets, added);
 }
 
-Fleets study_fleets(const Study *study) {
-    Arena *arena = study->arena;
+Fleets report_set_fleets(const ReportSet *set) {
+    Arena *arena = set->arena;
     Fleets fleets = {0};
-    FOR_EACH (Trial, trial, study->trials) {
-        Fleet *fleet = fleet_for(arena, &fleets, &trial->outcome);
-        LIST_ADD(arena, fleet->trials, trial);
+    FOR_EACH (RunSummary, summary, set->summaries) {
+        Fleet *fleet = fleet_for(arena, &fleets, &summary->outcome);
+        LIST_ADD(arena, fleet->summaries, summary);
     }
-    Findings findings = study_findings(study);
+    Findings findings = report_set_findings(set);
     FOR_EACH (Fleet, fleet, fleets) {
-        if (fleet->trials.count < SMALLEST_FLEET)
+        if (fleet->summaries.count < SMALLEST_FLEET)
             continue;
         judge_trait(arena, fleet, "driver", driver_trait);
         judge_trait(arena, fleet, "compute units", units_trait);
-        judge_probes(study, fleet);
+        judge_probes(set, fleet);
         FOR_EACH (const Finding, finding, findings)
-            judge_finding(arena, fleet, finding);
+            find_outliers_of(arena, fleet, finding);
         sort_by_trial(arena, fleet);
     }
     return fleets;
 }
 
-const char *trial_name(Arena *arena, const Fleet *fleet, const Trial *trial) {
-    const char *host = trial->outcome.device.host;
+const char *trial_name(Arena *arena, const Fleet *fleet, const RunSummary *summary) {
+    const char *host = summary->outcome.device.host;
     if (!host)
-        return trial->path;
-    FOR_EACH (Trial, other, fleet->trials)
-        if (other != trial && text_equal(other->outcome.device.host, host))
-            return arena_format(arena, "%s (%s)", host, trial->path);
+        return summary->path;
+    FOR_EACH (RunSummary, other, fleet->summaries)
+        if (other != summary && text_equal(other->outcome.device.host, host))
+            return arena_format(arena, "%s (%s)", host, summary->path);
     return host;
 }
 
@@ -216,11 +216,11 @@ Table *fleet_table(Arena *arena, Fleets fleets) {
     table_add_column(table, "Difference", COLUMN_WORDS);
     FOR_EACH (Fleet, fleet, fleets)
         FOR_EACH (Outlier, outlier, fleet->outliers) {
-            const char *name = trial_name(arena, fleet, outlier->trial);
+            const char *name = trial_name(arena, fleet, outlier->summary);
             Cell *cells = table_add_row(table, NULL, NULL);
             cells[0].text =
                 arena_format(arena, "%s%s%s%s", name, mixed ? ", " : "", mixed ? fleet->label : "",
-                             outlier->trial->outcome.run.disturbed ? " (disturbed)" : "");
+                             outlier->summary->outcome.run.disturbed ? " (disturbed)" : "");
             cells[1].text = outlier->title;
             cells[2].text = outlier->shown;
             cells[3].text = outlier->shown_typical;
@@ -234,7 +234,7 @@ Table *fleet_table(Arena *arena, Fleets fleets) {
 Texts fleet_paragraphs(Arena *arena, Fleets fleets) {
     Texts paragraphs = {0};
     FOR_EACH (Fleet, fleet, fleets) {
-        size_t count = fleet->trials.count, odd = fleet->odd_trials;
+        size_t count = fleet->summaries.count, odd = fleet->odd_trials;
         const char *judgement =
             count < SMALLEST_FLEET ? "too few to judge"
             : odd                  ? arena_format(arena, "of which %zu stand%s out", odd, odd == 1 ? "s" : "")

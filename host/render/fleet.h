@@ -1,6 +1,5 @@
 /* Many reports of like devices, and the ones among them that stand out. */
-#ifndef WARPGAUGE_FLEET_H
-#define WARPGAUGE_FLEET_H
+#pragma once
 
 #include "host/render/table.h"
 
@@ -8,7 +7,7 @@
 enum { SMALLEST_FLEET = 5 };
 
 typedef struct {
-    const Trial *trial;
+    const RunSummary *summary;
     const char *id; /* A finding, a probe, "driver" or "compute units". */
     const char *title;
     double value, typical; /* NAN unless both are figures. */
@@ -20,20 +19,18 @@ typedef struct {
 /* One model of device on one platform at one effort, whatever the driver and the labels. */
 typedef struct {
     const char *label;
-    Trials trials;
+    RunSummaries summaries;
     LIST_OF(Outlier) outliers; /* By trial. */
     size_t odd_trials;
 } Fleet;
 typedef LIST_OF(Fleet) Fleets;
 
 /* Only the findings and probes that the patterns pick are judged. */
-Fleets study_fleets(const Study *study);
+Fleets report_set_fleets(const ReportSet *set);
 
 /* The host if it is recorded, with the file if the host has several reports; else the file. */
-const char *trial_name(Arena *arena, const Fleet *fleet, const Trial *trial);
+const char *trial_name(Arena *arena, const Fleet *fleet, const RunSummary *summary);
 
 Table *fleet_table(Arena *arena, Fleets fleets);
 /* A sentence per fleet, then the rule. */
 Texts fleet_paragraphs(Arena *arena, Fleets fleets);
-
-#endif

@@ -1,8 +1,7 @@
 /* One writer per format, each in the file of its name. It shows those of study->parts that it can. */
-#ifndef WARPGAUGE_FORMATS_H
-#define WARPGAUGE_FORMATS_H
+#pragma once
 
-#include "host/render/study.h"
+#include "host/render/report_set.h"
 
 #include <stdio.h>
 
@@ -10,14 +9,12 @@
 /* What the screen at the end of a run shows. */
 #define SUMMARY_PARTS (DOCUMENT_PARTS & ~PART_BIT(PART_METHODS))
 
-typedef void Writer(FILE *out, const Study *study);
+typedef void Writer(FILE *out, const ReportSet *set);
 Writer write_text, write_markdown, write_csv, write_latex, write_pgfplots, write_svg, write_html, write_junit;
 
 /* Raw points are never pooled, so they are written as each report is read: the header, then its rows. */
 void write_points_header(FILE *out);
-void write_points(FILE *out, const Study *study, const Report *report, const char *path, const char *label);
+void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path, const char *label);
 
 /* The writer's output, to be freed. */
-char *written_by(Writer *writer, const Study *study);
-
-#endif
+char *written_by(Writer *writer, const ReportSet *set);

@@ -20,7 +20,7 @@ static const struct {
              [TONE_MUTED] = {"muted", "untested"}};
 
 /* The first so many of the headline findings that were measured head the page. */
-enum { MOST_HEADLINES = 6 };
+enum { MAX_HEADLINES = 6 };
 
 void html_element(FILE *out, Arena *arena, const char *tag, const char *style, const char *text) {
     if (text && *text)
@@ -50,15 +50,15 @@ static void write_value(FILE *out, Arena *arena, const Cell *cell, bool badge) {
     }
 }
 
-static const char *column_style(const Column *column) {
+static const char *column_style(const TableColumn *column) {
     return column->kind == COLUMN_NUMBERS ? "number" : column->kind == COLUMN_PROSE ? "prose" : "words";
 }
 
-static void write_row_heading(FILE *out, const Study *study, const Section *section, const Row *row) {
-    Arena *arena = study->arena;
+static void write_row_heading(FILE *out, const ReportSet *set, const Section *section, const TableRow *row) {
+    Arena *arena = set->arena;
     const char *text = escape_xml(arena, row->cells[0].text), *id = escape_xml(arena, text_or(row->id, ""));
     bool linked =
-        section->part == PART_CLAIMS && study->parts & PART_BIT(PART_PLOTS) && html_probe(study, row->probe);
+        section->part == PART_CLAIMS && set->parts & PART_BIT(PART_PLOTS) && html_probe(set, row->probe);
     if (linked)
         fprintf(out, "<th scope=\"row\"><a href=\"#claim-%s\">%s</a> <code>%s</code>", id, text, id);
     else
@@ -69,12 +69,12 @@ static void write_row_heading(FILE *out, const Study *study, const Section *sect
     fputs("</th>", out);
 }
 
-static void write_row(FILE *out, const Study *study, const Section *section, const Row *row) {
-    Arena *arena = study->arena;
+static void write_row(FILE *out, const ReportSet *set, const Section *section, const TableRow *row) {
+    Arena *arena = set->arena;
     fputs("<tr>", out);
-    write_row_heading(out, study, section, row);
+    write_row_heading(out, set, section, row);
     for (size_t c = 1; c < section->table->columns.count; c++) {
-        const Column *column = section->table->columns.items[c];
+        const TableColumn *column = section->table->columns.items[c];
         const Cell *cell = &row->cells[c];
         fprintf(out, "<td class=\"%s\" data-heading=\"%s\"", column_style(column),
                 escape_xml(arena, column->heading));
@@ -88,17 +88,17 @@ static void write_row(FILE *out, const Study *study, const Section *section, con
 }
 
 /* A body for each probe, under the probe's title. */
-static void write_table(FILE *out, const Study *study, const Section *section) {
-    Arena *arena = study->arena;
+static void write_table(FILE *out, const ReportSet *set, const Section *section) {
+    Arena *arena = set->arena;
     const Table *table = section->table;
     fputs("<div class=\"card scroll\"><table>\n<thead><tr>", out);
-    FOR_EACH (const Column, column, table->columns)
+    FOR_EACH (const TableColumn, column, table->columns)
         html_element(out, arena, "th", column_style(column), column->heading);
     fputs("</tr></thead>\n", out);
     for (size_t r = 0; r < table->rows.count; r++) {
-        const Row *row = table->rows.items[r];
+        const TableRow *row = table->rows.items[r];
         if (r == 0 || !text_equal(row->probe, table->rows.items[r - 1]->probe)) {
-            const ProbeRecord *probe = html_probe(study, row->probe);
+            const ProbeRecord *probe = html_probe(set, row->probe);
             fputs(r ? "</tbody>\n<tbody>" : "<tbody>", out);
             if (row->probe)
                 fprintf(out,
@@ -107,7 +107,7 @@ static void write_table(FILE *out, const Study *study, const Section *section) {
                         table->columns.count, escape_xml(arena, row->probe),
                         escape_xml(arena, text_or(probe ? probe->title : NULL, row->probe)));
         }
-        write_row(out, study, section, row);
+        write_row(out, set, section, row);
     }
     fputs("</tbody></table></div>\n", out);
 }
@@ -118,7 +118,7 @@ static void write_filter(FILE *out, const Table *table) {
             table->rows.count);
     for (Tone tone = TONE_GOOD; tone < COUNT_OF(tones); tone++) {
         size_t rows = 0;
-        FOR_EACH (Row, row, table->rows) {
+        FOR_EACH (TableRow, row, table->rows) {
             bool found = false;
             for (size_t c = 0; c < table->columns.count; c++)
                 found |= row->cells[c].tone == tone;
@@ -153,17 +153,17 @@ static const char *introduction(Part part) {
     }
 }
 
-static void write_section(FILE *out, const Study *study, const Section *section) {
-    Arena *arena = study->arena;
+static void write_section(FILE *out, const ReportSet *set, const Section *section) {
+    Arena *arena = set->arena;
     fprintf(out, "<section id=\"%s\">\n", part_names[section->part]);
     html_element(out, arena, "h2", NULL, section->title);
     html_element(out, arena, "p", "muted", introduction(section->part));
-    if (section->part != PART_CLAIMS || study->subjects.count > 1)
+    if (section->part != PART_CLAIMS || set->devices.count > 1)
         write_each(out, arena, "p", NULL, section->paragraphs);
     if (section->part == PART_CLAIMS && section->table)
         write_filter(out, section->table);
     if (section->table)
-        write_table(out, study, section);
+        write_table(out, set, section);
     if (section->items.count) {
         fputs("<ul class=\"card\">\n", out);
         write_each(out, arena, "li", NULL, section->items);
@@ -174,7 +174,7 @@ static void write_section(FILE *out, const Study *study, const Section *section)
 
 static void write_headlines(FILE *out, Arena *arena, const Report *report) {
     fputs("<div class=\"headlines\">", out);
-    for (size_t i = 0, shown = 0; headlines[i] && shown < MOST_HEADLINES; i++) {
+    for (size_t i = 0, shown = 0; headlines[i] && shown < MAX_HEADLINES; i++) {
         const Finding *finding = report_finding(report, headlines[i]);
         Cell cell =
             finding ? finding_cell(arena, finding, scale_for(finding->value, finding->unit)) : (Cell){0};
@@ -187,8 +187,8 @@ static void write_headlines(FILE *out, Arena *arena, const Report *report) {
     fputs("</div>\n", out);
 }
 
-static void write_top(FILE *out, const Study *study, const Section *device) {
-    Arena *arena = study->arena;
+static void write_top(FILE *out, const ReportSet *set, const Section *device) {
+    Arena *arena = set->arena;
     fprintf(out,
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -199,29 +199,29 @@ static void write_top(FILE *out, const Study *study, const Section *device) {
     html_element(out, arena, "h1", NULL, device->title);
     write_each(out, arena, "p", "muted", device->paragraphs);
     write_each(out, arena, "p", "warning", device->warnings);
-    if (study->subjects.count == 1 && !study->patterns.count)
-        write_headlines(out, arena, study->subjects.items[0]->report);
+    if (set->devices.count == 1 && !set->patterns.count)
+        write_headlines(out, arena, set->devices.items[0]->report);
     fputs("</header>\n", out);
 }
 
-void write_html(FILE *out, const Study *study) {
+void write_html(FILE *out, const ReportSet *set) {
     static const char *const links[PART_COUNT] = {
         [PART_FLEET] = "Fleet",    [PART_FINDINGS] = "Datasheet", [PART_MEMORY] = "Memory",
         [PART_CLAIMS] = "Claims",  [PART_NOTICES] = "Notices",    [PART_ADVICE] = "Advice",
         [PART_METHODS] = "Methods"};
-    bool chapters = study->parts & PART_BIT(PART_PLOTS);
+    bool chapters = set->parts & PART_BIT(PART_PLOTS);
     Sections sections =
-        document_sections(study, (study->parts | PART_BIT(PART_DEVICE)) & ~PART_BIT(PART_PLOTS), false);
-    write_top(out, study, sections.items[0]);
+        document_sections(set, (set->parts | PART_BIT(PART_DEVICE)) & ~PART_BIT(PART_PLOTS), false);
+    write_top(out, set, sections.items[0]);
     fputs("<nav><div>", out);
     FOR_EACH (const Section, section, sections)
         if (links[section->part])
             fprintf(out, "<a href=\"#%s\">%s</a>", part_names[section->part], links[section->part]);
     fprintf(out, "%s</div></nav>\n<main>\n", chapters ? "<a href=\"#probes\">Probes</a>" : "");
     for (size_t i = 1; i < sections.count; i++)
-        write_section(out, study, sections.items[i]);
+        write_section(out, set, sections.items[i]);
     if (chapters)
-        html_probes(out, study);
+        html_probes(out, set);
     fprintf(out, "</main>\n<div id=\"tip\" role=\"tooltip\" hidden></div>\n<script>\n%s</script>\n</html>\n",
             embedded_file("host/render/assets/page.js"));
 }

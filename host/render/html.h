@@ -1,6 +1,5 @@
 /* What the two halves of the page share: html.c writes the overview, html_probes.c each probe's chapter. */
-#ifndef WARPGAUGE_HTML_H
-#define WARPGAUGE_HTML_H
+#pragma once
 
 #include "host/render/table.h"
 
@@ -12,7 +11,5 @@ void html_element(FILE *out, Arena *arena, const char *tag, const char *style, c
 void html_badge(FILE *out, Arena *arena, const Cell *cell);
 
 /* A probe's record from the first device that has it. */
-const ProbeRecord *html_probe(const Study *study, const char *id);
-void html_probes(FILE *out, const Study *study);
-
-#endif
+const ProbeRecord *html_probe(const ReportSet *set, const char *id);
+void html_probes(FILE *out, const ReportSet *set);

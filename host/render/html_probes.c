@@ -1,7 +1,7 @@
 /* The page's chapters: for each probe its question, plots, verdicts and kernel. */
-#include "bench/probe.h"
 #include "host/base/embedded.h"
 #include "host/base/text.h"
+#include "host/probe/probe.h"
 #include "host/render/escape.h"
 #include "host/render/html.h"
 #include "host/render/svg.h"
@@ -10,17 +10,17 @@
 
 #include <string.h>
 
-const ProbeRecord *html_probe(const Study *study, const char *id) {
-    FOR_EACH (Subject, subject, study->subjects)
-        if (id && report_probe(subject->report, id))
-            return report_probe(subject->report, id);
+const ProbeRecord *html_probe(const ReportSet *set, const char *id) {
+    FOR_EACH (DeviceResults, results, set->devices)
+        if (id && report_probe(results->report, id))
+            return report_probe(results->report, id);
     return NULL;
 }
 
-static void write_warnings(FILE *out, const Study *study, const char *id) {
-    Arena *arena = study->arena;
-    FOR_EACH (Subject, subject, study->subjects) {
-        const ProbeRecord *probe = report_probe(subject->report, id);
+static void write_warnings(FILE *out, const ReportSet *set, const char *id) {
+    Arena *arena = set->arena;
+    FOR_EACH (DeviceResults, results, set->devices) {
+        const ProbeRecord *probe = report_probe(results->report, id);
         if (!probe)
             continue;
         const char *warnings[] = {
@@ -30,17 +30,17 @@ static void write_warnings(FILE *out, const Study *study, const char *id) {
                                 : NULL};
         for (size_t i = 0; i < COUNT_OF(warnings); i++)
             if (warnings[i])
-                html_element(out, arena, "p", "warning", about_subject(study, subject, warnings[i]));
+                html_element(out, arena, "p", "warning", about_device(set, results, warnings[i]));
     }
 }
 
 /* The probe's measured findings, where there is one device to speak of. */
-static void write_found(FILE *out, const Study *study, const char *probe) {
-    Arena *arena = study->arena;
-    if (study->subjects.count > 1)
+static void write_found(FILE *out, const ReportSet *set, const char *probe) {
+    Arena *arena = set->arena;
+    if (set->devices.count > 1)
         return;
     fputs("<ul class=\"found\">", out);
-    FOR_EACH (Finding, finding, study->subjects.items[0]->report->findings)
+    FOR_EACH (Finding, finding, set->devices.items[0]->report->findings)
         if (finding->state == MEASURED && text_equal(finding->probe, probe))
             fprintf(out, "<li class=\"card\">%s: <b>%s</b></li>\n",
                     escape_xml(arena, text_or(finding->title, finding->id)),
@@ -72,19 +72,19 @@ static void write_aside(FILE *out, Arena *arena, const char *heading, const char
                 escape_xml(arena, as_sentence(arena, text)));
 }
 
-static void write_claim(FILE *out, const Study *study, const Claim *claim) {
-    Arena *arena = study->arena;
+static void write_claim(FILE *out, const ReportSet *set, const Claim *claim) {
+    Arena *arena = set->arena;
     fprintf(out, "<li id=\"claim-%s\">", escape_xml(arena, claim->id));
     html_element(out, arena, "h4", NULL, as_sentence(arena, claim->statement));
-    FOR_EACH (Subject, subject, study->subjects) {
-        const Claim *own = report_claim(subject->report, claim->id);
+    FOR_EACH (DeviceResults, results, set->devices) {
+        const Claim *own = report_claim(results->report, claim->id);
         if (!own)
             continue;
         Cell verdict = verdict_cell(arena, own);
 
         fputs("<p>", out);
         html_badge(out, arena, &verdict);
-        html_element(out, arena, "span", NULL, about_subject(study, subject, verdict_sentence(arena, own)));
+        html_element(out, arena, "span", NULL, about_device(set, results, verdict_sentence(arena, own)));
 
         fputs("</p>\n", out);
     }
@@ -120,26 +120,26 @@ static void write_listing(FILE *out, Arena *arena, const char *heading, const ch
 }
 
 /* Reports hold only a hash of the kernel, so the source shown is this program's. */
-static void write_kernel(FILE *out, const Study *study, const char *id) {
-    Arena *arena = study->arena;
-    const Probe *known = probe_find(id);
+static void write_kernel(FILE *out, const ReportSet *set, const char *id) {
+    Arena *arena = set->arena;
+    const Probe *known = suite_probe(set->suite, id);
     if (!known) {
         html_element(out, arena, "p", "aside", "This version of warpgauge does not have the probe's kernel.");
         return;
     }
-    FOR_EACH (Subject, subject, study->subjects) {
-        const ProbeRecord *probe = report_probe(subject->report, id);
+    FOR_EACH (DeviceResults, results, set->devices) {
+        const ProbeRecord *probe = report_probe(results->report, id);
         if (probe && probe->kernel_hash && !text_equal(probe->kernel_hash, probe_kernel_hash(arena, known)))
             html_element(out, arena, "p", "warning",
-                         about_subject(study, subject,
-                                       "Measured with another version of the kernel than the one below."));
+                         about_device(set, results,
+                                      "Measured with another version of the kernel than the one below."));
     }
     write_listing(out, arena, "The kernel", known->id);
 }
 
-static void write_build_logs(FILE *out, const Study *study, const Subject *subject, const char *id) {
-    Arena *arena = study->arena;
-    const ProbeRecord *probe = report_probe(subject->report, id);
+static void write_build_logs(FILE *out, const ReportSet *set, const DeviceResults *results, const char *id) {
+    Arena *arena = set->arena;
+    const ProbeRecord *probe = report_probe(results->report, id);
     Texts logs = {0};
     if (!probe)
         return;
@@ -150,51 +150,51 @@ static void write_build_logs(FILE *out, const Study *study, const Subject *subje
     if (!logs.count)
         return;
     fputs("<details class=\"card\">", out);
-    html_element(out, arena, "summary", NULL, about_subject(study, subject, "The compiler's messages"));
+    html_element(out, arena, "summary", NULL, about_device(set, results, "The compiler's messages"));
     html_element(out, arena, "pre", NULL, texts_joined(arena, logs, "\n\n"));
     fputs("</details>\n", out);
 }
 
-static void write_chapter(FILE *out, const Study *study, const ProbeRecord *probe, Plots plots,
+static void write_chapter(FILE *out, const ReportSet *set, const ProbeRecord *probe, Plots plots,
                           Claims claims) {
-    Arena *arena = study->arena;
+    Arena *arena = set->arena;
     fprintf(out, "<article id=\"probe-%s\">\n", escape_xml(arena, probe->id));
     html_element(out, arena, "h3", NULL, text_or(probe->title, probe->id));
     html_element(out, arena, "p", "question", probe->question);
-    const Probe *known = probe_find(probe->id);
+    const Probe *known = suite_probe(set->suite, probe->id);
     html_element(out, arena, "p", "method", known ? known->method : NULL);
-    write_warnings(out, study, probe->id);
-    write_found(out, study, probe->id);
+    write_warnings(out, set, probe->id);
+    write_found(out, set, probe->id);
     write_plots(out, arena, plots, probe->id);
     fputs("<ul class=\"verdicts card\">", out);
     FOR_EACH (const Claim, claim, claims)
         if (text_equal(claim->probe, probe->id))
-            write_claim(out, study, claim);
+            write_claim(out, set, claim);
     fputs("</ul>\n", out);
-    write_kernel(out, study, probe->id);
-    FOR_EACH (Subject, subject, study->subjects)
-        write_build_logs(out, study, subject, probe->id);
+    write_kernel(out, set, probe->id);
+    FOR_EACH (DeviceResults, results, set->devices)
+        write_build_logs(out, set, results, probe->id);
     fputs("</article>\n", out);
 }
 
-static bool is_picked(const Study *study, const char *probe, Plots plots, Claims claims) {
+static bool is_picked(const ReportSet *set, const char *probe, Plots plots, Claims claims) {
     FOR_EACH (const Plot, plot, plots)
         if (text_equal(plot->probe, probe))
             return true;
     FOR_EACH (const Claim, claim, claims)
         if (text_equal(claim->probe, probe))
             return true;
-    return study_rank(study, probe, probe) >= 0;
+    return report_set_rank(set, probe, probe) >= 0;
 }
 
-void html_probes(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
-    Plots plots = study_plots(study);
-    Claims claims = study_claims(study);
+void html_probes(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
+    Plots plots = report_set_plots(set);
+    Claims claims = report_set_claims(set);
     LIST_OF(const ProbeRecord) shown = {0};
-    FOR_EACH (Subject, subject, study->subjects)
-        FOR_EACH (ProbeRecord, probe, subject->report->probes)
-            if (html_probe(study, probe->id) == probe && is_picked(study, probe->id, plots, claims))
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (ProbeRecord, probe, results->report->probes)
+            if (html_probe(set, probe->id) == probe && is_picked(set, probe->id, plots, claims))
                 LIST_ADD(arena, shown, probe);
     fputs("<section id=\"probes\">\n<h2>Probes</h2>\n<p class=\"muted\">One experiment each. Points are "
           "medians with "
@@ -206,11 +206,11 @@ void html_probes(FILE *out, const Study *study) {
         fprintf(out, "<a href=\"#probe-%s\">%s</a>\n", escape_xml(arena, probe->id),
                 escape_xml(arena, text_or(probe->title, probe->id)));
     fputs("</p>\n<p class=\"aside\">The documents:", out);
-    for (const char *const *subject = document_subjects; *subject; subject++)
-        fprintf(out, "<br>%s", *subject);
+    for (const char *const *results = document_subjects; *results; results++)
+        fprintf(out, "<br>%s", *results);
     fputs("</p>\n", out);
     FOR_EACH (const ProbeRecord, probe, shown)
-        write_chapter(out, study, probe, plots, claims);
+        write_chapter(out, set, probe, plots, claims);
     if (shown.count)
         write_listing(out, arena, "What every kernel starts with", "common");
     fputs("</section>\n", out);

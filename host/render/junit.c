@@ -8,11 +8,11 @@
 
 #include <math.h>
 
-typedef enum { PASSED, FAILED, SKIPPED, OUTCOME_COUNT } Outcome;
+typedef enum { PASSED, FAILED, SKIPPED, TEST_RESULT_COUNT } TestResult;
 
 typedef struct {
     const char *group, *name;
-    Outcome outcome;
+    TestResult outcome;
     const char *message;
     double seconds;
 } Case;
@@ -23,7 +23,7 @@ static void add_case(Arena *arena, Cases *cases, Case item) {
 }
 
 static void write_suite(FILE *out, Arena *arena, const char *name, Cases cases) {
-    size_t counts[OUTCOME_COUNT] = {0};
+    size_t counts[TEST_RESULT_COUNT] = {0};
     FOR_EACH (const Case, item, cases)
         counts[item->outcome]++;
     name = escape_xml(arena, name);
@@ -45,29 +45,29 @@ static void write_suite(FILE *out, Arena *arena, const char *name, Cases cases) 
 }
 
 /* A probe fails if it failed in any of the pooled runs. */
-static Case probe_case(Arena *arena, const Subject *subject, const ProbeRecord *probe) {
+static Case probe_case(Arena *arena, const DeviceResults *results, const ProbeRecord *probe) {
     Case item = {"probes", probe->id, probe->status == PROBE_OK ? PASSED : SKIPPED,
                  probe_trouble(arena, probe), fmax(fact_get(probe->seconds, "total"), 0)};
-    FOR_EACH (Trial, trial, subject->trials) {
-        const ProbeRecord *record = report_probe(&trial->outcome, probe->id);
+    FOR_EACH (RunSummary, summary, results->summaries) {
+        const ProbeRecord *record = report_probe(&summary->outcome, probe->id);
         if (record && probe_failed(record)) {
             item.outcome = FAILED;
-            item.message = arena_format(arena, "%s (%s)", probe_trouble(arena, record), trial->path);
+            item.message = arena_format(arena, "%s (%s)", probe_trouble(arena, record), summary->path);
             break;
         }
     }
     return item;
 }
 
-static Cases device_cases(const Study *study, const Subject *subject) {
-    Arena *arena = study->arena;
+static Cases device_cases(const ReportSet *set, const DeviceResults *results) {
+    Arena *arena = set->arena;
     Cases cases = {0};
-    FOR_EACH (ProbeRecord, probe, subject->report->probes)
-        if (study_rank(study, probe->id, probe->id) >= 0)
-            add_case(arena, &cases, probe_case(arena, subject, probe));
-    FOR_EACH (Claim, claim, subject->report->claims) {
+    FOR_EACH (ProbeRecord, probe, results->report->probes)
+        if (report_set_rank(set, probe->id, probe->id) >= 0)
+            add_case(arena, &cases, probe_case(arena, results, probe));
+    FOR_EACH (Claim, claim, results->report->claims) {
         bool judged = claim->verdict == AGREES || claim->verdict == DIFFERS;
-        if (study_rank(study, claim->id, claim->probe) >= 0)
+        if (report_set_rank(set, claim->id, claim->probe) >= 0)
             add_case(arena, &cases,
                      (Case){"claims", claim->id, judged ? PASSED : SKIPPED,
                             arena_format(arena, "%s: %s", verdict_cell(arena, claim).text,
@@ -78,27 +78,27 @@ static Cases device_cases(const Study *study, const Subject *subject) {
 
 static Cases fleet_cases(Arena *arena, const Fleet *fleet) {
     Cases cases = {0};
-    FOR_EACH (Trial, trial, fleet->trials) {
+    FOR_EACH (RunSummary, summary, fleet->summaries) {
         Texts differences = {0};
         FOR_EACH (Outlier, outlier, fleet->outliers)
-            if (outlier->trial == trial)
+            if (outlier->summary == summary)
                 LIST_ADD(arena, differences, arena_format(arena, "%s: %s", outlier->id, outlier->difference));
         add_case(arena, &cases,
-                 (Case){"reports", trial_name(arena, fleet, trial), differences.count ? FAILED : PASSED,
+                 (Case){"reports", trial_name(arena, fleet, summary), differences.count ? FAILED : PASSED,
                         texts_joined(arena, differences, "; ")});
     }
     return cases;
 }
 
-void write_junit(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
+void write_junit(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"warpgauge\">\n", out);
-    if (study->parts & PART_BIT(PART_CLAIMS))
-        FOR_EACH (Subject, subject, study->subjects)
-            write_suite(out, arena, subject->label, device_cases(study, subject));
-    Fleets fleets = study->parts & PART_BIT(PART_FLEET) ? study_fleets(study) : (Fleets){0};
+    if (set->parts & PART_BIT(PART_CLAIMS))
+        FOR_EACH (DeviceResults, results, set->devices)
+            write_suite(out, arena, results->label, device_cases(set, results));
+    Fleets fleets = set->parts & PART_BIT(PART_FLEET) ? report_set_fleets(set) : (Fleets){0};
     FOR_EACH (Fleet, fleet, fleets)
-        if (fleet->trials.count >= SMALLEST_FLEET)
+        if (fleet->summaries.count >= SMALLEST_FLEET)
             write_suite(out, arena, arena_format(arena, "Fleet of %s", fleet->label),
                         fleet_cases(arena, fleet));
     fputs("</testsuites>\n", out);

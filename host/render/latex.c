@@ -54,7 +54,7 @@ static void write_cell(FILE *out, Arena *arena, const Cell *cell) {
     fputs(unit_text(arena, digits->unit), out);
 }
 
-static void write_heading(FILE *out, Arena *arena, const Column *column) {
+static void write_heading(FILE *out, Arena *arena, const TableColumn *column) {
     Texts lines = text_wrapped(arena, column->heading, HEADING_CHARACTERS);
     if (lines.count > 1)
         fprintf(out, "\\shortstack[%c]{", column->kind == COLUMN_NUMBERS ? 'r' : 'l');
@@ -65,7 +65,7 @@ static void write_heading(FILE *out, Arena *arena, const Column *column) {
 
 static const char *column_type(const Table *table, size_t column) {
     ColumnKind kind = table->columns.items[column]->kind;
-    FOR_EACH (Row, row, table->rows)
+    FOR_EACH (TableRow, row, table->rows)
         if (kind == COLUMN_PROSE &&
             text_columns(cell_text(table->arena, &row->cells[column])) > LONGEST_UNBROKEN)
             return ">{\\raggedright\\arraybackslash}p{22em}";
@@ -82,8 +82,8 @@ static void write_tabular(FILE *out, const Table *table) {
         write_heading(out, table->arena, table->columns.items[c]);
         fputs(c + 1 < columns ? " & " : " \\\\\n\\midrule\n", out);
     }
-    const Row *previous = NULL;
-    FOR_EACH (Row, row, table->rows) {
+    const TableRow *previous = NULL;
+    FOR_EACH (TableRow, row, table->rows) {
         if (previous && table->rows.count > PAGE_CLAIMS / 2 && !text_equal(previous->probe, row->probe))
             fputs("\\addlinespace\n", out);
         for (size_t c = 0; c < columns; c++) {
@@ -96,7 +96,7 @@ static void write_tabular(FILE *out, const Table *table) {
 }
 
 static bool shows_intervals(const Table *table) {
-    FOR_EACH (Row, row, table->rows)
+    FOR_EACH (TableRow, row, table->rows)
         for (size_t c = 0; c < table->columns.count; c++)
             if (row->cells[c].digits.low)
                 return true;
@@ -121,8 +121,8 @@ static void write_floats(FILE *out, Arena *arena, const Section *section) {
     }
 }
 
-static void write_section(FILE *out, const Study *study, const Section *section) {
-    Arena *arena = study->arena;
+static void write_section(FILE *out, const ReportSet *set, const Section *section) {
+    Arena *arena = set->arena;
     if (section->paragraphs.count || section->items.count)
         fprintf(out, "\\paragraph{%s}\n", escape_latex(arena, section->title));
     FOR_EACH (const char, paragraph, section->paragraphs)
@@ -131,7 +131,7 @@ static void write_section(FILE *out, const Study *study, const Section *section)
         fprintf(out, "\\emph{%s}\n\n", escape_latex(arena, warning));
     if (section->table)
         write_floats(out, arena, section);
-    if (study->standalone &&
+    if (set->standalone &&
         (section->plots.count || (section->table && section->table->rows.count > PAGE_ROWS)))
         fputs("\\clearpage\n", out); /* Lets out the floats that wait. */
     pgfplots_pictures(out, arena, section->plots, true);
@@ -143,10 +143,10 @@ static void write_section(FILE *out, const Study *study, const Section *section)
     fputs("\\end{itemize}\n\n", out);
 }
 
-void write_latex(FILE *out, const Study *study) {
-    latex_begin(out, study->standalone, true, study->parts & PART_BIT(PART_PLOTS));
-    Sections sections = document_sections(study, study->parts, false);
+void write_latex(FILE *out, const ReportSet *set) {
+    latex_begin(out, set->standalone, true, set->parts & PART_BIT(PART_PLOTS));
+    Sections sections = document_sections(set, set->parts, false);
     FOR_EACH (const Section, section, sections)
-        write_section(out, study, section);
-    latex_end(out, study->standalone);
+        write_section(out, set, section);
+    latex_end(out, set->standalone);
 }

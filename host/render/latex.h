@@ -1,6 +1,5 @@
 /* What the LaTeX and pgfplots formats share. */
-#ifndef WARPGAUGE_LATEX_H
-#define WARPGAUGE_LATEX_H
+#pragma once
 
 #include "host/render/plot.h"
 
@@ -12,5 +11,3 @@ void latex_end(FILE *out, bool standalone);
 
 /* A tikzpicture per plot, each as wide as the line, or two abreast. */
 void pgfplots_pictures(FILE *out, Arena *arena, Plots plots, bool abreast);
-
-#endif

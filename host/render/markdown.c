@@ -18,13 +18,13 @@ static void write_cell(FILE *out, Arena *arena, const Cell *cell, bool with_note
 }
 
 static void write_table(FILE *out, const Table *table) {
-    FOR_EACH (const Column, column, table->columns)
+    FOR_EACH (const TableColumn, column, table->columns)
         fprintf(out, "| %s ", escape_markdown(table->arena, column->heading));
     fputs("|\n", out);
-    FOR_EACH (const Column, column, table->columns)
+    FOR_EACH (const TableColumn, column, table->columns)
         fputs(column->kind == COLUMN_NUMBERS ? "|--:" : "|:--", out);
     fputs("|\n", out);
-    FOR_EACH (Row, row, table->rows) {
+    FOR_EACH (TableRow, row, table->rows) {
         for (size_t c = 0; c < table->columns.count; c++)
             write_cell(out, table->arena, &row->cells[c],
                        table->annotated && table->columns.items[c]->kind != COLUMN_NUMBERS);
@@ -33,9 +33,9 @@ static void write_table(FILE *out, const Table *table) {
     fputc('\n', out);
 }
 
-void write_markdown(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
-    Sections sections = document_sections(study, study->parts, false);
+void write_markdown(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
+    Sections sections = document_sections(set, set->parts, false);
     FOR_EACH (const Section, section, sections) {
         fprintf(out, "%s %s\n\n", section->part == PART_DEVICE ? "#" : "##",
                 escape_markdown(arena, section->title));

@@ -47,16 +47,16 @@ static Cell memory_cell(Arena *arena, const Report *report, const MemoryEntry *e
     return cell;
 }
 
-static bool has_memory_findings(const Study *study) {
-    FOR_EACH (Subject, subject, study->subjects)
+static bool has_memory_findings(const ReportSet *set) {
+    FOR_EACH (DeviceResults, results, set->devices)
         for (size_t m = 0; m < COUNT_OF(memories); m++)
             for (size_t q = 0; q < MEMORY_QUANTITIES; q++)
-                if (report_finding(subject->report, memories[m].entries[q].finding))
+                if (report_finding(results->report, memories[m].entries[q].finding))
                     return true;
     return false;
 }
 
-static void fill_memory_alone(const Study *study, Table *table) {
+static void fill_memory_alone(const ReportSet *set, Table *table) {
     static const char *const headings[] = {"Bandwidth", "Documents", "Latency", "Documents"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add_column(table, headings[i], COLUMN_NUMBERS);
@@ -64,32 +64,32 @@ static void fill_memory_alone(const Study *study, Table *table) {
         Cell *cell = table_add_row(table, NULL, NULL);
         (cell++)->text = memories[m].name;
         for (size_t q = 0; q < MEMORY_QUANTITIES; q++) {
-            *cell++ = memory_cell(study->arena, study->subjects.items[0]->report, &memories[m].entries[q]);
+            *cell++ = memory_cell(set->arena, set->devices.items[0]->report, &memories[m].entries[q]);
             *cell++ = (Cell){.text = memories[m].entries[q].documents, .tone = TONE_MUTED};
         }
     }
 }
 
-static void fill_memory_side_by_side(const Study *study, Table *table) {
+static void fill_memory_side_by_side(const ReportSet *set, Table *table) {
     static const char *const quantities[] = {"bandwidth", "latency"};
     table_add_column(table, "Documents", COLUMN_NUMBERS);
     table->key_columns = table->columns.count;
-    FOR_EACH (Subject, subject, study->subjects)
-        table_add_column(table, subject->label, COLUMN_NUMBERS);
+    FOR_EACH (DeviceResults, results, set->devices)
+        table_add_column(table, results->label, COLUMN_NUMBERS);
     for (size_t q = 0; q < MEMORY_QUANTITIES; q++)
         for (size_t m = 0; m < COUNT_OF(memories); m++) {
             Cell *cell = table_add_row(table, NULL, NULL);
-            (cell++)->text = arena_format(study->arena, "%s, %s", memories[m].name, quantities[q]);
+            (cell++)->text = arena_format(set->arena, "%s, %s", memories[m].name, quantities[q]);
             *cell++ = (Cell){.text = memories[m].entries[q].documents, .tone = TONE_MUTED};
-            FOR_EACH (Subject, subject, study->subjects)
-                *cell++ = memory_cell(study->arena, subject->report, &memories[m].entries[q]);
+            FOR_EACH (DeviceResults, results, set->devices)
+                *cell++ = memory_cell(set->arena, results->report, &memories[m].entries[q]);
         }
 }
 
-Table *memory_table(const Study *study) {
-    Table *table = table_new(study->arena);
+Table *memory_table(const ReportSet *set) {
+    Table *table = table_new(set->arena);
     table_add_column(table, "Memory", COLUMN_WORDS);
-    if (has_memory_findings(study))
-        (study->subjects.count == 1 ? fill_memory_alone : fill_memory_side_by_side)(study, table);
+    if (has_memory_findings(set))
+        (set->devices.count == 1 ? fill_memory_alone : fill_memory_side_by_side)(set, table);
     return table;
 }

@@ -10,11 +10,11 @@ static void add_once(Arena *arena, Texts *texts, const char *text) {
         LIST_ADD(arena, *texts, text);
 }
 
-static const char *tool_sentence(const Study *study) {
-    Arena *arena = study->arena;
+static const char *tool_sentence(const ReportSet *set) {
+    Arena *arena = set->arena;
     Texts versions = {0};
-    FOR_EACH (Subject, subject, study->subjects) {
-        const Tool *tool = &subject->report->tool;
+    FOR_EACH (DeviceResults, results, set->devices) {
+        const Tool *tool = &results->report->tool;
         add_once(arena, &versions,
                  arena_format(arena, "%s (commit %s)", text_or(tool->version, "of unknown version"),
                               text_or(tool->commit, "unknown")));
@@ -22,10 +22,10 @@ static const char *tool_sentence(const Study *study) {
     return arena_format(arena, "The figures come from warpgauge %s.", texts_joined(arena, versions, " and "));
 }
 
-static const char *device_sentence(Arena *arena, const Subject *subject) {
-    const Device *device = &subject->report->device;
-    const Run *run = &subject->report->run;
-    size_t runs = subject->trials.count > 1 ? subject->trials.count : 1;
+static const char *device_sentence(Arena *arena, const DeviceResults *results) {
+    const Device *device = &results->report->device;
+    const Run *run = &results->report->run;
+    size_t runs = results->summaries.count > 1 ? results->summaries.count : 1;
     const char *clock = "";
     if (device->clock_hz > 0)
         clock = arena_format(arena, "; cycles assume %s, as the %s gave it",
@@ -35,9 +35,9 @@ static const char *device_sentence(Arena *arena, const Subject *subject) {
                        : device->class == CLASS_GPU ? "a GPU"
                        : device->class == CLASS_CPU ? "a CPU, not a GPU"
                                                     : "not a GPU";
-    bool renamed = !strstr(subject->label, device->name);
+    bool renamed = !strstr(results->label, device->name);
     return arena_format(
-        arena, "%s (%s%s%s; %s, driver %s) was run %s at %s effort and timed with %s%s.%s%s", subject->label,
+        arena, "%s (%s%s%s; %s, driver %s) was run %s at %s effort and timed with %s%s.%s%s", results->label,
         renamed ? device->name : "", renamed ? ", " : "", kind, text_or(device->platform, "unknown platform"),
         text_or(device->driver, "unknown"), runs == 1 ? "once" : arena_format(arena, "%zu times", runs),
         effort_names[run->effort], run->timer == TIMER_HOST ? "the host's clock" : "OpenCL events", clock,
@@ -45,18 +45,18 @@ static const char *device_sentence(Arena *arena, const Subject *subject) {
         run->complete ? "" : " Some of its probes did not finish.");
 }
 
-const char *methods_paragraph(const Study *study) {
-    Arena *arena = study->arena;
+const char *methods_paragraph(const ReportSet *set) {
+    Arena *arena = set->arena;
     Texts sentences = {0};
-    LIST_ADD(arena, sentences, tool_sentence(study));
-    FOR_EACH (Subject, subject, study->subjects)
-        LIST_ADD(arena, sentences, device_sentence(arena, subject));
-    FOR_EACH (Subject, subject, study->subjects)
-        add_once(arena, &sentences, as_sentence(arena, subject->report->run.sampling));
-    FOR_EACH (Subject, subject, study->subjects)
-        if (subject->trials.count > 1)
+    LIST_ADD(arena, sentences, tool_sentence(set));
+    FOR_EACH (DeviceResults, results, set->devices)
+        LIST_ADD(arena, sentences, device_sentence(arena, results));
+    FOR_EACH (DeviceResults, results, set->devices)
+        add_once(arena, &sentences, as_sentence(arena, results->report->run.sampling));
+    FOR_EACH (DeviceResults, results, set->devices)
+        if (results->summaries.count > 1)
             add_once(arena, &sentences,
-                     subject->trials.count < RUNS_FOR_AN_INTERVAL
+                     results->summaries.count < RUNS_FOR_AN_INTERVAL
                          ? "A figure from a few runs is their median, and its interval spans all of theirs."
                          : "A figure from many runs is their median, with that median's 95% interval over "
                            "the runs.");

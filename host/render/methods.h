@@ -1,9 +1,6 @@
 /* The paragraph that a paper needs about how the figures were made. */
-#ifndef WARPGAUGE_METHODS_H
-#define WARPGAUGE_METHODS_H
+#pragma once
 
-#include "host/render/study.h"
+#include "host/render/report_set.h"
 
-const char *methods_paragraph(const Study *study);
-
-#endif
+const char *methods_paragraph(const ReportSet *set);

@@ -14,7 +14,7 @@ static const double row_fill = 0.7;
 
 static void write_axis(FILE *out, Arena *arena, char name, const PlotAxis *axis) {
     fprintf(out, "  %cmode=%s, %cmin=%.9g, %cmax=%.9g, %clabel={%s},\n  %ctick={", name,
-            axis->log ? "log" : "normal", name, axis->least, name, axis->most, name,
+            axis->log ? "log" : "normal", name, axis->min, name, axis->max, name,
             escape_latex(arena, axis->caption), name);
     for (size_t i = 0; i < axis->ticks.count; i++)
         fprintf(out, "%s%.9g", i ? "," : "", axis->ticks.items[i]->value);
@@ -97,7 +97,7 @@ static void write_curves(FILE *out, Arena *arena, const Plot *plot) {
              dot++)
             if (!isnan(dot->y))
                 write_bar(out, arena_format(arena, "fill=warpgauge%zu, opacity=0.3", curve->style),
-                          plot->y.least, axis_clamp(&plot->y, dot->y), dot->x + offset, height);
+                          plot->y.min, axis_clamp(&plot->y, dot->y), dot->x + offset, height);
         write_measured(out, plot, curve, offset);
         if (curve->predicts)
             write_predicted(out, arena, plot, curve, offset);
@@ -105,7 +105,7 @@ static void write_curves(FILE *out, Arena *arena, const Plot *plot) {
             fprintf(out,
                     "\\draw[warpgauge%zu, densely dotted] (axis cs:%.9g,%.9g) -- (axis cs:%.9g,%.9g) "
                     "node[pos=%.2f, %s, font=\\tiny, inner sep=1pt] {%s};\n",
-                    curve->style, mark->x, plot->y.least, mark->x, plot->y.most,
+                    curve->style, mark->x, plot->y.min, mark->x, plot->y.max,
                     0.96 - 0.07 * (double)(marks++ % MARK_LEVELS),
                     axis_fraction(&plot->x, mark->x) > 0.5 ? "left" : "right",
                     escape_latex(arena, mark->label));
@@ -120,7 +120,7 @@ static void write_curves(FILE *out, Arena *arena, const Plot *plot) {
 
 static void write_spans(FILE *out, Arena *arena, const Plot *plot) {
     /* Without a plot of its own, an axis ignores its ticks. */
-    fprintf(out, "\\addplot[draw=none] coordinates {(%.6g,0)};\n", plot->x.least);
+    fprintf(out, "\\addplot[draw=none] coordinates {(%.6g,0)};\n", plot->x.min);
     FOR_EACH (Span, span, plot->spans)
         write_bar(out, arena_format(arena, "fill=warpgauge%zu, draw=white", span_style(span)),
                   axis_clamp(&plot->x, span->start_ns), axis_clamp(&plot->x, span->end_ns),
@@ -173,8 +173,8 @@ void pgfplots_pictures(FILE *out, Arena *arena, Plots plots, bool abreast) {
     }
 }
 
-void write_pgfplots(FILE *out, const Study *study) {
-    latex_begin(out, study->standalone, false, true);
-    pgfplots_pictures(out, study->arena, document_plots(study), study->standalone);
-    latex_end(out, study->standalone);
+void write_pgfplots(FILE *out, const ReportSet *set) {
+    latex_begin(out, set->standalone, false, true);
+    pgfplots_pictures(out, set->arena, document_plots(set), set->standalone);
+    latex_end(out, set->standalone);
 }

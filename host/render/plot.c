@@ -15,7 +15,7 @@ static const char lone_curve[] = "measured";
 /* A series on its way into a plot. */
 typedef struct {
     const Series *series;
-    const Subject *subject;
+    const DeviceResults *results;
     size_t device; /* The subject's index. */
 } Source;
 
@@ -123,9 +123,9 @@ static bool has_mark(const Plot *plot, const Mark *mark) {
     return false;
 }
 
-static const Plot *plot_of(const Study *study, const Group *group) {
-    Arena *arena = study->arena;
-    bool overlay = study->subjects.count > 1;
+static const Plot *plot_of(const ReportSet *set, const Group *group) {
+    Arena *arena = set->arena;
+    bool overlay = set->devices.count > 1;
     const Series *first = group->sources.items[0]->series;
     Plot *plot = ARENA_NEW(arena, Plot);
     *plot = (Plot){first->points.items[0]->label ? PLOT_CASES : PLOT_CURVES, group->id, group->probe};
@@ -133,7 +133,7 @@ static const Plot *plot_of(const Study *study, const Group *group) {
     FOR_EACH (Source, source, group->sources) {
         PlotCurve *curve = curve_of(arena, plot, source->series);
         curve->style = overlay ? source->device : plot->curves.count % PLOT_STYLES;
-        curve->name = overlay ? source->subject->label
+        curve->name = overlay ? source->results->label
                               : text_or(source->series->legend,
                                         group->sources.count > 1 ? source->series->id : lone_curve);
         LIST_ADD(arena, plot->curves, curve);
@@ -145,26 +145,26 @@ static const Plot *plot_of(const Study *study, const Group *group) {
     if (overlay && first->legend)
         plot->title = arena_format(arena, "%s: %s", plot->title, first->legend);
     if (!overlay)
-        plot->title = marked_label(arena, plot->title, &study->subjects.items[0]->report->device);
+        plot->title = marked_label(arena, plot->title, &set->devices.items[0]->report->device);
     fit_axes(arena, plot, first);
     for (size_t i = 0; i < group->sources.count && plot->kind == PLOT_CURVES; i++)
         FOR_EACH (Mark, mark, group->sources.items[i]->series->marks)
-            if (mark->x >= plot->x.least && mark->x <= plot->x.most && !has_mark(plot, mark))
+            if (mark->x >= plot->x.min && mark->x <= plot->x.max && !has_mark(plot, mark))
                 LIST_ADD(arena, plot->curves.items[i]->marks, mark);
     return plot;
 }
 
-static const Plot *timeline_of(const Study *study, const Group *group, const Source *source,
+static const Plot *timeline_of(const ReportSet *set, const Group *group, const Source *source,
                                const Point *point) {
-    Arena *arena = study->arena;
+    Arena *arena = set->arena;
     const Series *series = source->series;
     Plot *plot = ARENA_NEW(arena, Plot);
     *plot =
         (Plot){PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", group->probe, series->id), group->probe};
     const char *title = arena_format(arena, "Timeline: %s%s%s", text_or(series->legend, ""),
                                      series->legend ? ", " : "", case_name(arena, series, point));
-    plot->title = study->subjects.count > 1 ? arena_format(arena, "%s, on %s", title, source->subject->label)
-                                            : marked_label(arena, title, &source->subject->report->device);
+    plot->title = set->devices.count > 1 ? arena_format(arena, "%s, on %s", title, source->results->label)
+                                         : marked_label(arena, title, &source->results->report->device);
     Numbers times = {0};
     FOR_EACH (Span, span, point->timeline) {
         row_for(arena, plot, span->stage);
@@ -196,40 +196,40 @@ static bool share_axes(const Series *a, const Series *b) {
     return text_equal(a->x.unit, b->x.unit) && text_equal(a->y.unit, b->y.unit);
 }
 
-static void group_add(const Study *study, Groups *groups, const char *probe, Source source) {
+static void group_add(const ReportSet *set, Groups *groups, const char *probe, Source source) {
     const Series *series = source.series;
-    const char *shared = arena_format(study->arena, "%s.%s", probe, text_or(series->plot, series->id));
-    const char *own = arena_format(study->arena, "%s.%s", probe, series->id);
-    const char *id = study->subjects.count == 1 ? shared : own;
+    const char *shared = arena_format(set->arena, "%s.%s", probe, text_or(series->plot, series->id));
+    const char *own = arena_format(set->arena, "%s.%s", probe, series->id);
+    const char *id = set->devices.count == 1 ? shared : own;
     Group *group = NULL;
     FOR_EACH (Group, known, *groups)
         if (text_equal(known->id, id) && share_axes(known->sources.items[0]->series, series))
             group = known;
     if (!group) {
-        group = LIST_ADD(study->arena, *groups, ARENA_NEW(study->arena, Group));
+        group = LIST_ADD(set->arena, *groups, ARENA_NEW(set->arena, Group));
         *group = (Group){id, probe};
     }
-    LIST_ADD(study->arena, group->sources, arena_copy(study->arena, &source, 1, sizeof source));
+    LIST_ADD(set->arena, group->sources, arena_copy(set->arena, &source, 1, sizeof source));
 }
 
-Plots study_plots(const Study *study) {
+Plots report_set_plots(const ReportSet *set) {
     Groups groups = {0};
-    for (size_t device = 0; device < study->subjects.count && device < PLOT_STYLES; device++) {
-        const Subject *subject = study->subjects.items[device];
-        FOR_EACH (ProbeRecord, probe, subject->report->probes)
+    for (size_t device = 0; device < set->devices.count && device < PLOT_STYLES; device++) {
+        const DeviceResults *results = set->devices.items[device];
+        FOR_EACH (ProbeRecord, probe, results->report->probes)
             FOR_EACH (Series, series, probe->series)
                 if (worth_plotting(series) && probe->status != PROBE_WRONG_OUTPUT &&
-                    study_picks_series(study, study->arena, probe->id, series))
-                    group_add(study, &groups, probe->id, (Source){series, subject, device});
+                    report_set_picks_series(set, set->arena, probe->id, series))
+                    group_add(set, &groups, probe->id, (Source){series, results, device});
     }
     Plots plots = {0};
     FOR_EACH (Group, group, groups)
-        LIST_ADD(study->arena, plots, plot_of(study, group));
+        LIST_ADD(set->arena, plots, plot_of(set, group));
     FOR_EACH (Group, group, groups)
         FOR_EACH (Source, source, group->sources) {
             const Point *point = timeline_point(source->series);
             if (point)
-                LIST_ADD(study->arena, plots, timeline_of(study, group, source, point));
+                LIST_ADD(set->arena, plots, timeline_of(set, group, source, point));
         }
     return plots;
 }

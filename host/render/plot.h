@@ -1,9 +1,8 @@
 /* The one plot model, which every format draws. Its text is plain: the writers escape it. */
-#ifndef WARPGAUGE_PLOT_H
-#define WARPGAUGE_PLOT_H
+#pragma once
 
 #include "host/render/axis.h"
-#include "host/render/study.h"
+#include "host/render/report_set.h"
 
 /* A style is a colour and a marker together, so that either tells curves apart. */
 enum { PLOT_STYLES = 8 };
@@ -45,7 +44,7 @@ typedef LIST_OF(const Plot) Plots;
 
 /* The plots that the patterns pick, with the first PLOT_STYLES devices overlaid. Series that share a plot
  * are drawn apart when there are several devices. */
-Plots study_plots(const Study *study);
+Plots report_set_plots(const ReportSet *set);
 
 /* The dot's y with its unit, or "lost". */
 const char *dot_value(Arena *arena, const Plot *plot, const Dot *dot);
@@ -56,5 +55,3 @@ size_t plot_predictions(const Plot *plot);
 size_t plot_row(const Plot *plot, const char *name);
 /* Of a timeline's span, by its queue. */
 size_t span_style(const Span *span);
-
-#endif

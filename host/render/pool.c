@@ -1,7 +1,7 @@
 #include "host/render/pool.h"
 
-#include "host/analysis/estimate.h"
 #include "host/base/text.h"
+#include "host/stats/estimate.h"
 
 #include <math.h>
 
@@ -130,11 +130,11 @@ static bool merge(Pool *pool, Report *report) {
 }
 
 /* The copies borrow their lasting text from the pooled report. */
-static Trial *trial_of(Pool *pool, const Report *report, const char *path) {
+static RunSummary *trial_of(Pool *pool, const Report *report, const char *path) {
     Arena *arena = pool->arena;
-    Trial *trial = ARENA_NEW(arena, Trial);
-    *trial = (Trial){arena_text(arena, path), {.device = pool->pooled->device}};
-    Report *outcome = &trial->outcome;
+    RunSummary *summary = ARENA_NEW(arena, RunSummary);
+    *summary = (RunSummary){arena_text(arena, path), {.device = pool->pooled->device}};
+    Report *outcome = &summary->outcome;
     outcome->device.host = arena_text(arena, report->device.host);
     outcome->run.effort = report->run.effort;
     outcome->run.disturbed = report->run.disturbed;
@@ -163,20 +163,20 @@ static Trial *trial_of(Pool *pool, const Report *report, const char *path) {
         copy->reason =
             text_equal(claim->reason, lasting->reason) ? lasting->reason : arena_text(arena, claim->reason);
     }
-    return trial;
+    return summary;
 }
 
-Trial *pool_add(Pool *pool, Report *report, const char *path) {
+RunSummary *pool_add(Pool *pool, Report *report, const char *path) {
     bool first = !pool->pooled;
     if (first)
         pool->pooled = report;
     bool needed = merge(pool, report) || first;
-    Trial *trial = trial_of(pool, report, path);
+    RunSummary *summary = trial_of(pool, report, path);
     if (needed)
         LIST_ADD(pool->arena, pool->kept, report);
     else
         report_free(report);
-    return trial;
+    return summary;
 }
 
 size_t majority_of(const void *const *items, size_t count, Alike *alike, const void **winner) {
@@ -200,16 +200,17 @@ static bool verdicts_alike(const void *a, const void *b) {
 }
 
 /* A run in which the probe did not work has no say. */
-static bool has_a_say(const Trial *trial, const char *probe) {
-    const ProbeRecord *record = report_probe(&trial->outcome, probe);
+static bool has_a_say(const RunSummary *summary, const char *probe) {
+    const ProbeRecord *record = report_probe(&summary->outcome, probe);
     return !record || record->status == PROBE_OK;
 }
 
 /* These two return whether the runs are of one mind. `votes` has room for one per trial. */
-static bool settle_finding(Arena *scratch, Finding *finding, Trials trials, const void **votes) {
+static bool settle_finding(Arena *scratch, Finding *finding, RunSummaries summaries, const void **votes) {
     size_t count = 0;
-    FOR_EACH (Trial, trial, trials)
-        if (has_a_say(trial, finding->probe) && (votes[count] = report_finding(&trial->outcome, finding->id)))
+    FOR_EACH (RunSummary, summary, summaries)
+        if (has_a_say(summary, finding->probe) &&
+            (votes[count] = report_finding(&summary->outcome, finding->id)))
             count++;
     if (!count)
         return true;
@@ -232,10 +233,10 @@ static bool settle_finding(Arena *scratch, Finding *finding, Trials trials, cons
     return majority == count;
 }
 
-static bool settle_claim(Arena *scratch, Claim *claim, Trials trials, const void **votes) {
+static bool settle_claim(Arena *scratch, Claim *claim, RunSummaries summaries, const void **votes) {
     size_t count = 0;
-    FOR_EACH (Trial, trial, trials)
-        if (has_a_say(trial, claim->probe) && (votes[count] = report_claim(&trial->outcome, claim->id)))
+    FOR_EACH (RunSummary, summary, summaries)
+        if (has_a_say(summary, claim->probe) && (votes[count] = report_claim(&summary->outcome, claim->id)))
             count++;
     if (!count)
         return true;
@@ -271,38 +272,38 @@ static void drop_advice(Pool *pool, Texts disputed) {
     pool->pooled->advice = kept;
 }
 
-static void note_failures(Pool *pool, const ProbeRecord *probe, Trials trials) {
+static void note_failures(Pool *pool, const ProbeRecord *probe, RunSummaries summaries) {
     size_t failures = 0;
-    FOR_EACH (Trial, trial, trials) {
-        const ProbeRecord *record = report_probe(&trial->outcome, probe->id);
+    FOR_EACH (RunSummary, summary, summaries) {
+        const ProbeRecord *record = report_probe(&summary->outcome, probe->id);
         failures += record && probe_failed(record);
     }
     if (failures && !probe_failed(probe))
         add_notice(
             pool, probe->id,
-            arena_format(pool->arena, "%s failed in %zu of %zu runs.", probe->id, failures, trials.count));
+            arena_format(pool->arena, "%s failed in %zu of %zu runs.", probe->id, failures, summaries.count));
 }
 
-void pool_finish(Pool *pool, Trials trials) {
-    if (trials.count < 2)
+void pool_finish(Pool *pool, RunSummaries summaries) {
+    if (summaries.count < 2)
         return;
     Arena *scratch = arena_new();
-    const void **votes = ARENA_ARRAY(scratch, const void *, trials.count);
+    const void **votes = ARENA_ARRAY(scratch, const void *, summaries.count);
     Texts disputed = {0};
     FOR_EACH (Finding, finding, pool->pooled->findings)
-        if (!settle_finding(scratch, finding, trials, votes))
+        if (!settle_finding(scratch, finding, summaries, votes))
             LIST_ADD(scratch, disputed, finding->id);
     FOR_EACH (Claim, claim, pool->pooled->claims)
-        if (!settle_claim(scratch, claim, trials, votes))
+        if (!settle_claim(scratch, claim, summaries, votes))
             LIST_ADD(scratch, disputed, claim->id);
     drop_advice(pool, disputed);
     if (disputed.count)
         add_notice(pool, disputed.items[0],
                    arena_format(pool->arena,
                                 "The %zu runs do not all agree on %s. A majority is shown, if any.",
-                                trials.count, texts_joined(scratch, disputed, ", ")));
+                                summaries.count, texts_joined(scratch, disputed, ", ")));
     FOR_EACH (ProbeRecord, probe, pool->pooled->probes)
-        note_failures(pool, probe, trials);
+        note_failures(pool, probe, summaries);
     FOR_EACH (Curves, curves, pool->curves)
         for (size_t s = 0; s < curves->record->series.count; s++)
             for (size_t p = 0; p < curves->record->series.items[s]->points.count; p++) {

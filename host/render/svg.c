@@ -354,9 +354,9 @@ void svg_inline(FILE *out, Arena *arena, const Plot *plot) {
             drawing.height, escape_xml(arena, plot->title), drawing.body);
 }
 
-void write_svg(FILE *out, const Study *study) {
-    Arena *arena = study->arena;
-    Plots plots = document_plots(study);
+void write_svg(FILE *out, const ReportSet *set) {
+    Arena *arena = set->arena;
+    Plots plots = document_plots(set);
     size_t columns = plots.count > 1 ? FILE_COLUMNS : 1;
     Texts groups = {0};
     double top = 0, bottom = 0;

@@ -7,14 +7,14 @@ Table *table_new(Arena *arena) {
 }
 
 void table_add_column(Table *table, const char *heading, ColumnKind kind) {
-    Column *column = ARENA_NEW(table->arena, Column);
-    *column = (Column){heading, kind};
+    TableColumn *column = ARENA_NEW(table->arena, TableColumn);
+    *column = (TableColumn){heading, kind};
     LIST_ADD(table->arena, table->columns, column);
 }
 
 Cell *table_add_row(Table *table, const char *id, const char *probe) {
-    Row *row = LIST_ADD(table->arena, table->rows, ARENA_NEW(table->arena, Row));
-    *row = (Row){id, probe, ARENA_ARRAY(table->arena, Cell, table->columns.count)};
+    TableRow *row = LIST_ADD(table->arena, table->rows, ARENA_NEW(table->arena, TableRow));
+    *row = (TableRow){id, probe, ARENA_ARRAY(table->arena, Cell, table->columns.count)};
     return row->cells;
 }
 
@@ -27,7 +27,7 @@ static const Table *piece_of(const Table *table, size_t first_row, size_t rows, 
         if (c < keys || (c >= first_column && c - first_column < columns))
             LIST_ADD(table->arena, piece->columns, table->columns.items[c]);
     for (size_t r = first_row; r < table->rows.count && r - first_row < rows; r++) {
-        const Row *row = table->rows.items[r];
+        const TableRow *row = table->rows.items[r];
         Cell *cells = table_add_row(piece, row->id, row->probe);
         for (size_t c = 0; c < piece->columns.count; c++)
             cells[c] = row->cells[c < keys ? c : c - keys + first_column];
@@ -35,9 +35,9 @@ static const Table *piece_of(const Table *table, size_t first_row, size_t rows, 
     return piece;
 }
 
-/* The size that cuts `count` into the fewest pieces of at most `most`, all about as large. */
-static size_t even_share(size_t count, size_t most) {
-    size_t pieces = count <= most ? 1 : (count + most - 1) / most;
+/* The size that cuts `count` into the fewest pieces of at most `max`, all about as large. */
+static size_t even_share(size_t count, size_t max) {
+    size_t pieces = count <= max ? 1 : (count + max - 1) / max;
     return (count + pieces - 1) / pieces;
 }
 

@@ -1,9 +1,8 @@
 /* The one table model, which every format writes. Its text is plain: the writers escape it. */
-#ifndef WARPGAUGE_TABLE_H
-#define WARPGAUGE_TABLE_H
+#pragma once
 
 #include "host/render/digits.h"
-#include "host/render/study.h"
+#include "host/render/report_set.h"
 
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_EXPECTED, TONE_UNSURE, TONE_MUTED } Tone;
 
@@ -19,21 +18,21 @@ typedef struct {
     const char *id;
     const char *probe; /* NULL where rows do not belong to probes. */
     Cell *cells;       /* One per column. */
-} Row;
+} TableRow;
 
 typedef enum { COLUMN_PROSE, COLUMN_WORDS, COLUMN_NUMBERS } ColumnKind;
 
 typedef struct {
     const char *heading;
     ColumnKind kind; /* Only prose wraps; numbers are set to the right. */
-} Column;
+} TableColumn;
 
 typedef struct {
     Arena *arena;
-    LIST_OF(const Column) columns;
+    LIST_OF(const TableColumn) columns;
     size_t key_columns; /* The first ones, repeated in each piece of a table that is too wide. */
     bool annotated;     /* Whether a row has at most one note, which may then be printed in line. */
-    LIST_OF(Row) rows;
+    LIST_OF(TableRow) rows;
 } Table;
 typedef LIST_OF(const Table) Tables;
 
@@ -47,5 +46,3 @@ Tables table_split(const Table *table, size_t rows, size_t columns);
 
 /* The number with its unit and interval, or the text, or "". */
 const char *cell_text(Arena *arena, const Cell *cell);
-
-#endif

@@ -1,6 +1,5 @@
 /* Text for a terminal: safe, measured in columns, and coloured on request. */
-#ifndef WARPGAUGE_TERMINAL_H
-#define WARPGAUGE_TERMINAL_H
+#pragma once
 
 #include "host/render/plot.h"
 #include "host/render/table.h"
@@ -37,5 +36,3 @@ void terminal_end_line(Terminal *terminal);
 /* In text_table.c and text_plot.c. */
 void terminal_table(Terminal *terminal, const Table *table);
 void terminal_plots(Terminal *terminal, Plots plots);
-
-#endif

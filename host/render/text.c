@@ -33,10 +33,10 @@ static void print_section(Terminal *terminal, const Section *section) {
     print_wrapped(terminal, NULL, "- ", section->items);
 }
 
-void write_text(FILE *out, const Study *study) {
-    Terminal terminal = {out, study->arena, study->colour};
-    Sections sections = document_sections(study, study->parts, true);
-    const Section *recap = document_recap(study);
+void write_text(FILE *out, const ReportSet *set) {
+    Terminal terminal = {out, set->arena, set->colour};
+    Sections sections = document_sections(set, set->parts, true);
+    const Section *recap = document_summary(set);
     FOR_EACH (const Section, section, sections) {
         if (section != sections.items[0])
             terminal_end_line(&terminal);

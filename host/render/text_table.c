@@ -28,9 +28,9 @@ static size_t at_most(size_t value, size_t bound) {
 static bool fit_columns(const Table *table, size_t *widths) {
     size_t total = INDENT;
     for (size_t c = 0; c < table->columns.count; c++) {
-        const Column *column = table->columns.items[c];
+        const TableColumn *column = table->columns.items[c];
         widths[c] = at_most(text_columns(column->heading), WIDEST_HEADING);
-        FOR_EACH (Row, row, table->rows)
+        FOR_EACH (TableRow, row, table->rows)
             widths[c] = at_least(widths[c], text_columns(cell_text(table->arena, &row->cells[c])));
         widths[c] = at_most(widths[c], column->kind == COLUMN_PROSE ? SCREEN_COLUMNS : WIDEST_WORDS);
         total += widths[c] + (c ? GAP : 0);
@@ -97,7 +97,7 @@ static void print_piece(Terminal *terminal, const Table *table, const size_t *wi
     for (size_t c = 0; c < table->columns.count; c++)
         headings[c] = (Cell){.text = table->columns.items[c]->heading, .tone = TONE_MUTED};
     print_row(terminal, table, widths, headings);
-    FOR_EACH (Row, row, table->rows)
+    FOR_EACH (TableRow, row, table->rows)
         print_row(terminal, table, widths, row->cells);
 }
 

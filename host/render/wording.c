@@ -19,8 +19,8 @@ const char *as_sentence(Arena *arena, const char *text) {
     return sentence;
 }
 
-const char *about_subject(const Study *study, const Subject *subject, const char *text) {
-    return study->subjects.count > 1 ? arena_format(study->arena, "%s: %s", subject->label, text) : text;
+const char *about_device(const ReportSet *set, const DeviceResults *results, const char *text) {
+    return set->devices.count > 1 ? arena_format(set->arena, "%s: %s", results->label, text) : text;
 }
 
 Reading finding_reading(const Finding *finding) {
@@ -122,14 +122,14 @@ const char *verdict_tally(Arena *arena, const Report *report) {
     return texts_joined(arena, parts, ", ");
 }
 
-const char *device_line(Arena *arena, const Subject *subject) {
+const char *device_line(Arena *arena, const DeviceResults *results) {
     static const char *const classes[] = {
         [CLASS_GPU] = "GPU", [CLASS_CPU] = "CPU", [CLASS_OTHER] = "Neither GPU nor CPU"};
-    const Device *device = &subject->report->device;
-    const Run *run = &subject->report->run;
+    const Device *device = &results->report->device;
+    const Run *run = &results->report->run;
     Texts parts = {0};
     LIST_ADD(arena, parts, device->simulated ? "Simulated device" : classes[device->class]);
-    if (!text_starts_with(subject->label, device->name))
+    if (!text_starts_with(results->label, device->name))
         LIST_ADD(arena, parts, device->name);
     if (device->platform)
         LIST_ADD(arena, parts, device->platform);
@@ -142,8 +142,8 @@ const char *device_line(Arena *arena, const Subject *subject) {
     if (device->global_bytes > 0)
         LIST_ADD(arena, parts, format_quantity(arena, device->global_bytes, "B"));
     LIST_ADD(arena, parts, arena_format(arena, "%s effort", effort_names[run->effort]));
-    if (subject->trials.count > 1)
-        LIST_ADD(arena, parts, arena_format(arena, "%zu runs pooled", subject->trials.count));
+    if (results->summaries.count > 1)
+        LIST_ADD(arena, parts, arena_format(arena, "%zu runs pooled", results->summaries.count));
     else if (run->wall_seconds >= 1)
         LIST_ADD(arena, parts, arena_format(arena, "%.0f s", run->wall_seconds));
     return texts_joined(arena, parts, ", ");

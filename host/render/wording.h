@@ -1,6 +1,5 @@
 /* The words that every format uses for states, verdicts and devices. */
-#ifndef WARPGAUGE_WORDING_H
-#define WARPGAUGE_WORDING_H
+#pragma once
 
 #include "host/render/table.h"
 
@@ -24,16 +23,14 @@ const char *verdict_sentence(Arena *arena, const Claim *claim);
 const char *verdict_tally(Arena *arena, const Report *report);
 
 /* The class, platform, driver and size of the device, and how it was run. */
-const char *device_line(Arena *arena, const Subject *subject);
+const char *device_line(Arena *arena, const DeviceResults *results);
 /* What a reader must know before trusting the figures. */
 Texts device_caveats(Arena *arena, const Report *report);
 /* "banks crashed: the reason"; NULL for a probe that worked. */
 const char *probe_trouble(Arena *arena, const ProbeRecord *probe);
 
 /* Prefixes the device's label where there are several. */
-const char *about_subject(const Study *study, const Subject *subject, const char *text);
+const char *about_device(const ReportSet *set, const DeviceResults *results, const char *text);
 /* With a capital and a full stop; "" for NULL. */
 const char *as_sentence(Arena *arena, const char *text);
 const char *text_or(const char *text, const char *otherwise);
-
-#endif

@@ -16,7 +16,7 @@ static int compare_ids(const void *left, const void *right) {
 }
 
 /* With two entries of one id, which of them a gate looked at would be chance. */
-static bool ids_unique(const void *records, const char *key, Problem *problem) {
+static bool ids_unique(const void *records, const char *key, Error *error) {
     const AnyList *list = records;
     if (list->count < 2)
         return true;
@@ -26,26 +26,25 @@ static bool ids_unique(const void *records, const char *key, Problem *problem) {
     bool ok = true;
     for (size_t i = 1; ok && i < list->count; i++)
         if (text_equal(*sorted[i - 1], *sorted[i]))
-            ok = refuse(problem, "%s: the id '%.60s' appears twice", key, *sorted[i]);
+            ok = set_error(error, "%s: the id '%.60s' appears twice", key, *sorted[i]);
     free(sorted);
     return ok;
 }
 
-static bool value_suits_state(const Finding *finding, size_t index, Problem *problem) {
+static bool value_suits_state(const Finding *finding, size_t index, Error *error) {
     bool measured = finding->state == MEASURED;
     return measured == !isnan(finding->value) ||
-           refuse(problem, "findings[%zu]: %.60s is %s but has %s value", index, finding->id,
-                  finding_state_names[finding->state], measured ? "no" : "a");
+           set_error(error, "findings[%zu]: %.60s is %s but has %s value", index, finding->id,
+                     finding_state_names[finding->state], measured ? "no" : "a");
 }
 
-bool report_consistent(const Report *report, Problem *problem) {
+bool report_consistent(const Report *report, Error *error) {
     for (size_t i = 0; i < report->findings.count; i++)
-        if (!value_suits_state(report->findings.items[i], i, problem))
+        if (!value_suits_state(report->findings.items[i], i, error))
             return false;
     for (size_t i = 0; i < report->probes.count; i++)
-        if (!ids_unique(&report->probes.items[i]->series, "series", problem))
-            return refuse(problem, "probes[%zu].%s", i, problem->message);
-    return ids_unique(&report->probes, "probes", problem) &&
-           ids_unique(&report->findings, "findings", problem) &&
-           ids_unique(&report->claims, "claims", problem);
+        if (!ids_unique(&report->probes.items[i]->series, "series", error))
+            return set_error(error, "probes[%zu].%s", i, error->message);
+    return ids_unique(&report->probes, "probes", error) && ids_unique(&report->findings, "findings", error) &&
+           ids_unique(&report->claims, "claims", error);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NO_COLUMN = MOST_COLUMNS, ROWS_LOOKED_AT = 20 };
+enum { NO_COLUMN = MAX_COLUMNS, ROWS_LOOKED_AT = 20 };
 
 /* Of a first column that only numbers the rows. */
 static const char *const index_names[] = {"index", "Index", "id", "ID", "row", "Row", "Unnamed: 0", NULL};
@@ -61,13 +61,13 @@ static void copy_row(Row *to, const Row *from) {
 
 /* Leaves `row` as the first row of two numbers. A row such as "1024,n/a" before it is data too, so that a
  * damaged first row is not taken for a title. */
-static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row *row, Problem *problem) {
+static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row *row, Error *error) {
     Row *scratch = ARENA_NEW(arena, Row);
     RowReader reader = rows_open(text, row);
     bool started = false;
     for (RowReader before = reader; rows_next(&reader, row); before = reader) {
         if (row->open_quote)
-            return refuse(problem, ":%zu: a quotation mark is never closed", row->line);
+            return set_error(error, ":%zu: a quotation mark is never closed", row->line);
         if (row->count == 0 || (row->comment && (started || row_numbers(row) > 0)))
             continue;
         bool found = !row->comment && starts_data(reader, row, scratch);
@@ -82,9 +82,9 @@ static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row
             return true;
     }
     if (text[strspn(text, " \t\n")] == '\0')
-        return refuse(problem, ": the file is empty");
-    return refuse(problem,
-                  ": no row holds two numbers; a curve is a table with x in column 1 and y in column 2");
+        return set_error(error, ": the file is empty");
+    return set_error(error,
+                     ": no row holds two numbers; a curve is a table with x in column 1 and y in column 2");
 }
 
 /* "KiB" from "size_KiB", "Size (KiB)", "size [KiB]" or "size in KiB". */
@@ -110,7 +110,7 @@ static Column column_at(Arena *arena, const Row *header, size_t index) {
 }
 
 static bool find_named(Arena *arena, const CurveColumns *columns, const char *wanted, size_t *index,
-                       Problem *problem) {
+                       Error *error) {
     Suggestion suggestion = {.typed = wanted};
     for (*index = 0; *index < columns->header.count; ++*index) {
         if (strcasecmp(columns->header.cells[*index], wanted) == 0)
@@ -120,8 +120,8 @@ static bool find_named(Arena *arena, const CurveColumns *columns, const char *wa
     char *end = NULL;
     *index = strtoul(wanted, &end, 10) - 1;
     return (!*end && *index < columns->width) ||
-           refuse(problem, ": none of its %zu columns is '%.60s'%s", columns->width, wanted,
-                  suggestion_hint(arena, &suggestion));
+           set_error(error, ": none of its %zu columns is '%.60s'%s", columns->width, wanted,
+                     suggestion_hint(arena, &suggestion));
 }
 
 /* The columns that could be an axis, judged by several rows so that one damaged cell does not shift them. */
@@ -176,19 +176,19 @@ static size_t guess_y(const Row *header, const bool *candidates, size_t x) {
     return named_count == 1 ? named : NO_COLUMN;
 }
 
-static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns, Row *scratch,
-                           Problem *problem) {
-    bool candidates[MOST_COLUMNS] = {false};
+static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns, Row *scratch, Error *error) {
+    bool candidates[MAX_COLUMNS] = {false};
     find_candidates(columns, scratch, candidates);
     size_t x = NO_COLUMN;
     size_t y = NO_COLUMN;
-    if ((file->x_column && !find_named(arena, columns, file->x_column, &x, problem)) ||
-        (file->y_column && !find_named(arena, columns, file->y_column, &y, problem)))
+    if ((file->x_column && !find_named(arena, columns, file->x_column, &x, error)) ||
+        (file->y_column && !find_named(arena, columns, file->y_column, &y, error)))
         return false;
     x = file->x_column ? x : guess_x(&columns->header, candidates, y);
     y = file->y_column ? y : guess_y(&columns->header, candidates, x);
     if (x == NO_COLUMN || y == NO_COLUMN || x == y)
-        return refuse(problem, ": it is not clear which two columns are x and y; name them with --x and --y");
+        return set_error(error,
+                         ": it is not clear which two columns are x and y; name them with --x and --y");
     columns->x = column_at(arena, &columns->header, x);
     columns->y = column_at(arena, &columns->header, y);
     if ((!file->x_column && x != 0) || (!file->y_column && y != 1))
@@ -199,15 +199,15 @@ static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns,
 }
 
 bool curve_columns_find(Arena *arena, const char *text, CurveFile *file, CurveColumns *columns,
-                        Problem *problem) {
+                        Error *error) {
     Row *first = ARENA_NEW(arena, Row);
     Row *header = &columns->header;
-    if (!find_data(arena, text, columns, first, problem))
+    if (!find_data(arena, text, columns, first, error))
         return false;
     /* Words between spaces, or in a comment, name the columns only if there is one for each. */
     bool loose = header->comment || columns->data.separator == ' ';
     if (header->count < 2 || (loose && header->count != first->count))
         header->count = 0;
     columns->width = header->count ? header->count : first->count;
-    return choose_columns(arena, file, columns, first, problem);
+    return choose_columns(arena, file, columns, first, error);
 }

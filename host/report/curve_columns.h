@@ -1,6 +1,5 @@
 /* The top of a curve's file: where its numbers start, and which columns hold x and y. */
-#ifndef WARPGAUGE_CURVE_COLUMNS_H
-#define WARPGAUGE_CURVE_COLUMNS_H
+#pragma once
 
 #include "host/report/curve_file.h"
 #include "host/report/delimited.h"
@@ -19,7 +18,4 @@ typedef struct {
 } CurveColumns;
 
 /* A message starts with ":LINE: " or ": ", to follow the file's name. */
-bool curve_columns_find(Arena *arena, const char *text, CurveFile *file, CurveColumns *columns,
-                        Problem *problem);
-
-#endif
+bool curve_columns_find(Arena *arena, const char *text, CurveFile *file, CurveColumns *columns, Error *error);

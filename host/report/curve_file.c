@@ -2,10 +2,9 @@
  * on the rest of the file. */
 #include "host/report/curve_file.h"
 
-#include "host/analysis/scatter.h"
-#include "host/base/decode.h"
 #include "host/base/text.h"
 #include "host/report/curve_columns.h"
+#include "host/report/decode.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,24 +63,24 @@ static bool note_unit(Reading *reading, Survey *survey, const char *written, Cel
     return !isnan(cell->factor);
 }
 
-static bool read_cell(Reading *reading, const Row *row, int axis, Problem *problem) {
+static bool read_cell(Reading *reading, const Row *row, int axis, Error *error) {
     Survey *survey = &reading->surveys[axis];
     const char *text = row_cell(row, survey->column.index);
     const char *label = survey->column.label;
     Numeral numeral;
     if (!*text)
-        return refuse(problem, ":%zu: %s is empty", row->line, label);
+        return set_error(error, ":%zu: %s is empty", row->line, label);
     if (!cell_number(text, &numeral))
-        return refuse(problem, ":%zu: %s holds '%s', which is not a number with a known unit or none",
-                      row->line, label, text);
+        return set_error(error, ":%zu: %s holds '%s', which is not a number with a known unit or none",
+                         row->line, label, text);
     if (numeral.with_decimal_point < 0 || numeral.with_decimal_point > LARGEST_VALUE)
-        return refuse(problem, ":%zu: %s holds '%s', which is %s", row->line, label, text,
-                      numeral.with_decimal_point < 0 ? "negative" : "too large");
+        return set_error(error, ":%zu: %s holds '%s', which is %s", row->line, label, text,
+                         numeral.with_decimal_point < 0 ? "negative" : "too large");
     Cell *cell = &reading->cells[reading->count][axis];
     *cell = (Cell){numeral.with_decimal_point, numeral.with_decimal_comma, 0};
     if (!note_unit(reading, survey, numeral.unit, cell))
-        return refuse(problem, ":%zu: %s holds '%s', but earlier rows are in %s", row->line, label, text,
-                      survey->first_unit);
+        return set_error(error, ":%zu: %s holds '%s', but earlier rows are in %s", row->line, label, text,
+                         survey->first_unit);
     reading->shown[numeral.shows] = true;
     if (numeral.ambiguous && !survey->ambiguous_cell) {
         survey->ambiguous_cell = arena_text(reading->arena, text);
@@ -105,45 +104,46 @@ static bool is_footer(const Reading *reading, const Row *row) {
     return !starts_like_number && (*x || row_numbers(row) == 0);
 }
 
-static bool check_shape(const Reading *reading, const Row *row, Problem *problem) {
+static bool check_shape(const Reading *reading, const Row *row, Error *error) {
     const CurveColumns *columns = &reading->columns;
     bool has_header = columns->header.count > 0;
     bool commas = columns->data.separator == ',';
     size_t needed = (columns->x.index > columns->y.index ? columns->x.index : columns->y.index) + 1;
     if (reading->footer_line)
-        return refuse(problem,
-                      ":%zu: text in the middle of the numbers; start a comment with '#', and give "
-                      "each curve a file of its own",
-                      reading->footer_line);
+        return set_error(error,
+                         ":%zu: text in the middle of the numbers; start a comment with '#', and give "
+                         "each curve a file of its own",
+                         reading->footer_line);
     if (row->ends_file && row->count < columns->width && row->count <= needed)
-        return refuse(problem, ":%zu: the file ends in the middle of a row, so it seems truncated",
-                      row->line);
+        return set_error(error, ":%zu: the file ends in the middle of a row, so it seems truncated",
+                         row->line);
     /* Between commas or spaces, a number that was split in two would silently shift the columns. */
     Numeral numeral;
     bool extra_number = row->count > columns->width && cell_number(row->cells[columns->width], &numeral);
     bool short_row = !has_header && row->count >= needed && row->count < columns->width;
     if ((commas || columns->data.separator == ' ') && (extra_number || short_row))
-        return refuse(problem, ":%zu: %zu cells, where the %s has %zu%s", row->line, row->count,
-                      has_header ? "header" : "first row", columns->width,
-                      commas ? "; if numbers hold commas, quote them or separate cells with semicolons" : "");
+        return set_error(error, ":%zu: %zu cells, where the %s has %zu%s", row->line, row->count,
+                         has_header ? "header" : "first row", columns->width,
+                         commas ? "; if numbers hold commas, quote them or separate cells with semicolons"
+                                : "");
     return true;
 }
 
-static bool read_row(Reading *reading, const Row *row, Problem *problem) {
+static bool read_row(Reading *reading, const Row *row, Error *error) {
     if (row->open_quote)
-        return refuse(problem, ":%zu: a quotation mark is never closed", row->line);
+        return set_error(error, ":%zu: a quotation mark is never closed", row->line);
     if (row->count == 0 || row->comment || repeats_header(reading, row))
         return true;
     if (row->too_wide)
-        return refuse(problem, ":%zu: more than the limit of %d columns", row->line, MOST_COLUMNS);
+        return set_error(error, ":%zu: more than the limit of %d columns", row->line, MAX_COLUMNS);
     if (is_footer(reading, row)) {
         reading->footer_line = reading->footer_line ? reading->footer_line : row->line;
         return true;
     }
-    if (!check_shape(reading, row, problem))
+    if (!check_shape(reading, row, error))
         return false;
     if (reading->count == CURVE_ROW_LIMIT)
-        return refuse(problem, ":%zu: more than the limit of %d rows", row->line, CURVE_ROW_LIMIT);
+        return set_error(error, ":%zu: more than the limit of %d rows", row->line, CURVE_ROW_LIMIT);
     Numeral x;
     if (is_missing(row_cell(row, reading->columns.y.index)) &&
         cell_number(row_cell(row, reading->columns.x.index), &x)) {
@@ -151,7 +151,7 @@ static bool read_row(Reading *reading, const Row *row, Problem *problem) {
         return true;
     }
     reading->cells = arena_grow(reading->arena, reading->cells, reading->count, sizeof reading->cells[0]);
-    if (!read_cell(reading, row, X, problem) || !read_cell(reading, row, Y, problem))
+    if (!read_cell(reading, row, X, error) || !read_cell(reading, row, Y, error))
         return false;
     reading->count++;
     return true;
@@ -159,7 +159,7 @@ static bool read_row(Reading *reading, const Row *row, Problem *problem) {
 
 /* Other numbers in the file settle what "1,024" means. Failing that a point is a decimal point, except in
  * the x column of a file with semicolons, which is how "1.024" for 1024 is written. */
-static bool settle_mark(const Reading *reading, int axis, DecimalMark *mark, Problem *problem) {
+static bool settle_mark(const Reading *reading, int axis, DecimalMark *mark, Error *error) {
     const Survey *survey = &reading->surveys[axis];
     bool point = reading->shown[MARK_POINT];
     bool comma = reading->shown[MARK_COMMA];
@@ -169,10 +169,10 @@ static bool settle_mark(const Reading *reading, int axis, DecimalMark *mark, Pro
     bool continental = axis == X && reading->columns.data.separator == ';';
     if (!point && !continental && !strchr(survey->ambiguous_cell, ','))
         return true;
-    return refuse(problem,
-                  ":%zu: '%s' in %s is ambiguous: its mark may group thousands or start decimals; "
-                  "save the file with decimal points and no thousands separators",
-                  survey->ambiguous_line, survey->ambiguous_cell, survey->column.label);
+    return set_error(error,
+                     ":%zu: '%s' in %s is ambiguous: its mark may group thousands or start decimals; "
+                     "save the file with decimal points and no thousands separators",
+                     survey->ambiguous_line, survey->ambiguous_cell, survey->column.label);
 }
 
 /* Sizes on the x axis become bytes. Other values stay as written, unless their column mixes units. */
@@ -202,17 +202,17 @@ static Curve sorted_and_pooled(Curve rows) {
         double x = rows.points[first].x;
         while (end < rows.count && rows.points[end].x == x)
             end++;
-        double y = curve_quantile(curve_slice(rows, first, end), 0.5);
+        double y = rows.points[(first + end - 1) / 2].y / 2 + rows.points[(first + end) / 2].y / 2;
         curve.points[curve.count++] = (CurvePoint){x, y, y, y};
     }
     return curve;
 }
 
-static bool make_curve(const Reading *reading, CurveFile *file, Problem *problem) {
+static bool make_curve(const Reading *reading, CurveFile *file, Error *error) {
     const Survey *x = &reading->surveys[X];
     const Survey *y = &reading->surveys[Y];
     DecimalMark marks[AXES];
-    if (!settle_mark(reading, X, &marks[X], problem) || !settle_mark(reading, Y, &marks[Y], problem))
+    if (!settle_mark(reading, X, &marks[X], error) || !settle_mark(reading, Y, &marks[Y], error))
         return false;
     double factors[AXES] = {header_factor(x), header_factor(y)};
     Curve rows = {ARENA_ARRAY(reading->arena, CurvePoint, reading->count), reading->count};
@@ -223,8 +223,8 @@ static bool make_curve(const Reading *reading, CurveFile *file, Problem *problem
     file->curve = sorted_and_pooled(rows);
     file->y_unit = y->mixed_units ? y->base_unit : y->first_unit ? y->first_unit : y->column.unit;
     return file->curve.count >= 2 ||
-           refuse(problem, ": %s has fewer than two different values, so this is not a curve",
-                  x->column.label);
+           set_error(error, ": %s has fewer than two different values, so this is not a curve",
+                     x->column.label);
 }
 
 static void add_notices(const Reading *reading, CurveFile *file) {
@@ -241,30 +241,30 @@ static void add_notices(const Reading *reading, CurveFile *file) {
         LIST_ADD(arena, file->notices, "rows with the same x are pooled into their median");
 }
 
-static bool read_curve(Reading *reading, const char *text, CurveFile *file, Problem *problem) {
-    if (!curve_columns_find(reading->arena, text, file, &reading->columns, problem))
+static bool read_curve(Reading *reading, const char *text, CurveFile *file, Error *error) {
+    if (!curve_columns_find(reading->arena, text, file, &reading->columns, error))
         return false;
     reading->surveys[X].column = reading->columns.x;
     reading->surveys[Y].column = reading->columns.y;
     Row *row = ARENA_NEW(reading->arena, Row);
     while (rows_next(&reading->columns.data, row))
-        if (!read_row(reading, row, problem))
+        if (!read_row(reading, row, error))
             return false;
-    if (!make_curve(reading, file, problem))
+    if (!make_curve(reading, file, error))
         return false;
     add_notices(reading, file);
     return true;
 }
 
-bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Problem *problem) {
+bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Error *error) {
     Reading *reading = ARENA_NEW(arena, Reading);
     reading->arena = arena;
-    return read_curve(reading, text, file, problem) || refuse(problem, "%s%s", name, problem->message);
+    return read_curve(reading, text, file, error) || set_error(error, "%s%s", name, error->message);
 }
 
-bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Problem *problem) {
-    char *text = read_text_file(path, CURVE_SIZE_LIMIT, problem);
-    bool ok = text && curve_file_parse(arena, path, text, file, problem);
+bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Error *error) {
+    char *text = read_text_file(path, CURVE_SIZE_LIMIT, error);
+    bool ok = text && curve_file_parse(arena, path, text, file, error);
     free(text);
     return ok;
 }

@@ -1,9 +1,8 @@
 /* Curves from CSV files as people really save them; docs/curves.md lists the forms. */
-#ifndef WARPGAUGE_CURVE_FILE_H
-#define WARPGAUGE_CURVE_FILE_H
+#pragma once
 
-#include "host/analysis/curve.h"
-#include "host/base/problem.h"
+#include "host/base/error.h"
+#include "host/report/curve.h"
 
 /* Sixty times the densest published sweep. */
 enum { CURVE_SIZE_LIMIT = 64 << 20, CURVE_ROW_LIMIT = 1000000 };
@@ -18,7 +17,5 @@ typedef struct {
 } CurveFile;
 
 /* False, with a message that names the file, the line and the cause. `text` is decoded: see decode.h. */
-bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Problem *problem);
-bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Problem *problem);
-
-#endif
+bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Error *error);
+bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Error *error);

@@ -118,7 +118,7 @@ bool rows_next(RowReader *reader, Row *row) {
         more = read_cell(reader, row, cell);
         if (reader->separator == ' ' && row->count > 0 && !row->too_wide && join_unit(row, cell))
             continue;
-        if (row->count == MOST_COLUMNS) {
+        if (row->count == MAX_COLUMNS) {
             row->too_wide |= *cell != '\0';
             continue;
         }
@@ -134,7 +134,7 @@ bool rows_next(RowReader *reader, Row *row) {
 
 RowReader rows_open(const char *text, Row *row) {
     RowReader best = {text, 0, ','};
-    size_t most_votes = 0;
+    size_t max_votes = 0;
     /* A tie goes to the earlier one: "1,5;33,2" also splits at its commas. */
     for (const char *separator = "\t;|, "; *separator; separator++) {
         RowReader trial = {text, 0, *separator};
@@ -142,8 +142,8 @@ RowReader rows_open(const char *text, Row *row) {
         for (size_t rows = 0; rows < ROWS_THAT_VOTE && rows_next(&trial, row);
              rows += row->count > 0 && !row->comment)
             votes += !row->comment && row_numbers(row) >= 2;
-        if (votes > most_votes) {
-            most_votes = votes;
+        if (votes > max_votes) {
+            max_votes = votes;
             best.separator = *separator;
         }
     }

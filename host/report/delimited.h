@@ -1,17 +1,16 @@
 /* Splits a table saved as text into rows and cells, whatever separates them. */
-#ifndef WARPGAUGE_DELIMITED_H
-#define WARPGAUGE_DELIMITED_H
+#pragma once
 
 #include "host/report/quantity.h"
 
-enum { MOST_COLUMNS = 256, LONGEST_CELL = 127 };
+enum { MAX_COLUMNS = 256, LONGEST_CELL = 127 };
 
 typedef struct {
     size_t line;  /* Where the row starts, from 1. */
     size_t count; /* Without empty cells at the end, so 0 for a blank row or a rule such as "-----". */
     bool comment; /* It starts with '#' or "//"; the cells are those after that. */
-    bool too_wide, open_quote, ends_file;       /* The last: no line break follows. */
-    char cells[MOST_COLUMNS][LONGEST_CELL + 1]; /* Unquoted and trimmed; longer ones are cut short. */
+    bool too_wide, open_quote, ends_file;      /* The last: no line break follows. */
+    char cells[MAX_COLUMNS][LONGEST_CELL + 1]; /* Unquoted and trimmed; longer ones are cut short. */
 } Row;
 
 typedef struct {
@@ -35,5 +34,3 @@ size_t row_numbers(const Row *row);
 bool cell_number(const char *cell, Numeral *numeral);
 /* The base unit that `written` is a spelling of, such as "B" for "KiB"; NULL if none, or if it is empty. */
 const char *base_unit_of(const char *written);
-
-#endif

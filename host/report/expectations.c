@@ -1,7 +1,7 @@
 #include "host/report/expectations.h"
 
-#include "host/base/decode.h"
 #include "host/base/text.h"
+#include "host/report/decode.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -79,22 +79,22 @@ static const char *take_id(Arena *arena, const char **at) {
     return id;
 }
 
-static bool take_value(Arena *arena, const char *at, Expectation *expectation, Problem *problem) {
+static bool take_value(Arena *arena, const char *at, Expectation *expectation, Error *error) {
     char *value = arena_text(arena, at);
     size_t length = strlen(value);
     if (*value == '"' || *value == '\'') {
         if (length < 2 || value[length - 1] != *value)
-            return refuse(problem, "a quotation mark is not closed at the end of the line");
+            return set_error(error, "a quotation mark is not closed at the end of the line");
         value[length - 1] = '\0';
         value++;
     }
     expectation->value = value;
     return *value ||
-           refuse(problem, "'%.100s' lacks a value; write a line such as 'divergence.warp_width = 32'",
-                  expectation->text);
+           set_error(error, "'%.100s' lacks a value; write a line such as 'divergence.warp_width = 32'",
+                     expectation->text);
 }
 
-static bool parse_line(Arena *arena, Expectation *expectation, Problem *problem) {
+static bool parse_line(Arena *arena, Expectation *expectation, Error *error) {
     const char *at = expectation->text;
     if (take_word(&at, "claim "))
         expectation->subject = ABOUT_CLAIM;
@@ -102,50 +102,50 @@ static bool parse_line(Arena *arena, Expectation *expectation, Problem *problem)
         expectation->subject = ABOUT_PROBE;
     expectation->id = take_id(arena, &at);
     if (!*expectation->id)
-        return refuse(problem, "expected a line such as 'divergence.warp_width = 32', not '%.100s'",
-                      expectation->text);
+        return set_error(error, "expected a line such as 'divergence.warp_width = 32', not '%.100s'",
+                         expectation->text);
     take_word(&at, ":");
     for (size_t i = 0; i < COUNT_OF(relations); i++)
         if (take_word(&at, relations[i].spelling)) {
             expectation->relation = relations[i].relation;
             break;
         }
-    return take_value(arena, at, expectation, problem);
+    return take_value(arena, at, expectation, error);
 }
 
 static bool add_line(Arena *arena, const char *start, size_t length, size_t line, Expectations *expectations,
-                     Problem *problem) {
+                     Error *error) {
     if (length > EXPECTATION_LENGTH_LIMIT)
-        return refuse(problem, "longer than the limit of %d bytes for a line", EXPECTATION_LENGTH_LIMIT);
+        return set_error(error, "longer than the limit of %d bytes for a line", EXPECTATION_LENGTH_LIMIT);
     char *plain = plain_copy(arena, start, length);
     cut_comment(plain);
     const char *text = text_cleaned(arena, plain);
     if (!*text)
         return true;
     if (expectations->count == EXPECTATIONS_LIMIT)
-        return refuse(problem, "more than the limit of %d expectations", EXPECTATIONS_LIMIT);
+        return set_error(error, "more than the limit of %d expectations", EXPECTATIONS_LIMIT);
     Expectation *expectation = LIST_ADD(arena, *expectations, ARENA_NEW(arena, Expectation));
     *expectation = (Expectation){.line = line, .text = text};
-    return parse_line(arena, expectation, problem);
+    return parse_line(arena, expectation, error);
 }
 
 bool expectations_parse(Arena *arena, const char *name, const char *text, Expectations *expectations,
-                        Problem *problem) {
+                        Error *error) {
     for (size_t line = 1; *text; line++) {
         text += strspn(text, " \t");
         size_t length = strcspn(text, "\n");
         bool says_nothing = length == 0 || *text == '#' || text_starts_with(text, "//");
-        if (!says_nothing && !add_line(arena, text, length, line, expectations, problem))
-            return refuse(problem, "%s:%zu: %s", name, line, problem->message);
+        if (!says_nothing && !add_line(arena, text, length, line, expectations, error))
+            return set_error(error, "%s:%zu: %s", name, line, error->message);
         text += length + (text[length] == '\n');
     }
     return expectations->count > 0 ||
-           refuse(problem, "%s: holds no expectation, so any report would pass", name);
+           set_error(error, "%s: holds no expectation, so any report would pass", name);
 }
 
-bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Problem *problem) {
-    char *text = read_text_file(path, EXPECTATIONS_SIZE_LIMIT, problem);
-    bool ok = text && expectations_parse(arena, path, text, expectations, problem);
+bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Error *error) {
+    char *text = read_text_file(path, EXPECTATIONS_SIZE_LIMIT, error);
+    bool ok = text && expectations_parse(arena, path, text, expectations, error);
     free(text);
     return ok;
 }

@@ -1,19 +1,22 @@
 /* Expectation files: one plain line for each thing that a report must show. docs/gating.md has the forms. */
-#ifndef WARPGAUGE_EXPECTATIONS_H
-#define WARPGAUGE_EXPECTATIONS_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 
 /* Fifty lines for every finding and claim there is. */
 enum { EXPECTATIONS_SIZE_LIMIT = 4 << 20, EXPECTATIONS_LIMIT = 10000, EXPECTATION_LENGTH_LIMIT = 1000 };
 
-typedef enum { ABOUT_VALUE /* a finding, or a key of `device` or `run` */, ABOUT_CLAIM, ABOUT_PROBE } Subject;
+typedef enum {
+    ABOUT_VALUE /* a finding, or a key of `device` or `run` */,
+    ABOUT_CLAIM,
+    ABOUT_PROBE
+} ExpectationTarget;
 typedef enum { IS, IS_NOT, AT_LEAST, AT_MOST, ABOVE, BELOW, CONTAINS } Relation;
 
 typedef struct {
     size_t line;
     const char *text; /* The line as written, without its comment. */
-    Subject subject;
+    ExpectationTarget subject;
     const char *id;
     Relation relation;
     const char *value; /* Still text, because its unit depends on the id. */
@@ -23,7 +26,5 @@ typedef LIST_OF(Expectation) Expectations;
 /* False, with a message that names the file, the line and the cause; also if there is no expectation at all.
  * `text` is decoded: see decode.h. */
 bool expectations_parse(Arena *arena, const char *name, const char *text, Expectations *expectations,
-                        Problem *problem);
-bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Problem *problem);
-
-#endif
+                        Error *error);
+bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Error *error);

@@ -1,8 +1,7 @@
 /* Reports, and parts of them, to and from JSON. */
-#ifndef WARPGAUGE_JSON_H
-#define WARPGAUGE_JSON_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 #include "host/report/layout.h"
 
 #include <cjson/cJSON.h>
@@ -15,18 +14,16 @@ enum { REPORT_LIST_LIMIT = 4096 };
 
 /* NULL, with a message that names the file, the place and the cause, for anything but a report of a known
  * version. */
-Report *report_load(const char *path, Problem *problem);
-Report *report_parse(const char *name, const char *text, Problem *problem);
+Report *report_load(const char *path, Error *error);
+Report *report_parse(const char *name, const char *text, Error *error);
 
 /* Atomic, as file_write is. */
-bool report_save(const Report *report, const char *path, Problem *problem);
+bool report_save(const Report *report, const char *path, Error *error);
 /* The text of the file, to be freed. */
 char *report_print(const Report *report);
 
 cJSON *object_to_json(const Layout *layout, const void *object);
-void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Problem *problem);
+void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Error *error);
 
 /* Prints a command's result to standard output and deletes it. */
 void json_emit(cJSON *json);
-
-#endif

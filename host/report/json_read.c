@@ -1,8 +1,8 @@
 #include "host/report/json.h"
 
-#include "host/base/decode.h"
 #include "host/base/text.h"
 #include "host/report/consistency.h"
+#include "host/report/decode.h"
 #include "host/report/json_syntax.h"
 
 #include <math.h>
@@ -11,92 +11,90 @@
 
 /* A message grows on its way out: ": the cause" gains ".key" or "[index]" at each level. */
 
-static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object,
-                        Problem *problem);
+static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object, Error *error);
 
 static bool is_finite_number(const cJSON *json) {
     return cJSON_IsNumber(json) && isfinite(json->valuedouble);
 }
 
-static bool within_limit(const cJSON *json, Problem *problem) {
+static bool within_limit(const cJSON *json, Error *error) {
     return cJSON_GetArraySize(json) <= REPORT_LIST_LIMIT ||
-           refuse(problem, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
+           set_error(error, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
 }
 
-static bool read_choice(const Field *field, const cJSON *json, int *choice, Problem *problem) {
+static bool read_choice(const Field *field, const cJSON *json, int *choice, Error *error) {
     if (!cJSON_IsString(json))
-        return refuse(problem, ": expected text");
+        return set_error(error, ": expected text");
     *choice = name_index(field->names, json->valuestring);
     if (*choice >= 0)
         return true;
-    refuse(problem, ": '%.60s' is none of %s", json->valuestring, field->names[0]);
+    set_error(error, ": '%.60s' is none of %s", json->valuestring, field->names[0]);
     for (const char *const *name = field->names + 1; *name; name++)
-        refuse(problem, "%s, %s", problem->message, *name);
+        set_error(error, "%s, %s", error->message, *name);
     return false;
 }
 
-static bool read_numbers(Arena *arena, const cJSON *json, Numbers *numbers, Problem *problem) {
+static bool read_numbers(Arena *arena, const cJSON *json, Numbers *numbers, Error *error) {
     if (!cJSON_IsArray(json))
-        return refuse(problem, ": expected a list of numbers");
+        return set_error(error, ": expected a list of numbers");
     numbers->values = ARENA_ARRAY(arena, double, (size_t)cJSON_GetArraySize(json));
     for (const cJSON *item = json->child; item; item = item->next) {
         if (!is_finite_number(item) || item->valuedouble < 0)
-            return refuse(problem, "[%zu]: expected a number that is not negative", numbers->count);
+            return set_error(error, "[%zu]: expected a number that is not negative", numbers->count);
         numbers->values[numbers->count++] = item->valuedouble;
     }
     return true;
 }
 
-static bool read_facts(Arena *arena, const cJSON *json, Facts *facts, Problem *problem) {
+static bool read_facts(Arena *arena, const cJSON *json, Facts *facts, Error *error) {
     if (!cJSON_IsObject(json))
-        return refuse(problem, ": expected an object");
-    if (!within_limit(json, problem))
+        return set_error(error, ": expected an object");
+    if (!within_limit(json, error))
         return false;
     for (const cJSON *item = json->child; item; item = item->next) {
         if (!is_finite_number(item) && !cJSON_IsNull(item))
-            return refuse(problem, ".%.60s: expected a number", item->string);
+            return set_error(error, ".%.60s: expected a number", item->string);
         Fact *fact = LIST_ADD(arena, *facts, ARENA_NEW(arena, Fact));
         *fact = (Fact){arena_text(arena, item->string), cJSON_GetNumberValue(item)};
     }
     return true;
 }
 
-static bool read_list(Arena *arena, const Layout *layout, const cJSON *json, AnyList *list,
-                      Problem *problem) {
+static bool read_list(Arena *arena, const Layout *layout, const cJSON *json, AnyList *list, Error *error) {
     if (!cJSON_IsArray(json))
-        return refuse(problem, ": expected a list");
-    if (!within_limit(json, problem))
+        return set_error(error, ": expected a list");
+    if (!within_limit(json, error))
         return false;
     for (const cJSON *item = json->child; item; item = item->next) {
         void *object = layout_new(arena, layout);
-        if (!read_object(arena, layout, item, object, problem))
-            return refuse(problem, "[%zu]%s", list->count, problem->message);
+        if (!read_object(arena, layout, item, object, error))
+            return set_error(error, "[%zu]%s", list->count, error->message);
         LIST_ADD(arena, *list, object);
     }
     return true;
 }
 
-static bool read_member(Arena *arena, const Field *field, const cJSON *json, void *member, Problem *problem) {
+static bool read_member(Arena *arena, const Field *field, const cJSON *json, void *member, Error *error) {
     switch (field->type) {
     case FIELD_TEXT:
         *(const char **)member = arena_text(arena, cJSON_GetStringValue(json));
-        return cJSON_IsString(json) || refuse(problem, ": expected text");
+        return cJSON_IsString(json) || set_error(error, ": expected text");
     case FIELD_NUMBER:
         *(double *)member = cJSON_GetNumberValue(json);
-        return is_finite_number(json) || refuse(problem, ": expected a finite number");
+        return is_finite_number(json) || set_error(error, ": expected a finite number");
     case FIELD_FLAG:
         *(bool *)member = cJSON_IsTrue(json);
-        return cJSON_IsBool(json) || refuse(problem, ": expected true or false");
+        return cJSON_IsBool(json) || set_error(error, ": expected true or false");
     case FIELD_CHOICE:
-        return read_choice(field, json, member, problem);
+        return read_choice(field, json, member, error);
     case FIELD_NUMBERS:
-        return read_numbers(arena, json, member, problem);
+        return read_numbers(arena, json, member, error);
     case FIELD_FACTS:
-        return read_facts(arena, json, member, problem);
+        return read_facts(arena, json, member, error);
     case FIELD_OBJECT:
-        return read_object(arena, field->layout, json, member, problem);
+        return read_object(arena, field->layout, json, member, error);
     case FIELD_LIST:
-        return read_list(arena, field->layout, json, member, problem);
+        return read_list(arena, field->layout, json, member, error);
     }
     return false;
 }
@@ -120,10 +118,9 @@ static const char *unknown_members(Arena *arena, const Layout *layout, const cJS
     return text;
 }
 
-static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object,
-                        Problem *problem) {
+static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object, Error *error) {
     if (!cJSON_IsObject(json))
-        return refuse(problem, ": expected an object");
+        return set_error(error, ": expected an object");
     uint64_t seen = 0; /* A bit per field. */
     bool has_unknown = false;
     for (const cJSON *item = json->child; item; item = item->next) {
@@ -133,61 +130,60 @@ static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, v
             continue;
         const Field *field = &layout->fields[index];
         if (seen >> index & 1)
-            return refuse(problem, ": the key '%s' appears twice", field->key);
+            return set_error(error, ": the key '%s' appears twice", field->key);
         seen |= (uint64_t)1 << index;
-        if (!read_member(arena, field, item, (char *)object + field->offset, problem))
-            return refuse(problem, ".%s%s", field->key, problem->message);
+        if (!read_member(arena, field, item, (char *)object + field->offset, error))
+            return set_error(error, ".%s%s", field->key, error->message);
     }
     for (size_t i = 0; i < layout->field_count; i++)
         if (layout->fields[i].flags & REQUIRED && !(seen >> i & 1))
-            return refuse(problem, ": the key '%s' is missing", layout->fields[i].key);
+            return set_error(error, ": the key '%s' is missing", layout->fields[i].key);
     if (has_unknown)
         *(const char **)((char *)object + layout->extra_offset) = unknown_members(arena, layout, json);
     return true;
 }
 
-void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Problem *problem) {
+void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Error *error) {
     void *object = layout_new(arena, layout);
-    return read_object(arena, layout, json, object, problem) ? object : NULL;
+    return read_object(arena, layout, json, object, error) ? object : NULL;
 }
 
 /* Takes the two keys that identify a report out of `json`. */
-static bool take_format(const char *name, cJSON *json, Problem *problem) {
+static bool take_format(const char *name, cJSON *json, Error *error) {
     if (!text_equal(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "format")),
                     "warpgauge-report"))
-        return refuse(problem, "%s: not a warpgauge report (it lacks \"format\": \"warpgauge-report\")",
-                      name);
+        return set_error(error, "%s: not a warpgauge report (it lacks \"format\": \"warpgauge-report\")",
+                         name);
     double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "format_version"));
     if (version > REPORT_FORMAT_VERSION)
-        return refuse(
-            problem,
-            "%s: format_version %g is newer than the %d that this warpgauge reads; upgrade warpgauge", name,
-            version, REPORT_FORMAT_VERSION);
+        return set_error(
+            error, "%s: format_version %g is newer than the %d that this warpgauge reads; upgrade warpgauge",
+            name, version, REPORT_FORMAT_VERSION);
     if (version != REPORT_FORMAT_VERSION)
-        return refuse(problem, "%s: format_version: expected the number %d", name, REPORT_FORMAT_VERSION);
+        return set_error(error, "%s: format_version: expected the number %d", name, REPORT_FORMAT_VERSION);
     cJSON_DeleteItemFromObjectCaseSensitive(json, "format");
     cJSON_DeleteItemFromObjectCaseSensitive(json, "format_version");
     bool repeated = cJSON_GetObjectItemCaseSensitive(json, "format") ||
                     cJSON_GetObjectItemCaseSensitive(json, "format_version");
-    return !repeated || refuse(problem, "%s: the key 'format' or 'format_version' appears twice", name);
+    return !repeated || set_error(error, "%s: the key 'format' or 'format_version' appears twice", name);
 }
 
-Report *report_parse(const char *name, const char *text, Problem *problem) {
-    cJSON *json = json_parse(name, text, problem);
+Report *report_parse(const char *name, const char *text, Error *error) {
+    cJSON *json = json_parse(name, text, error);
     Report *report = report_new();
-    bool ok = json && take_format(name, json, problem);
-    if (ok && !(read_object(report->arena, &report_layout, json, report, problem) &&
-                report_consistent(report, problem)))
-        ok = refuse(problem, "%s: %s", name, problem->message + strspn(problem->message, ".: "));
+    bool ok = json && take_format(name, json, error);
+    if (ok && !(read_object(report->arena, &report_layout, json, report, error) &&
+                report_consistent(report, error)))
+        ok = set_error(error, "%s: %s", name, error->message + strspn(error->message, ".: "));
     cJSON_Delete(json);
     if (!ok)
         report_free(report);
     return ok ? report : NULL;
 }
 
-Report *report_load(const char *path, Problem *problem) {
-    char *text = read_text_file(path, REPORT_SIZE_LIMIT, problem);
-    Report *report = text ? report_parse(path, text, problem) : NULL;
+Report *report_load(const char *path, Error *error) {
+    char *text = read_text_file(path, REPORT_SIZE_LIMIT, error);
+    Report *report = text ? report_parse(path, text, error) : NULL;
     free(text);
     return report;
 }

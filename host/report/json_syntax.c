@@ -7,7 +7,7 @@
 static const char WHITE_SPACE[] = " \t\r\n";
 
 static bool refuse_at(const char *name, const char *text, const char *place, const char *cause,
-                      Problem *problem) {
+                      Error *error) {
     size_t line = 1;
     size_t column = 1;
     for (const char *at = text; at < place; at++) {
@@ -15,7 +15,7 @@ static bool refuse_at(const char *name, const char *text, const char *place, con
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + !continues_character;
     }
-    return refuse(problem, "%s:%zu:%zu: %s", name, line, column, cause);
+    return set_error(error, "%s:%zu:%zu: %s", name, line, column, cause);
 }
 
 typedef struct {
@@ -75,23 +75,24 @@ static const char *syntax_cause(const char *text, const char *place, Outline out
     return "not valid JSON";
 }
 
-cJSON *json_parse(const char *name, const char *text, Problem *problem) {
+cJSON *json_parse(const char *name, const char *text, Error *error) {
     if (!text[strspn(text, WHITE_SPACE)]) {
-        refuse(problem, "%s: the file is empty", name);
+        set_error(error, "%s: the file is empty", name);
         return NULL;
     }
     Outline outline = outline_of(text);
     if (outline.excess) {
-        refuse(problem,
-               outline.too_deep ? "nested deeper than the limit of %d" : "more than the limit of %d values",
-               outline.too_deep ? JSON_DEPTH_LIMIT : JSON_VALUE_LIMIT);
-        refuse_at(name, text, outline.excess, problem->message, problem);
+        set_error(error,
+                  outline.too_deep ? "nested deeper than the limit of %d"
+                                   : "more than the limit of %d values",
+                  outline.too_deep ? JSON_DEPTH_LIMIT : JSON_VALUE_LIMIT);
+        refuse_at(name, text, outline.excess, error->message, error);
         return NULL;
     }
     const char *place = text;
     cJSON *json = cJSON_ParseWithOpts(text, &place, false);
     if (!json) {
-        refuse_at(name, text, place, syntax_cause(text, place, outline), problem);
+        refuse_at(name, text, place, syntax_cause(text, place, outline), error);
         return NULL;
     }
     place += strspn(place, WHITE_SPACE);
@@ -101,7 +102,7 @@ cJSON *json_parse(const char *name, const char *text, Problem *problem) {
     refuse_at(name, text, whole ? place : text,
               whole ? "more text follows the end of the JSON; a file holds one report"
                     : syntax_cause(text, text, outline),
-              problem);
+              error);
     cJSON_Delete(json);
     return NULL;
 }

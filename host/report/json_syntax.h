@@ -1,8 +1,7 @@
 /* JSON text to a tree, within limits, or a message that says where and why not. */
-#ifndef WARPGAUGE_JSON_SYNTAX_H
-#define WARPGAUGE_JSON_SYNTAX_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 
 #include <cjson/cJSON.h>
 
@@ -10,6 +9,4 @@
 enum { JSON_DEPTH_LIMIT = 64, JSON_VALUE_LIMIT = 5000000 };
 
 /* To be deleted; NULL on failure. `name` is the file's, for messages. */
-cJSON *json_parse(const char *name, const char *text, Problem *problem);
-
-#endif
+cJSON *json_parse(const char *name, const char *text, Error *error);

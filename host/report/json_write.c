@@ -1,6 +1,6 @@
 #include "host/report/json.h"
 
-#include "host/base/files.h"
+#include "host/os/files.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -126,9 +126,9 @@ char *report_print(const Report *report) {
     return text;
 }
 
-bool report_save(const Report *report, const char *path, Problem *problem) {
+bool report_save(const Report *report, const char *path, Error *error) {
     char *text = report_print(report);
-    bool ok = file_write(path, text, strlen(text), problem);
+    bool ok = file_write(path, text, strlen(text), error);
     free(text);
     return ok;
 }

@@ -1,6 +1,5 @@
 /* How the structures of report.h map to JSON: one table each, which drives reading, writing and clearing. */
-#ifndef WARPGAUGE_LAYOUT_H
-#define WARPGAUGE_LAYOUT_H
+#pragma once
 
 #include "host/report/report.h"
 
@@ -47,5 +46,3 @@ extern const Layout report_layout, device_layout, probe_layout, point_layout, fi
 /* Sets every number of a zeroed object to unknown. */
 void layout_clear(const Layout *layout, void *object);
 void *layout_new(Arena *arena, const Layout *layout);
-
-#endif

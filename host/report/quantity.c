@@ -189,17 +189,17 @@ double unit_factor(const char *written, const char *unit) {
     return isnan(factor) ? prefixed_factor(compact, wanted) : factor;
 }
 
-bool quantity_read(const char *text, const char *unit, double *value, Problem *problem) {
+bool quantity_read(const char *text, const char *unit, double *value, Error *error) {
     Numeral numeral;
     if (!numeral_read(text, &numeral))
-        return refuse(problem, "'%.60s' is not a finite number", text);
+        return set_error(error, "'%.60s' is not a finite number", text);
     if (numeral.ambiguous && strchr(text, ','))
-        return refuse(problem, "'%.60s' is ambiguous: write %g or %g", text, numeral.with_decimal_point,
-                      numeral.with_decimal_comma);
+        return set_error(error, "'%.60s' is ambiguous: write %g or %g", text, numeral.with_decimal_point,
+                         numeral.with_decimal_comma);
     double factor = unit_factor(numeral.unit, unit);
     if (isnan(factor))
-        return refuse(problem, "in '%.60s', '%.40s' is not a unit of %.40s", text, numeral.unit,
-                      *unit ? unit : "a plain number");
+        return set_error(error, "in '%.60s', '%.40s' is not a unit of %.40s", text, numeral.unit,
+                         *unit ? unit : "a plain number");
     *value = numeral.with_decimal_point * factor;
-    return isfinite(*value) || refuse(problem, "'%.60s' is too large", text);
+    return isfinite(*value) || set_error(error, "'%.60s' is too large", text);
 }

@@ -1,8 +1,7 @@
 /* Numbers and units as people type them and spreadsheets save them. No result depends on the locale. */
-#ifndef WARPGAUGE_QUANTITY_H
-#define WARPGAUGE_QUANTITY_H
+#pragma once
 
-#include "host/base/problem.h"
+#include "host/base/error.h"
 
 typedef enum { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } DecimalMark;
 
@@ -26,6 +25,4 @@ double unit_factor(const char *written, const char *unit);
 
 /* Reads "4096", "32 KiB", "2,8 TB/s" or "1.5us" as a finite value in the base unit `unit`. A lone point is a
  * decimal point; "1,024" is refused as ambiguous. The message quotes the text and names the cause. */
-bool quantity_read(const char *text, const char *unit, double *value, Problem *problem);
-
-#endif
+bool quantity_read(const char *text, const char *unit, double *value, Error *error);

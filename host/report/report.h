@@ -3,10 +3,10 @@
  * Everything in a report lives in its arena. A number that is not known is NAN and a text that is not known
  * is NULL, except where a field says "required". `extra` holds, as JSON, the keys that this version does not
  * know, so that they are written back. Values are in base units: see units.h. */
-#ifndef WARPGAUGE_REPORT_H
-#define WARPGAUGE_REPORT_H
+#pragma once
 
 #include "host/base/arena.h"
+#include "host/report/facts.h"
 
 #include <stdbool.h>
 
@@ -187,7 +187,7 @@ typedef struct {
     const char *clock_source; /* "driver" or "user" */
     double global_bytes, max_buffer_bytes, local_bytes, constant_bytes, max_group_size;
     bool images, fp64, fp16, unified_memory;
-    /* Further answers, shown as findings' `reported`: see the table in host/cl/queries.c. */
+    /* Further answers, shown as findings' `reported`: see the table in host/device/queries.c. */
     Facts reported;
     const char *host; /* Only when asked for. */
     const char *extra;
@@ -250,5 +250,3 @@ bool probe_failed(const ProbeRecord *probe);
 /* Whether two records describe the same model of device on the same platform, whatever the driver's version.
  */
 bool device_same(const Device *a, const Device *b);
-
-#endif

@@ -47,6 +47,6 @@ const char *format_quantity(Arena *arena, double value, const char *unit) {
 }
 
 bool parse_quantity(const char *text, const char *unit, double *value) {
-    Problem ignored;
+    Error ignored;
     return quantity_read(text, unit, value, &ignored);
 }

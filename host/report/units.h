@@ -2,8 +2,7 @@
  *
  * Reports hold base units: "B", "B/s", "FLOP/s", "op/s" (or any other "/s"), "ns", "cycles", "ratio", or a
  * plural noun for a count, such as "lanes". An axis of cases has the unit "". */
-#ifndef WARPGAUGE_UNITS_H
-#define WARPGAUGE_UNITS_H
+#pragma once
 
 #include "host/base/arena.h"
 
@@ -23,5 +22,3 @@ const char *format_quantity(Arena *arena, double value, const char *unit);
 
 /* quantity_read, for callers that word their own message. */
 bool parse_quantity(const char *text, const char *unit, double *value);
-
-#endif

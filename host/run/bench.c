@@ -1,15 +1,15 @@
 /* The life of one probe's measurement, and its series and points. */
 #include "host/run/harness.h"
 
-#include "host/analysis/estimate.h"
-#include "host/base/process.h"
 #include "host/base/text.h"
+#include "host/os/process.h"
+#include "host/stats/estimate.h"
 
 #include <assert.h>
 #include <math.h>
 
 /* No GPU holds more than 2560 threads in a unit, so this is about two fillings, whatever the driver says. */
-enum { ITEMS_PER_UNIT = 4096, MOST_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
+enum { ITEMS_PER_UNIT = 4096, MAX_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
 /* Where the driver gives no count. Too few groups would understate every rate; this fills the largest GPU
  * once. */
 enum { UNITS_IF_UNKNOWN = 80 };
@@ -20,6 +20,18 @@ const Device *bench_device(const Bench *bench) {
 
 Effort bench_effort(const Bench *bench) {
     return bench->setup.settings->effort;
+}
+
+size_t bench_work(const Bench *bench, size_t sufficient, size_t full) {
+    return bench_tiny(bench) ? sufficient : full;
+}
+
+bool bench_comparable_with_host(const Bench *bench) {
+    return !bench_tiny(bench) && !bench_device(bench)->simulated;
+}
+
+ProbeRecord *bench_record(Bench *bench) {
+    return bench->record;
 }
 
 bool bench_tiny(const Bench *bench) {
@@ -40,10 +52,10 @@ Numbers bench_sweep(Bench *bench, const char *name) {
         parameter++;
     assert(parameter->name && "a probe must declare its parameters");
     Numbers sweep;
-    Problem problem;
+    Error error;
     if (!sweep_parse(bench->arena, parameter, parameter_values(bench->setup.settings, parameter), &sweep,
-                     &problem))
-        bench_fail(bench, PROBE_ERROR, "parameter %s: %s", name, problem.message);
+                     &error))
+        bench_fail(bench, PROBE_ERROR, "parameter %s: %s", name, error.message);
     return sweep;
 }
 
@@ -61,7 +73,7 @@ static size_t groups_to_fill(const Bench *bench, size_t group_size) {
     units = bench->units_known ? units : UNITS_IF_UNKNOWN;
     if (bench_device(bench)->class == CLASS_CPU)
         return units * GROUPS_PER_CORE;
-    size_t items_per_unit = units * ITEMS_PER_UNIT > MOST_ITEMS ? MOST_ITEMS / units : ITEMS_PER_UNIT;
+    size_t items_per_unit = units * ITEMS_PER_UNIT > MAX_ITEMS ? MAX_ITEMS / units : ITEMS_PER_UNIT;
     return units * (items_per_unit > group_size ? items_per_unit / group_size : 1);
 }
 
@@ -103,38 +115,25 @@ void bench_spent(Bench *bench, Activity activity, double start_ns) {
     bench->spent_ns[activity] += monotonic_ns() - start_ns;
 }
 
-Series *bench_series(Bench *bench, Series series) {
-    if (series.metric == METRIC_SLOWDOWN && !series.y.name)
-        series.y = (Axis){.name = "slowdown", .unit = "ratio", .log = series.y.log};
-    if (!series.x.name)
-        series.x = (Axis){.name = "case", .unit = ""};
-    return LIST_ADD(bench->arena, bench->record->series, arena_copy(bench->arena, &series, 1, sizeof series));
-}
-
-Series series_like(Series pattern, const char *id, const char *legend) {
-    pattern.id = id;
-    pattern.legend = legend;
-    return pattern;
-}
-
-Point *bench_add_trial(Bench *bench, Series *series, double x, Trial *trial, const Problem *problem) {
+Point *bench_add_measurement(Bench *bench, Series *series, double x, Measurement *measurement,
+                             const Error *error) {
     Point *point = series_add_point(bench->arena, series, x);
-    if (trial) {
-        trial->series = series;
-        trial->point = point;
-        LIST_ADD(bench->arena, bench->waiting, trial);
+    if (measurement) {
+        measurement->series = series;
+        measurement->point = point;
+        LIST_ADD(bench->arena, bench->waiting, measurement);
     } else {
-        point->reason = text_cleaned(bench->arena, problem->message);
+        point->reason = text_cleaned(bench->arena, error->message);
     }
     return point;
 }
 
 Point *bench_point(Bench *bench, Series *series, double x, const Launch *launch) {
-    Problem problem;
+    Error error;
     assert((launch->expect || launch->check) && "every measured launch is verified");
-    Trial *trial = launch_trial(bench, bench->probe->id, launch, &problem);
-    Point *point = bench_add_trial(bench, series, x, trial, &problem);
-    const Launch *fitted = trial ? trial->launch : launch;
+    Measurement *measurement = launch_measurement(bench, bench->probe->id, launch, &error);
+    Point *point = bench_add_measurement(bench, series, x, measurement, &error);
+    const Launch *fitted = measurement ? measurement->launch : launch;
     point->kernel = launch->kernel;
     point->options = launch->options;
     point->groups = (double)fitted->groups;
@@ -142,15 +141,9 @@ Point *bench_point(Bench *bench, Series *series, double x, const Launch *launch)
     return point;
 }
 
-Point *bench_case(Bench *bench, Series *series, const char *label, const Launch *launch) {
-    Point *point = bench_point(bench, series, (double)series->points.count, launch);
-    point->label = label;
-    return point;
-}
-
 void bench_sample(Bench *bench) {
-    Trials batch = bench->waiting;
-    bench->waiting = (Trials){0};
+    Measurements batch = bench->waiting;
+    bench->waiting = (Measurements){0};
     if (!bench_ok(bench) || batch.count == 0)
         return;
     bench->setup.sample(bench, batch);
@@ -215,11 +208,11 @@ static void run_once(Bench *bench, Arena *arena, const BenchSetup *setup, const 
     assume_missing_limits(&bench->setup.device);
     bench->memory_left = (size_t)memory_limit(bench);
 
-    Problem problem;
-    bench->session = bench->driver->open(setup->address, &problem);
+    Error error;
+    bench->session = bench->driver->open(setup->address, &error);
     if (!bench->session) {
         bench->device_lost = true;
-        bench_fail(bench, PROBE_ERROR, "%s", problem.message);
+        bench_fail(bench, PROBE_ERROR, "%s", error.message);
     } else if (probe) {
         bench->record->kernel_hash = probe_kernel_hash(arena, probe);
         bench->record->settings = describe_overrides(arena, setup->settings, probe);

@@ -1,7 +1,7 @@
 /* Device memory, within the limit. */
 #include "host/run/harness.h"
 
-#include "host/base/process.h"
+#include "host/os/process.h"
 #include "host/report/units.h"
 
 #include <math.h>
@@ -36,12 +36,12 @@ size_t bench_memory_left(const Bench *bench) {
     return largest_allowed(bench, 1 - RESERVED_SHARE);
 }
 
-static bool may_allocate(Bench *bench, const Buffer *buffer, Problem *problem) {
+static bool may_allocate(Bench *bench, const Buffer *buffer, Error *error) {
     if (!bench_ok(bench))
-        return refuse(problem, "the probe had ended");
+        return set_error(error, "the probe had ended");
     if (buffer->bytes > largest_allowed(bench, 1))
-        return refuse(problem, "the memory limit leaves only %s",
-                      format_quantity(bench->arena, (double)largest_allowed(bench, 1), "B"));
+        return set_error(error, "the memory limit leaves only %s",
+                         format_quantity(bench->arena, (double)largest_allowed(bench, 1), "B"));
     if (buffer->bytes > bench->largest_request)
         bench->largest_request = buffer->bytes;
     bench_heartbeat(bench);
@@ -55,9 +55,9 @@ static bool charge(Bench *bench, Buffer *buffer, Memory *memory) {
     return memory != NULL;
 }
 
-static bool allocate(Bench *bench, Buffer *buffer, Problem *problem) {
-    return may_allocate(bench, buffer, problem) &&
-           charge(bench, buffer, bench->driver->allocate(bench->session, buffer->bytes, problem));
+static bool allocate(Bench *bench, Buffer *buffer, Error *error) {
+    return may_allocate(bench, buffer, error) &&
+           charge(bench, buffer, bench->driver->allocate(bench->session, buffer->bytes, error));
 }
 
 void bench_release(Bench *bench, Buffer *buffer) {
@@ -66,24 +66,23 @@ void bench_release(Bench *bench, Buffer *buffer) {
     bench->driver->release(bench->session, buffer->memory);
     bench->memory_left += buffer->bytes;
     buffer->memory = NULL;
-    buffer->problem = "its buffer had been released";
+    buffer->error = "its buffer had been released";
 }
 
-static void give_up(Bench *bench, Buffer *buffer, const Problem *problem) {
+static void give_up(Bench *bench, Buffer *buffer, const Error *error) {
     bench_release(bench, buffer);
-    buffer->problem =
-        arena_format(bench->arena, "no buffer of %s: %s",
-                     format_quantity(bench->arena, (double)buffer->bytes, "B"), problem->message);
+    buffer->error = arena_format(bench->arena, "no buffer of %s: %s",
+                                 format_quantity(bench->arena, (double)buffer->bytes, "B"), error->message);
 }
 
 Buffer *bench_buffer(Bench *bench, const void *contents, size_t bytes) {
     double start_ns = monotonic_ns();
     Buffer *buffer = ARENA_NEW(bench->arena, Buffer);
     buffer->bytes = bytes;
-    Problem problem;
-    if (!allocate(bench, buffer, &problem) ||
-        !bench->driver->write(bench->session, buffer->memory, 0, contents, bytes, &problem))
-        give_up(bench, buffer, &problem);
+    Error error;
+    if (!allocate(bench, buffer, &error) ||
+        !bench->driver->write(bench->session, buffer->memory, 0, contents, bytes, &error))
+        give_up(bench, buffer, &error);
     bench_spent(bench, FILLING, start_ns);
     return buffer;
 }
@@ -98,14 +97,13 @@ Buffer *bench_image(Bench *bench, const void *texels, ImageShape shape) {
     double start_ns = monotonic_ns();
     Buffer *image = ARENA_NEW(bench->arena, Buffer);
     image->bytes = image_bytes(shape);
-    Problem problem;
+    Error error;
     if (!bench_device(bench)->images)
-        image->problem = "the driver offers no images";
-    else if (!may_allocate(bench, image, &problem) ||
-             !charge(bench, image, bench->driver->create_image(bench->session, texels, shape, &problem)))
-        image->problem =
-            arena_format(bench->arena, "no image of %s: %s",
-                         format_quantity(bench->arena, (double)image->bytes, "B"), problem.message);
+        image->error = "the driver offers no images";
+    else if (!may_allocate(bench, image, &error) ||
+             !charge(bench, image, bench->driver->create_image(bench->session, texels, shape, &error)))
+        image->error = arena_format(bench->arena, "no image of %s: %s",
+                                    format_quantity(bench->arena, (double)image->bytes, "B"), error.message);
     bench_spent(bench, FILLING, start_ns);
     return image;
 }
@@ -114,23 +112,23 @@ uint32_t buffer_word(const Buffer *buffer, size_t index) {
     return scramble((uint32_t)index + buffer->seed);
 }
 
-static bool fill_from_host(Bench *bench, const Buffer *buffer, size_t offset, Problem *problem) {
+static bool fill_from_host(Bench *bench, const Buffer *buffer, size_t offset, Error *error) {
     size_t bytes = buffer->bytes - offset, count = bytes / sizeof(uint32_t) + 1;
     uint32_t *words = must_allocate(malloc(count * sizeof *words));
     for (size_t i = 0; i < count; i++)
         words[i] = buffer_word(buffer, offset / sizeof *words + i);
-    bool ok = bench->driver->write(bench->session, buffer->memory, offset, words, bytes, problem);
+    bool ok = bench->driver->write(bench->session, buffer->memory, offset, words, bytes, error);
     free(words);
     return ok;
 }
 
 /* The kernels that read the buffer verify the filling. */
-static bool fill(Bench *bench, const Buffer *buffer, Problem *problem) {
+static bool fill(Bench *bench, const Buffer *buffer, Error *error) {
     size_t offset = 0;
     while (buffer->bytes - offset > FILLED_BY_HOST) {
         KernelInfo info;
         Dispatch dispatch = {
-            .kernel = find_kernel(bench, "harness", "fill", NULL, &info, problem),
+            .kernel = find_kernel(bench, "harness", "fill", NULL, &info, error),
             .args = {arg_buffer(buffer), arg_uint(WORDS_PER_FILLER), arg_uint(offset / sizeof(uint32_t)),
                      arg_uint(buffer->seed)},
             .group_size = info.max_group_size < FILL_GROUP ? info.max_group_size : FILL_GROUP,
@@ -142,25 +140,25 @@ static bool fill(Bench *bench, const Buffer *buffer, Problem *problem) {
             (buffer->bytes - offset < FILL_SLICE ? buffer->bytes - offset : FILL_SLICE) / group_bytes;
         Timing timing;
         bench_heartbeat(bench);
-        if (!bench->driver->launch(bench->session, &dispatch, &timing, problem))
+        if (!bench->driver->launch(bench->session, &dispatch, &timing, error))
             return false;
         offset += dispatch.groups * group_bytes;
     }
-    return offset == buffer->bytes || fill_from_host(bench, buffer, offset, problem);
+    return offset == buffer->bytes || fill_from_host(bench, buffer, offset, error);
 }
 
 /* Allocation is often lazy, so only a buffer that has been filled is known to exist. */
-Buffer *bench_random_buffer(Bench *bench, size_t bytes, size_t least) {
+Buffer *bench_random_buffer(Bench *bench, size_t bytes, size_t min) {
     double start_ns = monotonic_ns(), compiled_before = bench->spent_ns[COMPILING];
     Buffer *buffer = ARENA_NEW(bench->arena, Buffer);
     buffer->seed = (uint32_t)random_next(&bench->random);
     buffer->bytes = bytes;
-    while (buffer->bytes > bench_memory_left(bench) && buffer->bytes / 2 >= least && buffer->bytes > 1)
+    while (buffer->bytes > bench_memory_left(bench) && buffer->bytes / 2 >= min && buffer->bytes > 1)
         buffer->bytes /= 2;
-    Problem problem;
-    while (!allocate(bench, buffer, &problem) || !fill(bench, buffer, &problem)) {
-        give_up(bench, buffer, &problem);
-        if (buffer->bytes / 2 < least || buffer->bytes < 2)
+    Error error;
+    while (!allocate(bench, buffer, &error) || !fill(bench, buffer, &error)) {
+        give_up(bench, buffer, &error);
+        if (buffer->bytes / 2 < min || buffer->bytes < 2)
             break;
         buffer->bytes /= 2;
     }
@@ -169,20 +167,20 @@ Buffer *bench_random_buffer(Bench *bench, size_t bytes, size_t least) {
 }
 
 void bench_write(Bench *bench, const Buffer *buffer, size_t offset, const void *from, size_t bytes) {
-    Problem problem;
+    Error error;
     if (bench_ok(bench) && buffer->memory &&
-        !bench->driver->write(bench->session, buffer->memory, offset, from, bytes, &problem))
-        bench_fail(bench, PROBE_ERROR, "%s", problem.message);
+        !bench->driver->write(bench->session, buffer->memory, offset, from, bytes, &error))
+        bench_fail(bench, PROBE_ERROR, "%s", error.message);
 }
 
 void bench_read(Bench *bench, const Buffer *buffer, size_t offset, void *to, size_t bytes) {
-    Problem problem;
+    Error error;
     if (bench_ok(bench) && buffer->memory &&
-        !bench->driver->read(bench->session, buffer->memory, offset, to, bytes, &problem))
-        bench_fail(bench, PROBE_ERROR, "%s", problem.message);
+        !bench->driver->read(bench->session, buffer->memory, offset, to, bytes, &error))
+        bench_fail(bench, PROBE_ERROR, "%s", error.message);
 }
 
-bool reserve_output(Bench *bench, size_t items, Problem *problem) {
+bool reserve_output(Bench *bench, size_t items, Error *error) {
     if (bench->out && bench->out->bytes >= items * sizeof(uint32_t))
         return true;
     uint32_t *poison = ARENA_ARRAY(bench->arena, uint32_t, items);
@@ -190,7 +188,7 @@ bool reserve_output(Bench *bench, size_t items, Problem *problem) {
         poison[i] = POISON;
     Buffer *larger = bench_buffer(bench, poison, items * sizeof *poison);
     if (!larger->memory)
-        return refuse(problem, "%s", larger->problem);
+        return set_error(error, "%s", larger->error);
     if (bench->out)
         bench_release(bench, bench->out);
     bench->out = larger;

@@ -16,7 +16,7 @@ static const SamplingRule rules[] = {
 SamplingRule sampling_rule(const Settings *settings) {
     SamplingRule rule = rules[settings->effort];
     if (settings->samples)
-        rule.least_samples = rule.most_samples = settings->samples;
+        rule.min_samples = rule.max_samples = settings->samples;
     if (settings->deadline_seconds > 0)
         rule.deadline_seconds = settings->deadline_seconds;
     return rule;
@@ -27,15 +27,15 @@ const char *describe_sampling(Arena *arena, const Settings *settings) {
     const char *launches = rule.launch_ns > 0 ? arena_format(arena, "launches calibrated to about %s",
                                                              format_quantity(arena, rule.launch_ns, "ns"))
                                               : "launches of fixed, small work";
-    if (rule.least_samples == rule.most_samples)
+    if (rule.min_samples == rule.max_samples)
         return arena_format(arena,
                             "Each point is the median of %zu %s, verified and interleaved in a seeded order.",
-                            rule.least_samples, launches);
+                            rule.min_samples, launches);
     return arena_format(
         arena,
         "Each point is the median of %zu to %zu %s, verified and interleaved in a seeded order; sampling "
         "stopped "
         "when the 95%% interval was within %g%% of the median or the probe had sampled for %s.",
-        rule.least_samples, rule.most_samples, launches, 100 * rule.tight_spread,
+        rule.min_samples, rule.max_samples, launches, 100 * rule.tight_spread,
         format_quantity(arena, rule.budget_ns, "ns"));
 }

@@ -1,35 +1,36 @@
 /* The harness from inside: what its files share, and how a worker or a test starts it. Probes see only
  * bench.h. */
-#ifndef WARPGAUGE_HARNESS_H
-#define WARPGAUGE_HARNESS_H
+#pragma once
 
-#include "host/base/contention.h"
-#include "host/run/driver.h"
+#include "host/device/driver.h"
+#include "host/os/contention.h"
 #include "host/run/settings.h"
+#include "host/stats/estimate.h"
 
 /* What `out` holds before a launch. As a float it is NaN. */
 #define POISON 0xFFC0DE5Au
 
 /* See Launch.passes. */
-enum { MOST_PASSES = 60000 };
+enum { MAX_PASSES = 60000 };
 
 /* An event lies within the host's interval, give or take the clocks' drift and a tick. */
 static const double CLOCK_DRIFT = 1.02, TICK_NS = 2000;
 
-typedef enum { RAN, COULD_NOT_RUN, RAN_WRONG } Outcome;
+typedef enum { RAN, COULD_NOT_RUN, RAN_WRONG } RunOutcome;
 
 /* One point on its way through the sampler. A kind of trial begins with this structure and supplies `run`. */
-typedef struct Trial Trial;
-struct Trial {
-    /* Does the work once, and checks it unless `iterations` is 0. Any outcome but RAN sets `problem`. */
-    Outcome (*run)(Bench *bench, Trial *trial, uint32_t iterations, Timing *timing, Problem *problem);
+typedef struct Measurement Measurement;
+struct Measurement {
+    /* Does the work once, and checks it unless `iterations` is 0. Any outcome but RAN sets `error`. */
+    RunOutcome (*run)(Bench *bench, Measurement *measurement, uint32_t iterations, Timing *timing,
+                      Error *error);
     const Launch *launch;     /* If it is a kernel launch. */
     const Sequence *sequence; /* If it is a sequence. */
     double work;              /* Per iteration. */
-    uint32_t iterations, least_iterations,
-        most_iterations; /* Calibrated between the bounds, unless they meet. */
-    bool wall_time;      /* The host's clock, with nothing taken off, is what this trial measures. */
-    double count;        /* What the last run counted, for METRIC_COUNT. */
+    uint32_t iterations, min_iterations,
+        max_iterations; /* Calibrated between the bounds, unless they meet. */
+    bool wall_time;     /* The host's clock, with nothing taken off, is what this trial measures. */
+    double count;       /* What the last run counted, for METRIC_COUNT. */
 
     /* The sampler's. Both clocks are kept, so that event times found false later can still be replaced. */
     Series *series;
@@ -37,15 +38,15 @@ struct Trial {
     Numbers host_ns, event_ns;
     Timing empty; /* The same launch without iterations, where that is measured. */
 };
-typedef LIST_OF(Trial) Trials;
+typedef LIST_OF(Measurement) Measurements;
 
 typedef struct {
     const Driver *driver;
     DeviceAddress address;
     Device device;
     const Settings *settings;
-    /* Fills the trials' points: sample_trials, unless a test plants the answers. */
-    void (*sample)(Bench *bench, Trials trials);
+    /* Fills the trials' points: sample_measurements, unless a test plants the answers. */
+    void (*sample)(Bench *bench, Measurements measurements);
     /* Optional. `progress` is also the sign of life, called around every build and launch. */
     void (*progress)(void *context, double fraction);
     void (*snapshot)(void *context, const ProbeRecord *record);
@@ -77,8 +78,8 @@ struct Bench {
     uint32_t *out_copy, *poison;
     uint32_t *random_block; /* What stores are filled with. */
 
-    Trials waiting, sampled;
-    Trial *spin;         /* The harness's own kernel, which checks the clock and the device. */
+    Measurements waiting, sampled;
+    Measurement *spin;   /* The harness's own kernel, which checks the clock and the device. */
     double idle_ns;      /* The host's time for a launch that does nothing. */
     size_t short_events; /* Launches in a row whose event time fell well short of the host's. */
     double last_event_ns, common_tick_ns; /* The latter divides the last `coarse_events` different times. */
@@ -95,26 +96,27 @@ void bench_fail(Bench *bench, ProbeStatus status, const char *format, ...) PRINT
 void bench_heartbeat(Bench *bench);
 /* Adds the time since `start_ns` to an activity. */
 void bench_spent(Bench *bench, Activity activity, double start_ns);
-/* Adds a point that waits for `trial`; if that is NULL, a point lost for `problem`. */
-Point *bench_add_trial(Bench *bench, Series *series, double x, Trial *trial, const Problem *problem);
+/* Adds a point that waits for `measurement`; if that is NULL, a point lost for `error`. */
+Point *bench_add_measurement(Bench *bench, Series *series, double x, Measurement *measurement,
+                             const Error *error);
 
 /* buffers.c */
 double memory_limit(const Bench *bench); /* For all buffers together. */
 /* Makes `out` hold this many items. */
-bool reserve_output(Bench *bench, size_t items, Problem *problem);
+bool reserve_output(Bench *bench, size_t items, Error *error);
 
 /* programs.c: a kernel of kernels/FILE.cl, built once. */
 Kernel *find_kernel(Bench *bench, const char *file, const char *name, const char *options, KernelInfo *info,
-                    Problem *problem);
+                    Error *error);
 
 /* launch.c: NULL if the device cannot run it. */
-Trial *launch_trial(Bench *bench, const char *file, const Launch *launch, Problem *problem);
+Measurement *launch_measurement(Bench *bench, const char *file, const Launch *launch, Error *error);
 
 /* retreat.c: after a run, whether to run again with the limits that `device` then holds. */
 bool lower_limits(const Bench *bench, Device *device);
 
 /* sampler.c */
-void sample_trials(Bench *bench, Trials batch);
+void sample_measurements(Bench *bench, Measurements batch);
 
 /* timer.c */
 /* Builds the harness's kernel and launches it once. False, with the probe failed, unless that works. */
@@ -124,12 +126,10 @@ void timer_start(Bench *bench);
 /* Looks at one launch's two times, and gives up event times if they have gone wrong. */
 void timer_observe(Bench *bench, Timing timing, bool is_sample);
 /* After a batch: checks that the device still works and that the batch's event times can be believed. */
-void timer_review(Bench *bench, Trials batch);
+void timer_review(Bench *bench, Measurements batch);
 /* Whether event times are the result, whatever the host's clock says. */
 bool timer_simulated(const Bench *bench);
 /* Whether the device still runs the harness's kernel. */
 bool device_responds(Bench *bench);
 /* The multiply-adds per second that the harness's kernel reaches just now; NAN on a simulator. */
 double device_pace(Bench *bench);
-
-#endif

@@ -9,7 +9,7 @@
 
 /* The first try is short, because each driver then gets a try of its own, long enough to wake the cards of a
  * large node. No deadline cuts a try below the time that a busy machine needs to load a driver. */
-static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, LEAST_SECONDS = 3;
+static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, MIN_SECONDS = 3;
 
 enum { ADDRESS = 'A', DEVICE = 'D', TROUBLE = 'T', FAULT = 'F', END = 'E' };
 
@@ -86,38 +86,38 @@ static bool receive(void *context, char tag, const char *text) {
 }
 
 static bool ask_child(Listing *listing, void (*body)(void *context, Channel channel), double seconds,
-                      Problem *problem) {
-    Child child = {body, receive, NULL, listing, NAN, fmax(seconds, LEAST_SECONDS)};
-    return child_supervise(&child, problem) == CHILD_FINISHED;
+                      Error *error) {
+    Child child = {body, receive, NULL, listing, NAN, fmax(seconds, MIN_SECONDS)};
+    return child_supervise(&child, error) == CHILD_FINISHED;
 }
 
 /* The loader calls every driver in its first call, so one that fails takes all of them down. */
 static void list_one_by_one(Listing *listing, double seconds) {
     listing->inventory = (Inventory){0};
     FOR_EACH (Vendor, vendor, listing->vendors) {
-        Problem problem;
+        Error error;
         listing->only = vendor;
-        if (!ask_child(listing, list_in_child, seconds, &problem))
+        if (!ask_child(listing, list_in_child, seconds, &error))
             add_fault(
                 listing,
                 arena_format(listing->arena,
                              "the driver that %s names %s while it listed its devices; reinstall it, or "
                              "remove the entry",
-                             vendor->entry, problem.message));
+                             vendor->entry, error.message));
     }
 }
 
 Inventory take_inventory(Arena *arena, const Driver *driver, double deadline_seconds) {
     Listing listing = {.arena = arena, .driver = driver, .vendors = find_vendors(arena)};
     double first_seconds = fmin(deadline_seconds, TOGETHER_SECONDS);
-    Problem problem;
-    if (!ask_child(&listing, list_in_child, first_seconds, &problem)) {
+    Error error;
+    if (!ask_child(&listing, list_in_child, first_seconds, &error)) {
         if (listing.vendors.count > 0)
             list_one_by_one(&listing, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS);
         else
-            add_fault(&listing, arena_format(arena, "the process that lists devices %s", problem.message));
+            add_fault(&listing, arena_format(arena, "the process that lists devices %s", error.message));
     }
-    ask_child(&listing, look_for_unregistered, first_seconds, &problem);
+    ask_child(&listing, look_for_unregistered, first_seconds, &error);
     return listing.inventory;
 }
 
@@ -144,9 +144,9 @@ static bool device_matches(const Device *device, size_t index, const char *wante
 }
 
 const ListedDevice *choose_device(Arena *arena, const Inventory *inventory, const char *wanted,
-                                  Problem *problem) {
+                                  Error *error) {
     if (inventory->devices.count == 0) {
-        refuse(problem, "%s", explain_no_device(arena, inventory));
+        set_error(error, "%s", explain_no_device(arena, inventory));
         return NULL;
     }
     const char *listed = "";
@@ -159,6 +159,6 @@ const ListedDevice *choose_device(Arena *arena, const Inventory *inventory, cons
     }
     if (!wanted)
         return inventory->devices.items[0];
-    refuse(problem, "no device matches '%s'; choose one by index or name:%s", wanted, listed);
+    set_error(error, "no device matches '%s'; choose one by index or name:%s", wanted, listed);
     return NULL;
 }

@@ -1,8 +1,7 @@
 /* The machine's devices, listed in a child process, because a broken driver can crash whoever asks. */
-#ifndef WARPGAUGE_INVENTORY_H
-#define WARPGAUGE_INVENTORY_H
+#pragma once
 
-#include "host/run/vendors.h"
+#include "host/device/vendors.h"
 
 typedef struct {
     DeviceAddress address;
@@ -25,7 +24,4 @@ const char *explain_no_device(Arena *arena, const Inventory *inventory);
 
 /* `wanted` is an index, "gpu", "cpu" or part of a name; NULL takes the first GPU, or else the first device.
  */
-const ListedDevice *choose_device(Arena *arena, const Inventory *inventory, const char *wanted,
-                                  Problem *problem);
-
-#endif
+const ListedDevice *choose_device(Arena *arena, const Inventory *inventory, const char *wanted, Error *error);

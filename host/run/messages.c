@@ -14,8 +14,8 @@ void send_object(Channel channel, char tag, const Layout *layout, const void *ob
 
 void *receive_object(Arena *arena, const Layout *layout, const char *text) {
     cJSON *json = cJSON_Parse(text);
-    Problem problem;
-    void *object = object_from_json(arena, layout, json, &problem);
+    Error error;
+    void *object = object_from_json(arena, layout, json, &error);
     cJSON_Delete(json);
     return object;
 }

@@ -1,8 +1,8 @@
 /* Each program is built, and each kernel made, once per probe. So is each failure. */
 #include "host/run/harness.h"
 
-#include "host/base/process.h"
 #include "host/base/text.h"
+#include "host/os/process.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
 struct BuiltProgram {
     const char *file, *options;
     Program *program;
-    Problem problem; /* Why there is none. */
+    Error error; /* Why there is none. */
     LIST_OF(BuiltKernel) kernels;
 };
 
@@ -52,11 +52,11 @@ static BuiltProgram *find_program(Bench *bench, const char *file, const char *op
     const char *log = NULL;
     bench_heartbeat(bench);
     built->program = bench->driver->build(bench->session, program_source(arena, file), built->options, &log,
-                                          &built->problem);
+                                          &built->error);
     log = without_folders(arena, arena_format(arena, "%.*s", 2 * LONGEST_LOG, log ? log : ""));
     log = text_cleaned(arena, arena_format(arena, "%.*s", LONGEST_LOG, log));
     if (!built->program && *log)
-        refuse(&built->problem, "%s: %.300s", built->problem.message, log);
+        set_error(&built->error, "%s: %.300s", built->error.message, log);
     if (!built->program || text_equal(file, bench->record->id)) {
         Build *build = LIST_ADD(arena, bench->record->builds, ARENA_NEW(arena, Build));
         *build = (Build){.options = built->options, .log = built->program ? NULL : log};
@@ -64,16 +64,16 @@ static BuiltProgram *find_program(Bench *bench, const char *file, const char *op
     return built;
 }
 
-static const BuiltKernel *kernel_of(Bench *bench, BuiltProgram *built, const char *name, Problem *problem) {
+static const BuiltKernel *kernel_of(Bench *bench, BuiltProgram *built, const char *name, Error *error) {
     FOR_EACH (BuiltKernel, known, built->kernels)
         if (text_equal(known->name, name))
             return known;
     if (!built->program) {
-        *problem = built->problem;
+        *error = built->error;
         return NULL;
     }
     BuiltKernel made = {.name = arena_text(bench->arena, name)};
-    made.kernel = bench->driver->kernel(bench->session, built->program, name, &made.info, problem);
+    made.kernel = bench->driver->kernel(bench->session, built->program, name, &made.info, error);
     if (!made.kernel)
         return NULL;
     size_t device_limit = (size_t)bench_device(bench)->max_group_size;
@@ -83,15 +83,15 @@ static const BuiltKernel *kernel_of(Bench *bench, BuiltProgram *built, const cha
 }
 
 Kernel *find_kernel(Bench *bench, const char *file, const char *name, const char *options, KernelInfo *info,
-                    Problem *problem) {
+                    Error *error) {
     *info = (KernelInfo){0, NAN, NAN, NAN, NAN, NAN};
     if (!bench_ok(bench)) {
-        refuse(problem, "the probe had ended");
+        set_error(error, "the probe had ended");
         return NULL;
     }
     double start_ns = monotonic_ns();
     const BuiltKernel *built =
-        kernel_of(bench, find_program(bench, file, options ? options : ""), name, problem);
+        kernel_of(bench, find_program(bench, file, options ? options : ""), name, error);
     bench_spent(bench, COMPILING, start_ns);
     if (built)
         *info = built->info;
@@ -100,8 +100,8 @@ Kernel *find_kernel(Bench *bench, const char *file, const char *name, const char
 
 KernelInfo bench_kernel(Bench *bench, const char *kernel, const char *options) {
     KernelInfo info;
-    Problem problem;
-    find_kernel(bench, bench->probe->id, kernel, options, &info, &problem);
+    Error error;
+    find_kernel(bench, bench->probe->id, kernel, options, &info, &error);
     return info;
 }
 

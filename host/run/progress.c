@@ -1,8 +1,8 @@
 #include "host/run/progress.h"
 
-#include "host/base/files.h"
-#include "host/base/process.h"
 #include "host/base/text.h"
+#include "host/os/files.h"
+#include "host/os/process.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 /* Progress on standard error: a line per finished probe and, on a terminal, a bar with the time remaining. */
-#ifndef WARPGAUGE_PROGRESS_H
-#define WARPGAUGE_PROGRESS_H
+#pragma once
 
 #include "host/report/report.h"
 
@@ -17,5 +16,3 @@ void progress_begin_probe(Progress *progress, const char *probe);
 void progress_draw(const Progress *progress);
 /* Also clears the bar. A failure is shown even when quiet. */
 void progress_end_probe(Progress *progress, const ProbeRecord *record);
-
-#endif

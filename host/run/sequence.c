@@ -1,34 +1,34 @@
 /* A sequence as a trial: turned into the driver's operations, stamped, run, verified and put on a timeline.
  */
-#include "host/run/stores.h"
+#include "host/run/transfer_buffers.h"
 
-#include "host/base/process.h"
+#include "host/os/process.h"
 #include "host/report/units.h"
 
 #include <math.h>
 
 /* The share of the wall time that a credible timeline covers. The rest is submission and waking the host. */
-static const double LEAST_COVERED = 0.6;
+static const double MIN_COVERED = 0.6;
 
 typedef struct {
-    Trial trial;
+    Measurement measurement;
     Sequence sequence;
     Operation *operations; /* One per command. */
-    Stamps *stamps;
+    Sentinels *sentinels;
     bool has_run, wants_timeline;
     double timeline_wall_ns; /* Of the sample that the timeline shows. */
-} SequenceTrial;
+} SequenceMeasurement;
 
 /* ---- The timeline ---- */
 
-static double earliest_start(const SequenceTrial *self) {
+static double earliest_start(const SequenceMeasurement *self) {
     double start_ns = INFINITY;
     for (size_t i = 0; i < self->sequence.count; i++)
         start_ns = fmin(start_ns, self->operations[i].start_ns);
     return start_ns;
 }
 
-static bool timeline_is_credible(const SequenceTrial *self, double wall_ns) {
+static bool timeline_is_credible(const SequenceMeasurement *self, double wall_ns) {
     double end_ns = -INFINITY;
     for (size_t i = 0; i < self->sequence.count; i++) {
         const Operation *operation = &self->operations[i];
@@ -38,12 +38,12 @@ static bool timeline_is_credible(const SequenceTrial *self, double wall_ns) {
         end_ns = fmax(end_ns, operation->end_ns);
     }
     double covered_ns = end_ns - earliest_start(self);
-    return covered_ns >= LEAST_COVERED * wall_ns && covered_ns <= CLOCK_DRIFT * wall_ns + TICK_NS;
+    return covered_ns >= MIN_COVERED * wall_ns && covered_ns <= CLOCK_DRIFT * wall_ns + TICK_NS;
 }
 
 /* Keeps that of the quickest credible sample, which is the least disturbed. */
-static void update_timeline(Bench *bench, SequenceTrial *self, double wall_ns) {
-    Point *point = self->trial.point;
+static void update_timeline(Bench *bench, SequenceMeasurement *self, double wall_ns) {
+    Point *point = self->measurement.point;
     if (bench->record->timer == TIMER_HOST || wall_ns >= self->timeline_wall_ns ||
         !timeline_is_credible(self, wall_ns))
         return;
@@ -63,11 +63,11 @@ static void update_timeline(Bench *bench, SequenceTrial *self, double wall_ns) {
 /* ---- Running ---- */
 
 /* Pages that were never written all share one frame, and would be copied from the cache. */
-static bool fill_stores(Bench *bench, const Sequence *sequence, Problem *problem) {
+static bool fill_stores(Bench *bench, const Sequence *sequence, Error *error) {
     for (size_t i = 0; i < sequence->count; i++) {
-        Store *const ends[] = {sequence->commands[i].from.store, sequence->commands[i].to.store};
+        TransferBuffer *const ends[] = {sequence->commands[i].from.store, sequence->commands[i].to.store};
         for (size_t end = 0; end < COUNT_OF(ends); end++)
-            if (!ends[end]->filled && !store_fill(bench, ends[end], problem))
+            if (!ends[end]->filled && !store_fill(bench, ends[end], error))
                 return false;
     }
     return true;
@@ -80,33 +80,33 @@ static bool has_kernel(const Sequence *sequence) {
     return false;
 }
 
-static bool submit(Bench *bench, SequenceTrial *self, Timing *timing, Problem *problem) {
+static bool submit(Bench *bench, SequenceMeasurement *self, Timing *timing, Error *error) {
     const Sequence *sequence = &self->sequence;
     double start_ns = monotonic_ns();
     timing->event_ns = NAN;
     bool ok = bench->driver->submit(bench->session,
                                     store_queues(sequence->commands->from.store, sequence->profiled),
-                                    self->operations, sequence->count, &timing->host_ns, problem);
+                                    self->operations, sequence->count, &timing->host_ns, error);
     bench_spent(bench, self->has_run || !has_kernel(sequence) ? SAMPLING : COMPILING, start_ns);
     self->has_run = true;
     return ok;
 }
 
-static Outcome run_sequence(Bench *bench, Trial *trial, uint32_t iterations, Timing *timing,
-                            Problem *problem) {
+static RunOutcome run_sequence(Bench *bench, Measurement *measurement, uint32_t iterations, Timing *timing,
+                               Error *error) {
     (void)iterations;
-    SequenceTrial *self = (SequenceTrial *)trial;
+    SequenceMeasurement *self = (SequenceMeasurement *)measurement;
     bench_heartbeat(bench);
-    if (!fill_stores(bench, &self->sequence, problem))
+    if (!fill_stores(bench, &self->sequence, error))
         return COULD_NOT_RUN;
     double start_ns = monotonic_ns();
-    if (!stamps_place(bench, self->stamps, problem))
+    if (!sentinels_place(bench, self->sentinels, error))
         return COULD_NOT_RUN;
     bench_spent(bench, VERIFYING, start_ns);
-    if (!submit(bench, self, timing, problem))
+    if (!submit(bench, self, timing, error))
         return COULD_NOT_RUN;
     start_ns = monotonic_ns();
-    Outcome outcome = stamps_check(bench, self->stamps, problem);
+    RunOutcome outcome = sentinels_check(bench, self->sentinels, error);
     bench_spent(bench, VERIFYING, start_ns);
     if (outcome == RAN && self->wants_timeline)
         update_timeline(bench, self, timing->host_ns);
@@ -115,17 +115,17 @@ static Outcome run_sequence(Bench *bench, Trial *trial, uint32_t iterations, Tim
 
 /* ---- From commands to operations ---- */
 
-static bool fits(Bench *bench, Spot spot, size_t bytes, Problem *problem) {
+static bool fits(Bench *bench, BufferOffset spot, size_t bytes, Error *error) {
     const Buffer *buffer = &spot.store->buffer;
     if (!buffer->memory)
-        return refuse(problem, "%s", buffer->problem);
+        return set_error(error, "%s", buffer->error);
     return spot.offset + bytes <= buffer->bytes ||
-           refuse(problem, "the limits on memory and on one batch's time allow only %s",
-                  format_quantity(bench->arena, (double)buffer->bytes, "B"));
+           set_error(error, "the limits on memory and on one batch's time allow only %s",
+                     format_quantity(bench->arena, (double)buffer->bytes, "B"));
 }
 
 static Operation copying(const QueuedCommand *command) {
-    Spot from = command->from, to = command->to;
+    BufferOffset from = command->from, to = command->to;
     if (store_on_host(from.store))
         return (Operation){.kind = OPERATION_WRITE,
                            .memory = to.store->buffer.memory,
@@ -143,10 +143,10 @@ static Operation copying(const QueuedCommand *command) {
     return operation;
 }
 
-static const Dispatch *dispatching(Bench *bench, const QueuedCommand *command, Problem *problem) {
+static const Dispatch *dispatching(Bench *bench, const QueuedCommand *command, Error *error) {
     const Addition *kernel = &command->kernel;
     KernelInfo info;
-    Dispatch dispatch = {.kernel = find_kernel(bench, bench->probe->id, kernel->name, NULL, &info, problem),
+    Dispatch dispatch = {.kernel = find_kernel(bench, bench->probe->id, kernel->name, NULL, &info, error),
                          .args = {arg_buffer(&command->to.store->buffer), arg_uint(kernel->iterations),
                                   arg_buffer(&command->from.store->buffer), arg_uint(1)},
                          .group_size = kernel->group_size};
@@ -159,16 +159,16 @@ static const Dispatch *dispatching(Bench *bench, const QueuedCommand *command, P
     return arena_copy(bench->arena, &dispatch, 1, sizeof dispatch);
 }
 
-static bool translate(Bench *bench, SequenceTrial *self, size_t index, Problem *problem) {
+static bool translate(Bench *bench, SequenceMeasurement *self, size_t index, Error *error) {
     const QueuedCommand *command = &self->sequence.commands[index];
     Operation *operation = &self->operations[index];
-    if (!fits(bench, command->from, command->bytes, problem) ||
-        !fits(bench, command->to, command->bytes, problem))
+    if (!fits(bench, command->from, command->bytes, error) ||
+        !fits(bench, command->to, command->bytes, error))
         return false;
     if (command->kind == COMMAND_COPY)
         *operation = copying(command);
     else if (command->kind == COMMAND_KERNEL)
-        *operation = (Operation){.kind = OPERATION_KERNEL, .dispatch = dispatching(bench, command, problem)};
+        *operation = (Operation){.kind = OPERATION_KERNEL, .dispatch = dispatching(bench, command, error)};
     else
         *operation =
             (Operation){.kind = command->kind == COMMAND_MAP ? OPERATION_MAP_TO_READ : OPERATION_UNMAP,
@@ -184,8 +184,8 @@ static bool translate(Bench *bench, SequenceTrial *self, size_t index, Problem *
     return command->kind != COMMAND_KERNEL || operation->dispatch;
 }
 
-static Trial *sequence_trial(Bench *bench, Sequence sequence, Problem *problem) {
-    SequenceTrial *self = ARENA_NEW(bench->arena, SequenceTrial);
+static Measurement *sequence_measurement(Bench *bench, Sequence sequence, Error *error) {
+    SequenceMeasurement *self = ARENA_NEW(bench->arena, SequenceMeasurement);
     QueuedCommand *commands = arena_copy(bench->arena, sequence.commands, sequence.count, sizeof *commands);
     self->sequence = sequence;
     self->sequence.commands = commands;
@@ -196,27 +196,21 @@ static Trial *sequence_trial(Bench *bench, Sequence sequence, Problem *problem) 
         if (!commands[i].to.store)
             commands[i].to = commands[i].from;
         self->wants_timeline &= commands[i].stage != NULL;
-        if (!translate(bench, self, i, problem))
+        if (!translate(bench, self, i, error))
             return NULL;
     }
-    self->stamps = stamps_plan(bench, &self->sequence, self->operations);
-    self->trial = (Trial){.run = run_sequence,
-                          .sequence = &self->sequence,
-                          .work = sequence.work,
-                          .iterations = 1,
-                          .least_iterations = 1,
-                          .most_iterations = 1,
-                          .wall_time = true};
-    return &self->trial;
+    self->sentinels = sentinels_plan(bench, &self->sequence, self->operations);
+    self->measurement = (Measurement){.run = run_sequence,
+                                      .sequence = &self->sequence,
+                                      .work = sequence.work,
+                                      .iterations = 1,
+                                      .min_iterations = 1,
+                                      .max_iterations = 1,
+                                      .wall_time = true};
+    return &self->measurement;
 }
 
 Point *bench_sequence(Bench *bench, Series *series, double x, Sequence sequence) {
-    Problem problem;
-    return bench_add_trial(bench, series, x, sequence_trial(bench, sequence, &problem), &problem);
-}
-
-Point *bench_sequence_case(Bench *bench, Series *series, const char *label, Sequence sequence) {
-    Point *point = bench_sequence(bench, series, (double)series->points.count, sequence);
-    point->label = label;
-    return point;
+    Error error;
+    return bench_add_measurement(bench, series, x, sequence_measurement(bench, sequence, &error), &error);
 }

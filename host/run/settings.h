@@ -1,9 +1,9 @@
 /* What the user asked of a run, and what each effort means. */
-#ifndef WARPGAUGE_SETTINGS_H
-#define WARPGAUGE_SETTINGS_H
+#pragma once
 
-#include "bench/probe.h"
-#include "host/base/problem.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
+#include "host/probe/suite.h"
 
 typedef struct {
     const Parameter *parameter;
@@ -12,6 +12,7 @@ typedef struct {
 } Override;
 
 typedef struct {
+    ProbeSuite suite;
     Effort effort;
     Timer timer;
     uint32_t seed;
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef struct {
     double launch_ns; /* What calibration aims at; 0 for no calibration. */
-    size_t least_samples, most_samples;
+    size_t min_samples, max_samples;
     double tight_spread;     /* A point is done when its interval is within this share of its median... */
     double budget_ns;        /* ...or when the probe has sampled for this long. */
     double warm_up_ns;       /* Of full load before the first sample, for the clocks to rise. */
@@ -34,20 +35,17 @@ SamplingRule sampling_rule(const Settings *settings);
 const char *describe_sampling(Arena *arena, const Settings *settings);
 
 /* Checks and records one "PROBE.PARAMETER=VALUES". */
-bool settings_override(Arena *arena, Settings *settings, const char *assignment, Problem *problem);
+bool settings_override(Arena *arena, Settings *settings, const char *assignment, Error *error);
 /* The probe's overrides, in that form and separated by spaces; NULL if it has none. With no probe, those of
  * all, separated by semicolons. */
 const char *describe_overrides(Arena *arena, const Settings *settings, const Probe *probe);
 /* Records such a list again. Accepts NULL. */
-bool settings_restore(Arena *arena, Settings *settings, const char *overrides, Problem *problem);
+bool settings_restore(Arena *arena, Settings *settings, const char *overrides, Error *error);
 
 /* The sweep in force, as text. */
 const char *parameter_values(const Settings *settings, const Parameter *parameter);
 /* Rising, without repeats. */
-bool sweep_parse(Arena *arena, const Parameter *parameter, const char *values, Numbers *sweep,
-                 Problem *problem);
+bool sweep_parse(Arena *arena, const Parameter *parameter, const char *values, Numbers *sweep, Error *error);
 
 /* The probe, or NULL and a message that suggests the nearest name. */
-const Probe *probe_named(Arena *arena, const char *id, Problem *problem);
-
-#endif
+const Probe *probe_named(Arena *arena, ProbeSuite suite, const char *id, Error *error);

@@ -1,8 +1,9 @@
 #include "host/run/supervisor.h"
 
+#include "host/analysis/analyze.h"
 #include "host/base/embedded.h"
-#include "host/base/process.h"
 #include "host/base/text.h"
+#include "host/os/process.h"
 
 #include <math.h>
 
@@ -41,11 +42,12 @@ void report_plan_probe(Report *report, const Probe *probe) {
         LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, probe->id));
 }
 
-static bool is_pending(const ProbeRecord *record) {
-    return record->status != PROBE_OK && record->status != PROBE_SKIPPED && probe_find(record->id);
+static bool is_pending(const Job *job, const ProbeRecord *record) {
+    return record->status != PROBE_OK && record->status != PROBE_SKIPPED &&
+           suite_probe(job->settings->suite, record->id);
 }
 
-static void sum_up(Report *report, double wall_seconds) {
+static void sum_up(const Job *job, Report *report, double wall_seconds) {
     report->run.complete = true;
     report->run.timer = TIMER_EVENTS;
     report->run.wall_seconds = wall_seconds;
@@ -54,19 +56,19 @@ static void sum_up(Report *report, double wall_seconds) {
         if (record->timer == TIMER_HOST)
             report->run.timer = TIMER_HOST;
     }
-    analyze_report(report);
+    analyze_report(job->settings->suite, report);
 }
 
-static void sum_up_and_save(Report *report, double wall_seconds, Checkpoint checkpoint) {
-    sum_up(report, wall_seconds);
+static void sum_up_and_save(const Job *job, Report *report, double wall_seconds, Checkpoint checkpoint) {
+    sum_up(job, report, wall_seconds);
     checkpoint.save(checkpoint.context, report);
 }
 
-Canary try_device(Arena *arena, const Job *job) {
+HealthCheck try_device(Arena *arena, const Job *job) {
     Progress silent = progress_start(1, true);
     const ProbeRecord *record = run_in_worker(arena, job, NULL, &silent);
     if (!probe_failed(record))
-        return (Canary){0};
+        return (HealthCheck){0};
     const Device *device = &job->device->device;
     const char *cure =
         !text_mentions(record->reason, "clBuildProgram") ? ""
@@ -74,37 +76,39 @@ Canary try_device(Arena *arena, const Job *job) {
             ? "; NVIDIA's compiler needs libnvidia-nvvm and libnvidia-ptxjitcompiler of the driver's own "
               "version, which containers often lack"
             : "; the driver's compiler is missing or broken, so reinstall the driver";
-    return (Canary){arena_format(arena, "cannot run even a trivial kernel: %s%s", record->reason, cure),
-                    .ran = record->status == PROBE_WRONG_OUTPUT};
+    return (HealthCheck){arena_format(arena, "cannot run even a trivial kernel: %s%s", record->reason, cure),
+                         .ran = record->status == PROBE_WRONG_OUTPUT};
 }
 
-Canary supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
+HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
     size_t pending = 0;
     FOR_EACH (ProbeRecord, record, report->probes)
-        pending += is_pending(record);
+        pending += is_pending(job, record);
     Progress progress = progress_start(pending, quiet);
     double earlier_seconds = fmax(report->run.wall_seconds, 0);
     record_options(job, report);
-    sum_up_and_save(report, earlier_seconds, checkpoint);
-    Canary canary = {0};
+    sum_up_and_save(job, report, earlier_seconds, checkpoint);
+    HealthCheck health = {0};
     FOR_EACH (ProbeRecord, record, report->probes) {
-        if (!is_pending(record) || interrupted())
+        if (!is_pending(job, record) || interrupted())
             continue;
-        if (canary.complaint) {
+        if (health.error) {
             *record = *probe_record_new(report->arena, record->id);
-            record->reason = arena_format(report->arena, "the device %s", canary.complaint);
+            record->reason = arena_format(report->arena, "the device %s", health.error);
             continue;
         }
         progress_begin_probe(&progress, record->id);
-        *record = *run_in_worker(report->arena, job, probe_find(record->id), &progress);
+        *record =
+            *run_in_worker(report->arena, job, suite_probe(job->settings->suite, record->id), &progress);
         progress_end_probe(&progress, record);
         if (record->status == PROBE_NOT_RUN)
             continue;
-        sum_up_and_save(report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9, checkpoint);
+        sum_up_and_save(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9,
+                        checkpoint);
         /* After the last probe, it is only worth telling an error in the set-up from one in the probe. */
         if (progress.done < pending ? probe_failed(record) : record->status == PROBE_ERROR)
-            canary = try_device(report->arena, job);
+            health = try_device(report->arena, job);
     }
-    sum_up(report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
-    return canary;
+    sum_up(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
+    return health;
 }

@@ -1,6 +1,5 @@
 /* Runs a report's unfinished probes, one worker each. The supervisor itself never calls OpenCL. */
-#ifndef WARPGAUGE_SUPERVISOR_H
-#define WARPGAUGE_SUPERVISOR_H
+#pragma once
 
 #include "host/run/worker.h"
 
@@ -17,14 +16,12 @@ typedef struct {
 
 /* What came of building and launching one trivial kernel. */
 typedef struct {
-    const char *complaint; /* NULL if it worked; otherwise "cannot run ...", with the cause and the cure. */
-    bool ran;              /* It did run, and its output was wrong. */
-} Canary;
+    const char *error; /* NULL if it worked; otherwise "cannot run ...", with the cause and the cure. */
+    bool ran;          /* It did run, and its output was wrong. */
+} HealthCheck;
 
-Canary try_device(Arena *arena, const Job *job);
+HealthCheck try_device(Arena *arena, const Job *job);
 
 /* Measures every probe that has not ended ok or skipped. It stops early on an interrupt or when the device is
  * lost, which the canary then tells, and always leaves the report analysed. */
-Canary supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet);
-
-#endif
+HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet);

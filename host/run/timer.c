@@ -1,8 +1,8 @@
 /* Decides whether event times can be believed, by holding them against the host's clock. */
 #include "host/run/harness.h"
 
-#include "host/analysis/estimate.h"
-#include "host/base/process.h"
+#include "host/os/process.h"
+#include "host/stats/estimate.h"
 
 #include <math.h>
 
@@ -15,7 +15,7 @@ enum {
     TRIES_PER_LENGTH = 4,
     SHORT_EVENTS_BEFORE_CHECK = 6,
     COARSE_EVENTS = 16, /* Too many different times to share a large divisor by chance. */
-    LEAST_REVIEWED_SAMPLES = 6,
+    MIN_REVIEWED_SAMPLES = 6,
 };
 
 static const double CHECK_LAUNCH_NS = 3e6, LONGEST_CHECK_NS = 20e6;
@@ -48,18 +48,18 @@ static uint32_t expect_spin(const Launch *launch, size_t item, uint32_t iteratio
 }
 
 static bool spin(Bench *bench, uint32_t iterations, Timing *timing) {
-    Problem problem;
-    Outcome outcome =
-        bench_ok(bench) ? bench->spin->run(bench, bench->spin, iterations, timing, &problem) : COULD_NOT_RUN;
+    Error error;
+    RunOutcome outcome =
+        bench_ok(bench) ? bench->spin->run(bench, bench->spin, iterations, timing, &error) : COULD_NOT_RUN;
     if (outcome != RAN && bench_ok(bench))
-        bench_fail(bench, outcome == RAN_WRONG ? PROBE_WRONG_OUTPUT : PROBE_ERROR, "%s", problem.message);
+        bench_fail(bench, outcome == RAN_WRONG ? PROBE_WRONG_OUTPUT : PROBE_ERROR, "%s", error.message);
     return outcome == RAN;
 }
 
 bool device_responds(Bench *bench) {
     Timing timing;
-    Problem problem;
-    bench->device_lost = bench->spin->run(bench, bench->spin, 1, &timing, &problem) != RAN;
+    Error error;
+    bench->device_lost = bench->spin->run(bench, bench->spin, 1, &timing, &error) != RAN;
     return !bench->device_lost;
 }
 
@@ -102,7 +102,7 @@ static void timer_check(Bench *bench) {
         if (!falls_short(bench, timing, CHECKED_SHARE))
             return;
         if (tries % TRIES_PER_LENGTH == 0 && timing.host_ns < LONGEST_CHECK_NS &&
-            2 * iterations <= MOST_PASSES)
+            2 * iterations <= MAX_PASSES)
             iterations *= 2;
     }
     give_up_events(bench, "event times fell short of the host's clock");
@@ -148,10 +148,10 @@ static void measure_round_trip(Bench *bench) {
 
 /* Counts the samples whose event is clearly shorter than the host ever saw this launch take. A busy host
  * proves nothing, so only a trial with steady host times has any. */
-static size_t false_samples(Bench *bench, const Trial *trial) {
-    size_t count = trial->host_ns.count, found = 0;
-    const double *host = trial->host_ns.values, *event = trial->event_ns.values;
-    if (trial->wall_time || count < LEAST_REVIEWED_SAMPLES)
+static size_t false_samples(Bench *bench, const Measurement *measurement) {
+    size_t count = measurement->host_ns.count, found = 0;
+    const double *host = measurement->host_ns.values, *event = measurement->event_ns.values;
+    if (measurement->wall_time || count < MIN_REVIEWED_SAMPLES)
         return 0;
     double quickest_ns = INFINITY, delay_ns = bench->idle_ns + fmax(WAKING_NS, 4 * bench->idle_ns);
     for (size_t i = 0; i < count; i++) {
@@ -167,20 +167,20 @@ static size_t false_samples(Bench *bench, const Trial *trial) {
 }
 
 /* The spin cannot show a fault that hits only some launches, or only some kernels. */
-static void review_samples(Bench *bench, Trials batch) {
+static void review_samples(Bench *bench, Measurements batch) {
     size_t all = 0, found = 0;
     bool whole_point = false;
-    FOR_EACH (Trial, trial, batch) {
-        size_t here = false_samples(bench, trial);
-        whole_point |= 2 * here > trial->host_ns.count;
+    FOR_EACH (Measurement, measurement, batch) {
+        size_t here = false_samples(bench, measurement);
+        whole_point |= 2 * here > measurement->host_ns.count;
         found += here;
-        all += trial->host_ns.count;
+        all += measurement->host_ns.count;
     }
     if (whole_point || (found > 1 && (double)found > TOLERATED_SHARE * (double)all))
         give_up_events(bench, "some event times fell short of the host's clock");
 }
 
-void timer_review(Bench *bench, Trials batch) {
+void timer_review(Bench *bench, Measurements batch) {
     Timing timing;
     if (timer_simulated(bench) || !spin(bench, 1, &timing))
         return;
@@ -193,14 +193,15 @@ void timer_review(Bench *bench, Trials batch) {
 
 /* Doubles the spin until it is long enough to compare clocks by, and keeps it up until the device is warm. */
 static void warm_up(Bench *bench) {
-    Trial *trial = bench->spin;
+    Measurement *measurement = bench->spin;
     double end_ns = monotonic_ns() + bench->rule.warm_up_ns,
            enough_ns = fmax(CHECK_LAUNCH_NS, 20 * bench->idle_ns);
     Timing timing;
     for (int long_ones = 0;
-         (long_ones < 2 || monotonic_ns() < end_ns) && spin(bench, trial->iterations, &timing);) {
-        bool can_grow = timing.host_ns < enough_ns && 2 * trial->iterations <= trial->most_iterations;
-        trial->iterations *= can_grow ? 2 : 1;
+         (long_ones < 2 || monotonic_ns() < end_ns) && spin(bench, measurement->iterations, &timing);) {
+        bool can_grow =
+            timing.host_ns < enough_ns && 2 * measurement->iterations <= measurement->max_iterations;
+        measurement->iterations *= can_grow ? 2 : 1;
         long_ones = can_grow ? 0 : long_ones + 1;
     }
 }
@@ -213,10 +214,10 @@ bool prove_device(Bench *bench) {
                      .group_size = group_size,
                      .work = SPIN_VALUES * SPIN_STEPS,
                      .expect = expect_spin};
-    Problem problem;
-    bench->spin = launch_trial(bench, "harness", &launch, &problem);
+    Error error;
+    bench->spin = launch_measurement(bench, "harness", &launch, &error);
     if (!bench->spin) {
-        bench_fail(bench, PROBE_ERROR, "%s", problem.message);
+        bench_fail(bench, PROBE_ERROR, "%s", error.message);
         return false;
     }
     Timing timing;
@@ -234,7 +235,7 @@ void timer_start(Bench *bench) {
         return;
     bench->idle_ns = INFINITY;
     bench->spin->iterations = 1;
-    bench->spin->most_iterations = MOST_PASSES;
+    bench->spin->max_iterations = MAX_PASSES;
     measure_round_trip(bench);
     warm_up(bench);
     timer_check(bench);

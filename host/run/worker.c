@@ -1,6 +1,6 @@
 #include "host/run/worker.h"
 
-#include "host/base/contention.h"
+#include "host/os/contention.h"
 #include "host/run/harness.h"
 #include "host/run/messages.h"
 
@@ -64,7 +64,7 @@ static void work(void *context, Channel channel) {
                         .address = job->device->address,
                         .device = job->device->device,
                         .settings = job->settings,
-                        .sample = sample_trials,
+                        .sample = sample_measurements,
                         .progress = send_progress,
                         .snapshot = send_snapshot,
                         .finish = send_result,
@@ -99,13 +99,13 @@ ProbeRecord *run_in_worker(Arena *arena, const Job *job, const Probe *probe, Pro
     bool may_be_simulated = job->settings->effort == EFFORT_TINY && job->device->device.class != CLASS_CPU;
     Child child = {work,    receive,          redraw,
                    &worker, deadline_seconds, may_be_simulated ? NAN : SILENCE_SECONDS};
-    Problem problem;
-    ChildEnd end = child_supervise(&child, &problem);
+    Error error;
+    ChildEnd end = child_supervise(&child, &error);
     if (end == CHILD_INTERRUPTED)
         return probe_record_new(arena, id);
     if (end != CHILD_FINISHED) {
         worker.record->status = end == CHILD_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
-        worker.record->reason = arena_format(arena, "its worker %s", problem.message);
+        worker.record->reason = arena_format(arena, "its worker %s", error.message);
     }
     return worker.record;
 }

@@ -1,6 +1,5 @@
 /* Runs one probe in a fresh process, so that whatever the driver does costs only that probe. */
-#ifndef WARPGAUGE_WORKER_H
-#define WARPGAUGE_WORKER_H
+#pragma once
 
 #include "host/run/inventory.h"
 #include "host/run/progress.h"
@@ -15,5 +14,3 @@ typedef struct {
 /* Always gives a record: after a crash or a time-out it holds what the worker had sent; after an interrupt it
  * is PROBE_NOT_RUN. With no probe this is the canary, which is ok if the device can run a kernel. */
 ProbeRecord *run_in_worker(Arena *arena, const Job *job, const Probe *probe, Progress *progress);
-
-#endif

@@ -33,7 +33,7 @@ enum {
     PASSES = 1 << 21,  /* Some milliseconds, and every value stays a whole number that a float holds. */
     BYTES = 256 << 20, /* Beyond the last cache, and the size of warpgauge's largest transfer. */
     PAGE = 4096,
-    MOST_STREAMS = 8,
+    MAX_STREAMS = 8,
     BLOCKS = 32, /* Of a worker's share. Streams are read faster within one than spread over all. */
     SEARCH_RUNS = 2,
     RUNS = 11,
@@ -204,7 +204,7 @@ static void share_out(void) {
     Words *from = aligned_alloc(PAGE, BYTES), *to = aligned_alloc(PAGE, BYTES);
     if (!from || !to)
         fail("out of memory");
-    size_t granule = 2 * (size_t)MOST_STREAMS * BLOCKS;
+    size_t granule = 2 * (size_t)MAX_STREAMS * BLOCKS;
     size_t vectors = BYTES / VECTOR_BYTES / (size_t)CPU_COUNT(&allowed) / granule * granule;
     for (size_t core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, &allowed)) {

@@ -1,9 +1,9 @@
 /* The curve reader, and every detector on what it accepts. */
-#include "host/analysis/fetch.h"
-#include "host/analysis/levels.h"
-#include "host/analysis/period.h"
-#include "host/analysis/saturation.h"
 #include "host/report/curve_file.h"
+#include "host/stats/fetch.h"
+#include "host/stats/levels.h"
+#include "host/stats/period.h"
+#include "host/stats/saturation.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>
@@ -24,9 +24,9 @@ static void check_levels(Curve curve) {
     }
 }
 
-bool fuzz_text(Arena *arena, const char *text, Problem *problem) {
+bool fuzz_text(Arena *arena, const char *text, Error *error) {
     CurveFile file = {0};
-    if (!curve_file_parse(arena, FILE_NAME, text, &file, problem))
+    if (!curve_file_parse(arena, FILE_NAME, text, &file, error))
         return false;
     Curve curve = file.curve;
     for (size_t i = 0; i < curve.count; i++) {

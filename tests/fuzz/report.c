@@ -1,36 +1,38 @@
 /* The report reader, and everything that is done with a report: save, compare, render, analyse. */
-#include "host/analysis/analysis.h"
+#include "bench/registry.h"
+#include "host/analysis/analyze.h"
 #include "host/analysis/comparison.h"
 #include "host/base/random.h"
+#include "host/probe/analysis.h"
 #include "host/render/formats.h"
 #include "host/report/json.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>
 
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max, unsigned seed);
 
 static void render_all(const Report *report) {
     static Writer *const writers[] = {write_text,     write_markdown, write_csv,  write_latex,
                                       write_pgfplots, write_svg,      write_html, write_junit};
-    Study *study = study_of(report);
-    study->parts = DOCUMENT_PARTS;
+    ReportSet *set = report_set_of(all_probes, report);
+    set->parts = DOCUMENT_PARTS;
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
-        char *output = written_by(writers[i], study);
+        char *output = written_by(writers[i], set);
         assert(!strchr(output, '\x1B'));
         free(output);
     }
-    study_free(study);
+    report_set_free(set);
 }
 
 /* What warpgauge writes, it can read, and finds unchanged. */
 static void check_round_trip(Arena *arena, const Report *report) {
-    Problem problem;
+    Error error;
     char *text = report_print(report);
-    Report *again = report_parse(FILE_NAME, text, &problem);
+    Report *again = report_parse(FILE_NAME, text, &error);
     if (!again)
-        fprintf(stderr, "%s\n", problem.message);
+        fprintf(stderr, "%s\n", error.message);
     assert(again);
     Baselines baselines = {0};
     LIST_ADD(arena, baselines, again);
@@ -40,13 +42,13 @@ static void check_round_trip(Arena *arena, const Report *report) {
     free(text);
 }
 
-bool fuzz_text(Arena *arena, const char *text, Problem *problem) {
-    Report *report = report_parse(FILE_NAME, text, problem);
+bool fuzz_text(Arena *arena, const char *text, Error *error) {
+    Report *report = report_parse(FILE_NAME, text, error);
     if (!report)
         return false;
     check_round_trip(arena, report);
     render_all(report);
-    analyze_report(report);
+    analyze_report(all_probes, report);
     check_round_trip(arena, report);
     report_free(report);
     return true;
@@ -89,17 +91,17 @@ static void mutate_value(Random *random, cJSON *root) {
 }
 
 /* Random bytes seldom stay JSON, so half of the mutations change values instead. */
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max, unsigned seed) {
     Random random = {seed};
     cJSON *root = random_below(&random, 2) ? cJSON_ParseWithLength((const char *)bytes, size) : NULL;
     for (size_t changes = 1 + random_below(&random, 4); root && changes > 0; changes--)
         mutate_value(&random, root);
     char *text = root ? cJSON_PrintUnformatted(root) : NULL;
     size_t length = text ? strlen(text) : 0;
-    if (length > 0 && length <= most)
+    if (length > 0 && length <= max)
         memcpy(bytes, text, length); // NOLINT(bugprone-not-null-terminated-result): a file has no NUL
     else
-        length = LLVMFuzzerMutate(bytes, size, most);
+        length = LLVMFuzzerMutate(bytes, size, max);
     free(text);
     cJSON_Delete(root);
     return length;

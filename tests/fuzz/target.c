@@ -9,11 +9,11 @@ static bool is_plain_utf8(const char *text) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena *arena = arena_new();
-    Problem problem = {""};
-    char *text = decode_text(FILE_NAME, (const char *)bytes, size, &problem);
+    Error error = {""};
+    char *text = decode_text(FILE_NAME, (const char *)bytes, size, &error);
     assert(!text || is_plain_utf8(text));
-    bool accepted = text && fuzz_text(arena, text, &problem);
-    assert(accepted || text_starts_with(problem.message, FILE_NAME ":"));
+    bool accepted = text && fuzz_text(arena, text, &error);
+    assert(accepted || text_starts_with(error.message, FILE_NAME ":"));
     free(text);
     arena_free(arena);
     return 0;

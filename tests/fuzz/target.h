@@ -1,9 +1,8 @@
 /* What the libFuzzer targets share. A target aborts when a reader breaks its contract. */
-#ifndef WARPGAUGE_TESTS_FUZZ_TARGET_H
-#define WARPGAUGE_TESTS_FUZZ_TARGET_H
+#pragma once
 
-#include "host/base/decode.h"
 #include "host/base/text.h"
+#include "host/report/decode.h"
 
 #include <assert.h>
 #include <stdint.h>
@@ -14,6 +13,4 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 /* Each target's own part, given the decoded file. It returns whether the file was accepted. */
-bool fuzz_text(Arena *arena, const char *text, Problem *problem);
-
-#endif
+bool fuzz_text(Arena *arena, const char *text, Error *error);

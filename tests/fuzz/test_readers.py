@@ -7,6 +7,7 @@ each for that long from a random seed instead. An input that fails is kept in th
 import json
 import os
 import shutil
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -46,9 +47,9 @@ def compiled(source, newest_header):
 
 @pytest.fixture(scope="module")
 def build():
-    """A function that links one target with an instrumented copy of the library `core`."""
+    """A function that links one target with an instrumented copy of the layers that need no device."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    sources = [Path(entry["file"]) for entry in commands if "/core.dir/" in entry["command"]]
+    sources = [Path(entry["file"]) for entry in commands if re.search(r"/layer_(?!device|run|cli)\w+\.dir/", entry["command"])]
     newest = max(
         path.stat().st_mtime
         for path in [Path(__file__), *ROOT.glob("host/*/*.h"), *ROOT.glob("bench/**/*.h")]

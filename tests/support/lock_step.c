@@ -1,6 +1,6 @@
 #include "tests/support/lock_step.h"
 
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 #include "host/base/text.h"
 
 #include <math.h>
@@ -38,6 +38,6 @@ double lock_step_cost(const Query *query) {
     double passes = 0;
     for (size_t first = 0; first < ITEMS; first += lanes)
         passes += warp_passes(launch, first, lanes);
-    double extra = ((const Plan *)launch->context)->count > 1 ? device->branch_cost : 0;
+    double extra = ((const PathAssignment *)launch->context)->count > 1 ? device->branch_cost : 0;
     return passes * (double)lanes / ITEMS * ARM_STEPS / launch->work * (1 + extra);
 }

@@ -1,7 +1,6 @@
 /* A world's answer for the probes of branching: what the plan that the probe really made costs lanes in lock
  * step. */
-#ifndef WARPGAUGE_TESTS_LOCK_STEP_H
-#define WARPGAUGE_TESTS_LOCK_STEP_H
+#pragma once
 
 #include "tests/support/world.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 
 /* World.context is a LockStep. */
 double lock_step_cost(const Query *query);
-
-#endif

@@ -9,7 +9,7 @@ void (*null_driver_describe_kernel)(const char *name, const char *options, Kerne
 
 static max_align_t handle;
 
-static Session *open_session(DeviceAddress address, Problem *problem) {
+static Session *open_session(DeviceAddress address, Error *error) {
     return (Session *)&handle;
 }
 
@@ -18,24 +18,23 @@ static void close_session(Session *session) {
 
 /* A program is its options. */
 static Program *build(Session *session, const char *source, const char *options, const char **log,
-                      Problem *problem) {
+                      Error *error) {
     *log = NULL;
     return (Program *)options;
 }
 
-static Kernel *kernel(Session *session, Program *program, const char *name, KernelInfo *info,
-                      Problem *problem) {
+static Kernel *kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error) {
     *info = (KernelInfo){1024, 32, 0, 0, NAN, NAN};
     if (null_driver_describe_kernel)
         null_driver_describe_kernel(name, (const char *)program, info);
     return (Kernel *)&handle;
 }
 
-static Memory *allocate(Session *session, size_t bytes, Problem *problem) {
+static Memory *allocate(Session *session, size_t bytes, Error *error) {
     return (Memory *)&handle;
 }
 
-static Memory *create_image(Session *session, const void *texels, ImageShape shape, Problem *problem) {
+static Memory *create_image(Session *session, const void *texels, ImageShape shape, Error *error) {
     return (Memory *)&handle;
 }
 
@@ -43,27 +42,26 @@ static void release(Session *session, Memory *memory) {
 }
 
 static bool write_to(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
-                     Problem *problem) {
+                     Error *error) {
     return true;
 }
 
-static bool read_from(Session *session, Memory *memory, size_t offset, void *to, size_t bytes,
-                      Problem *problem) {
+static bool read_from(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error) {
     return true;
 }
 
-static bool launch(Session *session, const Dispatch *dispatch, Timing *timing, Problem *problem) {
+static bool launch(Session *session, const Dispatch *dispatch, Timing *timing, Error *error) {
     *timing = (Timing){1, 1};
     return true;
 }
 
-static Memory *allocate_at(Session *session, Place place, size_t bytes, void **host, Problem *problem) {
+static Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
     *host = &handle;
     return (Memory *)&handle;
 }
 
 static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
-                   Problem *problem) {
+                   Error *error) {
     *wall_ns = 1;
     return true;
 }

@@ -1,12 +1,9 @@
 /* A driver that accepts everything and does nothing, so that a probe can be planned without a device. */
-#ifndef WARPGAUGE_TESTS_NULL_DRIVER_H
-#define WARPGAUGE_TESTS_NULL_DRIVER_H
+#pragma once
 
-#include "host/run/driver.h"
+#include "host/device/driver.h"
 
 extern const Driver null_driver;
 
 /* If set, it may change what the driver tells about each kernel. */
 extern void (*null_driver_describe_kernel)(const char *name, const char *options, KernelInfo *info);
-
-#endif

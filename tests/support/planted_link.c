@@ -1,6 +1,6 @@
 #include "tests/support/planted_link.h"
 
-#include "host/run/stores.h"
+#include "host/run/transfer_buffers.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ static Engine engine_of(const PlantedLink *link, const QueuedCommand *command) {
 }
 
 static double busy_seconds(const PlantedLink *link, const QueuedCommand *command) {
-    Place from = command->from.store->place, to = command->to.store->place;
+    MemoryKind from = command->from.store->place, to = command->to.store->place;
     double bytes = (double)command->bytes;
     if (command->kind == COMMAND_KERNEL) {
         double reading = bytes / (from == HOST_VISIBLE && !link->migrates ? link->rate : PLANTED_DEVICE_RATE);
@@ -35,7 +35,7 @@ static double busy_seconds(const PlantedLink *link, const QueuedCommand *command
 static double wall_ns(const PlantedLink *link, const Sequence *sequence) {
     Arena *arena = arena_new();
     double *ends = ARENA_ARRAY(arena, double, sequence->count);
-    double engines[ENGINE_COUNT] = {0}, queues[MOST_QUEUES] = {0}, host = 0, done = 0;
+    double engines[ENGINE_COUNT] = {0}, queues[MAX_QUEUES] = {0}, host = 0, done = 0;
     for (size_t i = 0; i < sequence->count; i++) {
         const QueuedCommand *command = &sequence->commands[i];
         double *engine = &engines[engine_of(link, command)];

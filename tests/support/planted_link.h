@@ -1,6 +1,5 @@
 /* A host link for worlds: it schedules the commands that a probe really chose on planted engines. */
-#ifndef WARPGAUGE_TESTS_PLANTED_LINK_H
-#define WARPGAUGE_TESTS_PLANTED_LINK_H
+#pragma once
 
 #include "tests/support/world.h"
 
@@ -21,5 +20,3 @@ static const double PLANTED_DEVICE_RATE = 1.5e12;
 double link_answer(const Query *query);
 
 Report *link_report(const char *probe, PlantedLink link, double noise, uint32_t seed);
-
-#endif

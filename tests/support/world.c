@@ -38,15 +38,15 @@ Device large_gpu(void) {
     return device;
 }
 
-static void plant(Bench *bench, Trials trials) {
+static void plant(Bench *bench, Measurements measurements) {
     const World *world = bench->setup.context;
-    FOR_EACH (Trial, trial, trials) {
-        Point *point = trial->point;
-        Metric metric = trial->series->metric;
-        double answer =
-            world->answer(&(Query){trial->series, point, trial->launch, world->context, trial->sequence});
-        point->iterations = fmax(fmin(ITERATIONS, trial->most_iterations), trial->least_iterations);
-        point->work = trial->work * point->iterations;
+    FOR_EACH (Measurement, measurement, measurements) {
+        Point *point = measurement->point;
+        Metric metric = measurement->series->metric;
+        double answer = world->answer(
+            &(Query){measurement->series, point, measurement->launch, world->context, measurement->sequence});
+        point->iterations = fmax(fmin(ITERATIONS, measurement->max_iterations), measurement->min_iterations);
+        point->work = measurement->work * point->iterations;
         for (int i = 0; i < SAMPLES; i++) {
             double noise = 1 + world->noise * sqrt(3) * (2 * random_fraction(&bench->order) - 1);
             if (world->noise > 0 && random_fraction(&bench->order) < OUTLIER_SHARE)
@@ -60,10 +60,11 @@ static void plant(Bench *bench, Trials trials) {
 }
 
 static void add_probe(Report *report, const World *world) {
-    Settings settings = {.effort = EFFORT_STANDARD, .seed = world->seed, .max_memory_bytes = NAN};
-    Problem problem;
-    if (world->set && !settings_override(report->arena, &settings, world->set, &problem))
-        ck_abort_msg("%s", problem.message);
+    Settings settings = {
+        .suite = all_probes, .effort = EFFORT_STANDARD, .seed = world->seed, .max_memory_bytes = NAN};
+    Error error;
+    if (world->set && !settings_override(report->arena, &settings, world->set, &error))
+        ck_abort_msg("%s", error.message);
     if (world->adjust)
         world->adjust(&report->device);
     null_driver_describe_kernel = world->describe_kernel;
@@ -72,8 +73,9 @@ static void add_probe(Report *report, const World *world) {
                         .settings = &settings,
                         .sample = plant,
                         .context = (void *)world};
-    ck_assert_ptr_nonnull(probe_find(world->probe));
-    LIST_ADD(report->arena, report->probes, bench_run(report->arena, &setup, probe_find(world->probe)));
+    ck_assert_ptr_nonnull(suite_probe(all_probes, world->probe));
+    LIST_ADD(report->arena, report->probes,
+             bench_run(report->arena, &setup, suite_probe(all_probes, world->probe)));
 }
 
 Report *worlds_report(const World *worlds, size_t count) {
@@ -83,12 +85,12 @@ Report *worlds_report(const World *worlds, size_t count) {
     for (size_t i = 0; i < count; i++)
         add_probe(planned, &worlds[i]);
     char *text = report_print(planned);
-    Problem problem = {""};
-    Report *report = report_parse("the planted report", text, &problem);
+    Error error = {""};
+    Report *report = report_parse("the planted report", text, &error);
     free(text);
     report_free(planned);
-    ck_assert_msg(report, "%s", problem.message);
-    analyze_report(report);
+    ck_assert_msg(report, "%s", error.message);
+    analyze_report(all_probes, report);
     kept = kept ? kept : arena_new();
     return LIST_ADD(kept, reports_made, report);
 }
@@ -118,7 +120,7 @@ void assert_verdict(const Report *report, const char *id, Verdict verdict) {
 
 void assert_claims_can_go_either_way(const char *probe, Report *const *reports, size_t count,
                                      const char *one_sided) {
-    for (const ClaimSpec *spec = probe_find(probe)->claims; spec && spec->id; spec++) {
+    for (const ClaimSpec *spec = suite_probe(all_probes, probe)->claims; spec && spec->id; spec++) {
         bool agrees = false, differs = false;
         for (size_t i = 0; i < count; i++) {
             agrees |= report_claim(reports[i], spec->id)->verdict == AGREES;

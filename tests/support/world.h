@@ -1,9 +1,10 @@
 /* A world plants the answers: a probe's real measure function plans its points for a large GPU, a formula
  * stands in for the device, and the real analysis reads the result after a trip through JSON. No kernel runs.
  */
-#ifndef WARPGAUGE_TESTS_WORLD_H
-#define WARPGAUGE_TESTS_WORLD_H
+#pragma once
 
+#include "bench/registry.h"
+#include "host/analysis/analyze.h"
 #include "host/run/harness.h"
 #include "tests/support/unit.h"
 
@@ -47,5 +48,3 @@ void assert_verdict(const Report *report, const char *id, Verdict verdict);
  * or lists with spaces the claims that by nature reach only one of the two. */
 void assert_claims_can_go_either_way(const char *probe, Report *const *reports, size_t count,
                                      const char *one_sided);
-
-#endif

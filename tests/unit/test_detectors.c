@@ -1,14 +1,14 @@
 /* Seeded property tests of the curve detectors: planted shapes are recovered, and noise yields nothing. */
-#include "host/analysis/fetch.h"
-#include "host/analysis/levels.h"
-#include "host/analysis/period.h"
-#include "host/analysis/saturation.h"
 #include "host/base/random.h"
+#include "host/stats/fetch.h"
+#include "host/stats/levels.h"
+#include "host/stats/period.h"
+#include "host/stats/saturation.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
 
-enum { TRIALS = 200, MOST_POINTS = 600 };
+enum { TRIALS = 200, MAX_POINTS = 600 };
 static const double KIB = 1024;
 static const double BANK_STRIDES[] = {1,  2,  3,  4,  5,  6,  7,  8,  12, 15,  16, 17,
                                       24, 31, 32, 33, 48, 63, 64, 65, 96, 127, 128};
@@ -18,12 +18,12 @@ typedef struct {
     Random random;
     double noise, outlier_share;
     bool with_intervals;
-    CurvePoint points[MOST_POINTS];
+    CurvePoint points[MAX_POINTS];
     size_t count;
 } Sweep;
 
-static Sweep sweep_for(int trial, double noise) {
-    return (Sweep){.random = {(uint64_t)trial + 1}, .noise = noise};
+static Sweep sweep_for(int measurement, double noise) {
+    return (Sweep){.random = {(uint64_t)measurement + 1}, .noise = noise};
 }
 
 static double uniform(Sweep *sweep, double low, double high) {
@@ -42,7 +42,7 @@ static void measure(Sweep *sweep, double x, double y) {
     if (uniform(sweep, 0, 1) < sweep->outlier_share)
         y *= uniform(sweep, 1.5, 4);
     double margin = sweep->with_intervals ? 1.96 * sweep->noise * y : 0;
-    ck_assert_uint_lt(sweep->count, MOST_POINTS);
+    ck_assert_uint_lt(sweep->count, MAX_POINTS);
     sweep->points[sweep->count++] = (CurvePoint){x, y, y - margin, y + margin};
 }
 
@@ -224,11 +224,11 @@ END_TEST
 /* Counts what hardware does: the most lanes that fall into one bank. */
 static double conflict_degree(int lanes, int banks, int stride) {
     int load[128] = {0};
-    int most = 0;
+    int max = 0;
     for (int lane = 0; lane < lanes; lane++)
-        if (++load[lane * stride % banks] > most)
-            most++;
-    return most;
+        if (++load[lane * stride % banks] > max)
+            max++;
+    return max;
 }
 
 static void sweep_banks(Sweep *sweep, int lanes, int banks, double widest) {

@@ -1,5 +1,5 @@
-#include "host/analysis/verdict.h"
 #include "host/base/random.h"
+#include "host/probe/verdict.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
@@ -8,8 +8,8 @@ static const size_t counts[] = {2, 3, 5, 6, 9, 15, 35, 121};
 
 START_TEST(intervals_hold_the_median_as_often_as_they_say) {
     Random random = {1};
-    int held = 0, trials = 4000;
-    for (int trial = 0; trial < trials; trial++) {
+    int held = 0, measurements = 4000;
+    for (int measurement = 0; measurement < measurements; measurement++) {
         double samples[121];
         for (size_t i = 0; i < counts[_i]; i++)
             samples[i] = exp(0.1 * sqrt(-2 * log(1 - random_fraction(&random))) *
@@ -17,8 +17,8 @@ START_TEST(intervals_hold_the_median_as_often_as_they_say) {
         Estimate estimate = estimate_median(samples, counts[_i]);
         held += estimate.low <= 1 && 1 <= estimate.high;
     }
-    ck_assert_int_ge(held, trials * 935 / 1000);
-    ck_assert_int_le(held, trials * 985 / 1000);
+    ck_assert_int_ge(held, measurements * 935 / 1000);
+    ck_assert_int_le(held, measurements * 985 / 1000);
 }
 
 START_TEST(outliers_do_not_move_an_interval) {

@@ -1,5 +1,5 @@
-#include "host/analysis/noise_band.h"
 #include "host/base/arena.h"
+#include "host/stats/noise_band.h"
 #include "tests/support/unit.h"
 
 #include <math.h>

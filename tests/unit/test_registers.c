@@ -1,5 +1,5 @@
 /* The readers on damaged input. tests/compilers/test_occupancy.py gives them real compilers' output. */
-#include "host/run/registers.h"
+#include "host/device/registers.h"
 #include "tests/support/unit.h"
 
 #include <math.h>

@@ -1,19 +1,12 @@
 /* What must hold of every probe. */
-#include "host/base/decode.h"
 #include "host/base/embedded.h"
 #include "host/base/text.h"
+#include "host/report/decode.h"
 #include "tests/support/world.h"
 
 #include <stdlib.h>
 
 enum { DOCUMENTED_CLAIMS = 80 };
-
-static int probe_count(void) {
-    int count = 0;
-    while (probes[count])
-        count++;
-    return count;
-}
 
 static bool declares(const Probe *probe, const char *id) {
     const FindingSpec *finding = probe->findings;
@@ -23,13 +16,13 @@ static bool declares(const Probe *probe, const char *id) {
 }
 
 START_TEST(its_claims_need_only_findings_that_it_declares) {
-    for (const ClaimSpec *claim = probes[_i]->claims; claim && claim->id; claim++)
+    for (const ClaimSpec *claim = all_probes.items[_i]->claims; claim && claim->id; claim++)
         for (size_t i = 0; i < COUNT_OF(claim->needs) && claim->needs[i]; i++)
-            ck_assert_msg(declares(probes[_i], claim->needs[i]), "%s", claim->needs[i]);
+            ck_assert_msg(declares(all_probes.items[_i], claim->needs[i]), "%s", claim->needs[i]);
 }
 
 START_TEST(it_describes_itself) {
-    const Probe *probe = probes[_i];
+    const Probe *probe = all_probes.items[_i];
     Arena *arena = arena_new();
     ck_assert(probe->title && probe->question && probe->method && probe->findings->id);
     ck_assert_ptr_nonnull(embedded_file(arena_format(arena, "kernels/%s.cl", probe->id)));
@@ -44,14 +37,14 @@ START_TEST(it_describes_itself) {
 
 START_TEST(its_sweeps_are_legal_at_every_effort) {
     Arena *arena = arena_new();
-    for (const Parameter *parameter = probes[_i]->parameters; parameter && parameter->name; parameter++)
+    for (const Parameter *parameter = all_probes.items[_i]->parameters; parameter && parameter->name;
+         parameter++)
         for (Effort effort = EFFORT_TINY; effort <= EFFORT_THOROUGH; effort++) {
             Numbers sweep;
-            Problem problem = {""};
-            bool legal =
-                sweep_parse(arena, parameter, parameter_values(&(Settings){.effort = effort}, parameter),
-                            &sweep, &problem);
-            ck_assert_msg(legal, "%s: %s", parameter->name, problem.message);
+            Error error = {""};
+            bool legal = sweep_parse(
+                arena, parameter, parameter_values(&(Settings){.effort = effort}, parameter), &sweep, &error);
+            ck_assert_msg(legal, "%s: %s", parameter->name, error.message);
         }
     arena_free(arena);
 }
@@ -59,11 +52,12 @@ START_TEST(its_sweeps_are_legal_at_every_effort) {
 /* That check runs over all of a probe's claims, so no new claim can go without it. */
 START_TEST(its_claims_are_shown_to_go_either_way) {
     Arena *arena = arena_new();
-    Problem problem;
+    Error error;
     char *tests = read_text_file(
-        arena_format(arena, SOURCE_ROOT "/tests/unit/probes/test_%s.c", probes[_i]->id), 1 << 20, &problem);
-    ck_assert_msg(!probes[_i]->claims || text_mentions(tests, "assert_claims_can_go_either_way("), "%s",
-                  probes[_i]->id);
+        arena_format(arena, SOURCE_ROOT "/tests/unit/probes/test_%s.c", all_probes.items[_i]->id), 1 << 20,
+        &error);
+    ck_assert_msg(!all_probes.items[_i]->claims || text_mentions(tests, "assert_claims_can_go_either_way("),
+                  "%s", all_probes.items[_i]->id);
     free(tests);
     arena_free(arena);
 }
@@ -71,12 +65,12 @@ START_TEST(its_claims_are_shown_to_go_either_way) {
 START_TEST(without_samples_every_claim_is_there_and_nothing_is_stated) {
     Report *report = report_new();
     report->device = large_gpu();
-    for (const Probe *const *probe = probes; *probe; probe++) {
+    FOR_EACH (const Probe, probe, all_probes) {
         ProbeRecord *record =
-            LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, (*probe)->id));
+            LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, probe->id));
         record->status = PROBE_OK;
     }
-    analyze_report(report);
+    analyze_report(all_probes, report);
     ck_assert_uint_eq(report->claims.count, DOCUMENTED_CLAIMS);
     FOR_EACH (Claim, claim, report->claims) {
         ck_assert_ptr_eq(report_claim(report, claim->id), claim);
@@ -89,9 +83,9 @@ START_TEST(without_samples_every_claim_is_there_and_nothing_is_stated) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, it_describes_itself, 0, probe_count());
-    tcase_add_loop_test(tests, its_claims_need_only_findings_that_it_declares, 0, probe_count());
-    tcase_add_loop_test(tests, its_sweeps_are_legal_at_every_effort, 0, probe_count());
-    tcase_add_loop_test(tests, its_claims_are_shown_to_go_either_way, 0, probe_count());
+    tcase_add_loop_test(tests, it_describes_itself, 0, (int)all_probes.count);
+    tcase_add_loop_test(tests, its_claims_need_only_findings_that_it_declares, 0, (int)all_probes.count);
+    tcase_add_loop_test(tests, its_sweeps_are_legal_at_every_effort, 0, (int)all_probes.count);
+    tcase_add_loop_test(tests, its_claims_are_shown_to_go_either_way, 0, (int)all_probes.count);
     tcase_add_test(tests, without_samples_every_claim_is_there_and_nothing_is_stated);
 }

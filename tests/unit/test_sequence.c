@@ -22,8 +22,8 @@ static struct {
 static Arena *arena;
 static size_t allocated, cheats, timelines;
 
-static Memory *allocate_at(Session *session, Place place, size_t bytes, void **host, Problem *problem) {
-    (void)session, (void)place, (void)problem;
+static Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
+    (void)session, (void)place, (void)error;
     allocated += bytes;
     return *host = arena_alloc(arena, bytes, 1);
 }
@@ -64,8 +64,8 @@ static void perform(Operation *operation, bool timed) {
 static Timing timing; /* A batch is the timed one if its time goes here. */
 
 static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
-                   Problem *problem) {
-    (void)session, (void)queues, (void)problem;
+                   Error *error) {
+    (void)session, (void)queues, (void)error;
     const double scales[] = {1, NAN, 0, 1.0 / 42, 42, -1};
     for (size_t i = 0; i < count; i++) {
         perform(&operations[i], wall_ns == &timing.host_ns);
@@ -76,20 +76,20 @@ static bool submit(Session *session, QueueSet queues, Operation *operations, siz
     return true;
 }
 
-static void run_trials(Bench *bench, Trials trials) {
-    FOR_EACH (Trial, trial, trials) {
-        for (int run = 0; run < RUNS && trial->sequence; run++) {
-            Problem problem = {""};
+static void run_measurements(Bench *bench, Measurements measurements) {
+    FOR_EACH (Measurement, measurement, measurements) {
+        for (int run = 0; run < RUNS && measurement->sequence; run++) {
+            Error error = {""};
             cheat.active = run > 0;
             cheat.fired = false;
-            Outcome outcome = trial->run(bench, trial, 1, &timing, &problem);
+            RunOutcome outcome = measurement->run(bench, measurement, 1, &timing, &error);
             ck_assert_msg(outcome == (cheat.fired ? RAN_WRONG : RAN), "%s at %g: outcome %d, '%s'",
-                          trial->series->id, trial->point->x, outcome, problem.message);
-            ck_assert(outcome == RAN || text_mentions(problem.message, "reported success, but"));
+                          measurement->series->id, measurement->point->x, outcome, error.message);
+            ck_assert(outcome == RAN || text_mentions(error.message, "reported success, but"));
             cheats += cheat.fired;
         }
-        timelines += trial->point->timeline.count > 0;
-        numbers_add(bench->arena, &trial->point->samples_ns, 1);
+        timelines += measurement->point->timeline.count > 0;
+        numbers_add(bench->arena, &measurement->point->samples_ns, 1);
     }
 }
 
@@ -99,10 +99,10 @@ static const ProbeRecord *run_probe(const char *id) {
     driver.submit = submit;
     Settings settings = {.effort = EFFORT_TINY, .max_memory_bytes = MEMORY_LIMIT};
     BenchSetup setup = {
-        .driver = &driver, .device = large_gpu(), .settings = &settings, .sample = run_trials};
+        .driver = &driver, .device = large_gpu(), .settings = &settings, .sample = run_measurements};
     arena = arena ? arena : arena_new();
     allocated = 0;
-    const ProbeRecord *record = bench_run(arena, &setup, probe_find(id));
+    const ProbeRecord *record = bench_run(arena, &setup, suite_probe(all_probes, id));
     ck_assert_int_eq(record->status, PROBE_OK);
     return record;
 }

@@ -1,6 +1,5 @@
 /* What the files of the fault layer share. tests/support/faults.py lists the settings. */
-#ifndef WARPGAUGE_FAULTS_H
-#define WARPGAUGE_FAULTS_H
+#pragma once
 
 #include <CL/cl_layer.h>
 #include <stdbool.h>
@@ -39,5 +38,3 @@ cl_int refuse_use(cl_mem memory);
 void install_time(cl_icd_dispatch *table);
 void install_work(cl_icd_dispatch *table);
 void install_limits(cl_icd_dispatch *table);
-
-#endif

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_LAZY_BUFFERS = 4096 };
+enum { MAX_LAZY_BUFFERS = 4096 };
 
 /* Settings that replace a query's answer. */
 static const struct {
@@ -82,10 +82,10 @@ cl_int refuse_group(size_t size) {
     return passes(size, "true_group", stated) ? CL_INVALID_WORK_GROUP_SIZE : CL_SUCCESS;
 }
 
-static cl_mem lazy[MOST_LAZY_BUFFERS];
+static cl_mem lazy[MAX_LAZY_BUFFERS];
 
 cl_int refuse_use(cl_mem memory) {
-    for (size_t i = 0; i < MOST_LAZY_BUFFERS && lazy[i]; i++)
+    for (size_t i = 0; i < MAX_LAZY_BUFFERS && lazy[i]; i++)
         if (lazy[i] == memory && fired("usable_buffer"))
             return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return CL_SUCCESS;
@@ -99,7 +99,7 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes
         return NULL;
     }
     cl_mem memory = driver->clCreateBuffer(context, flags, bytes, host, status);
-    if (memory && (double)bytes > number("usable_buffer", INFINITY) && lazy_count < MOST_LAZY_BUFFERS) {
+    if (memory && (double)bytes > number("usable_buffer", INFINITY) && lazy_count < MAX_LAZY_BUFFERS) {
         driver->clRetainMemObject(memory); /* So that its handle is never used again. */
         lazy[lazy_count++] = memory;
     }

@@ -1,4 +1,4 @@
-#include "bench/common/visits.h"
+#include "bench/common/access_pattern.h"
 #include "tests/support/world.h"
 
 typedef struct {
@@ -11,9 +11,9 @@ enum { LANES = 32, SPAN = 8192 };
 /* The segments that a warp moves, from the offsets and fields that the probe really chose. */
 static double answer(const Query *query) {
     const MemorySystem *memory = query->context;
-    const Visits *visits = query->launch->context;
+    const AccessPattern *visits = query->launch->context;
     size_t last_field[SPAN] = {0}, moved = 0;
-    for (size_t field = 1; field <= MOST_FIELDS; field++)
+    for (size_t field = 1; field <= MAX_FIELDS; field++)
         for (size_t lane = 0; lane < LANES; lane++)
             for (uint32_t byte = 0; byte < visits->fields[field - 1].bytes; byte++) {
                 size_t address = visits->lane_offsets[lane] + visits->fields[field - 1].offset + byte;

@@ -90,8 +90,8 @@ static double watch_streams(const Query *query) {
     const Launch *launch = query->launch;
     if (launch->prepare && !strstr(launch->kernel, "circle")) {
         double pass_bytes = launch->work * (double)(launch->groups * launch->group_size);
-        ck_assert_double_le(pass_bytes * launch->most_iterations, 0x1p30);
-        ck_assert_double_gt(pass_bytes * launch->most_iterations, 0x1p29);
+        ck_assert_double_le(pass_bytes * launch->max_iterations, 0x1p30);
+        ck_assert_double_gt(pass_bytes * launch->max_iterations, 0x1p29);
     }
     return answer(query);
 }

@@ -9,7 +9,7 @@ typedef struct {
 
 /* The turns that the first warp's read takes, from the words that the probe really chose. */
 static double turns(const LocalMemory *memory, const uint32_t *words) {
-    double most = 1;
+    double max = 1;
     bool broadcast = words[0] == words[memory->lanes - 1] && !memory->broadcast_conflicts;
     for (uint32_t bank = 0; bank < memory->banks && !broadcast; bank++) {
         double queued = 0;
@@ -17,9 +17,9 @@ static double turns(const LocalMemory *memory, const uint32_t *words) {
             bool shared = lane > 0 && words[lane] == words[lane - 1] && !memory->sharing_conflicts;
             queued += words[lane] % memory->banks == bank && !shared;
         }
-        most = fmax(most, queued);
+        max = fmax(max, queued);
     }
-    return most;
+    return max;
 }
 
 static double answer(const Query *query) {

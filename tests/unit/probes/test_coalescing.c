@@ -1,4 +1,4 @@
-#include "bench/common/visits.h"
+#include "bench/common/access_pattern.h"
 #include "host/base/text.h"
 #include "tests/support/world.h"
 
@@ -15,7 +15,7 @@ enum { LANES = 64 };
 static double bytes_moved(const Launch *launch, uint32_t segment) {
     uint32_t touched[LANES], count = 0;
     for (size_t lane = 0; lane < LANES; lane++) {
-        Visitor visitor = visitor_of(launch, lane);
+        AccessIterator visitor = visitor_of(launch, lane);
         touched[count] = next_address(&visitor) / segment;
         size_t first = 0;
         while (touched[first] != touched[count])
@@ -27,7 +27,7 @@ static double bytes_moved(const Launch *launch, uint32_t segment) {
 
 static double answer(const Query *query) {
     const MemorySystem *memory = query->context;
-    uint32_t width = ((const Visits *)query->launch->context)->fields[0].bytes;
+    uint32_t width = ((const AccessPattern *)query->launch->context)->fields[0].bytes;
     if (in_series(query, "width"))
         return 1e12 * (memory->splits_wide_loads ? 1 : fmin(width, 4));
     if (text_equal(query->series->plot, "memory") || memory->no_cache)

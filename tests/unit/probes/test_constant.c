@@ -1,6 +1,6 @@
 #include "tests/support/world.h"
 
-#include "bench/common/cycle.h"
+#include "bench/common/pointer_chain.h"
 
 /* Latencies are in cycles, of which the world's device has two in a nanosecond. */
 typedef struct {
@@ -12,8 +12,9 @@ typedef struct {
 static double answer(const Query *query) {
     const Design *design = query->context;
     if (in_series(query, "footprint"))
-        return (((const Cycle *)query->launch->context)->nodes * 64.0 <= design->cache ? design->hit
-                                                                                       : design->second_hit) /
+        return (((const PointerChain *)query->launch->context)->nodes * 64.0 <= design->cache
+                    ? design->hit
+                    : design->second_hit) /
                2;
     if (in_series(query, "miss"))
         return (query->launch->warm_up ? design->miss : design->second_hit) / 2;

@@ -1,6 +1,6 @@
 #include "tests/support/lock_step.h"
 
-#include "bench/common/arms.h"
+#include "bench/common/branch_paths.h"
 
 #include <math.h>
 
@@ -42,15 +42,15 @@ START_TEST(invents_no_width) {
 /* A unit deals its warps out to four schedulers in turn, and takes as long as the busiest. */
 static double busiest_scheduler(const Query *query) {
     enum { LANES = 32, SCHEDULERS = 4, WARPS = 512 };
-    double arms[SCHEDULERS] = {0}, most = 0;
+    double arms[SCHEDULERS] = {0}, max = 0;
     for (size_t warp = 0; warp < WARPS; warp++) {
         bool split = false;
         for (size_t lane = warp * LANES; lane < (warp + 1) * LANES; lane++)
             split |= planned(query->launch, lane) != planned(query->launch, warp * LANES);
         arms[warp % SCHEDULERS] += 1 + split;
-        most = fmax(most, arms[warp % SCHEDULERS]);
+        max = fmax(max, arms[warp % SCHEDULERS]);
     }
-    return most;
+    return max;
 }
 
 START_TEST(rare_strays_are_spread_over_the_schedulers) {

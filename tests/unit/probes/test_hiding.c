@@ -1,6 +1,6 @@
 #include "tests/support/world.h"
 
-#include "bench/common/walk.h"
+#include "bench/common/dependent_loads.h"
 #include "host/base/text.h"
 
 #include <math.h>

@@ -1,9 +1,8 @@
-#include "host/analysis/disturbance.h"
 #include "tests/support/world.h"
 
 #include "bench/common/chase.h"
-#include "host/analysis/analysis.h"
 #include "host/base/text.h"
+#include "host/probe/analysis.h"
 
 #include <math.h>
 
@@ -26,7 +25,7 @@ static double answer(const Query *query) {
     const Design *design = query->context;
     if (in_series(query, "local"))
         return design->local / 2;
-    const Cycle *cycle = query->launch->context;
+    const PointerChain *cycle = query->launch->context;
     double spacing = cycle->spacing, used = cycle->nodes * fmin(spacing, design->line);
     double fetching = fmin(1, fmax(spacing / design->fetch, exp2(-(double)cycle->run_bits)));
     double cycles = design->latencies[0];
@@ -137,7 +136,7 @@ START_TEST(a_busy_neighbour_does_not_hide_a_cpus_last_cache) {
         for (size_t i = 0; i < point->samples_ns.count; i++)
             if (point->x > 512 * KIB && i % 3)
                 point->samples_ns.values[i] = 200 * point->work;
-    analyze_report(report);
+    analyze_report(all_probes, report);
     assert_levels(report, &cpu);
 }
 
@@ -150,7 +149,7 @@ START_TEST(an_evicted_control_does_not_make_a_cache_pass_for_dram) {
     FOR_EACH (Point, point, probe_series(report_probe(report, "latency"), "spread")->points)
         for (size_t i = 0; i < point->samples_ns.count && point->x > 8 * MIB; i++)
             point->samples_ns.values[i] = 200 * point->work;
-    analyze_report(report);
+    analyze_report(all_probes, report);
     if (_i)
         assert_state(report, "latency.memory_ns", UNDETERMINED);
     else
@@ -184,10 +183,10 @@ static double check_going_on(const Query *query) {
         launch.prepare(NULL, &launch, 3);
         uint32_t end = launch.expect(&launch, 0, 3);
         launch.prepare(NULL, &launch, 1);
-        ck_assert_uint_eq(cycle_offset(launch.context, launch.args[2].number), end);
+        ck_assert_uint_eq(chain_offset(launch.context, launch.args[2].number), end);
         ck_assert_ptr_eq(launch.warm_up->context, launch.context);
         size_t per_group = 8 * launch.warm_up->group_size * launch.warm_up->args[3].number;
-        ck_assert_uint_ge(per_group * launch.warm_up->groups, ((const Cycle *)launch.context)->nodes);
+        ck_assert_uint_ge(per_group * launch.warm_up->groups, ((const PointerChain *)launch.context)->nodes);
         /* One group alone could hold a small GPU for most of a second before every sample. */
         ck_assert_uint_le(per_group, 1 << 20);
     }
@@ -203,7 +202,7 @@ START_TEST(shared_cores_give_no_cache_size) {
     assert_state(report, "latency.l1_bytes", MEASURED);
     fact_set(report->arena, &report->probes.items[0]->facts, FACT_OTHERS_SHARE, 0.5);
     fact_set(report->arena, &report->probes.items[0]->facts, FACT_WAITING_SHARE, 0.5);
-    analyze_report(report);
+    analyze_report(all_probes, report);
     assert_state(report, "latency.l1_bytes", UNDETERMINED);
 }
 

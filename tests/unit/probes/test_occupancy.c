@@ -9,7 +9,7 @@
 enum { LOCAL_ARG = 4, WALKS_ARG = 5, OTHER_REGISTERS = 7 };
 
 typedef struct {
-    double threads, groups, file, granule, most_registers, local_bytes;
+    double threads, groups, file, granule, max_registers, local_bytes;
     double simds; /* Reported, with 64 lanes each, if not 0. */
     double registers_per_value;
     bool silent;       /* The driver gives no counts. */
@@ -29,7 +29,7 @@ static void describe_kernel(const char *name, const char *options, KernelInfo *i
         info->private_bytes = 4 * (wanted_registers(name) - OTHER_REGISTERS);
     if (unit->silent || !text_mentions(options, COUNT_REGISTERS))
         return;
-    info->registers = fmin(wanted_registers(name), unit->most_registers);
+    info->registers = fmin(wanted_registers(name), unit->max_registers);
     info->spill_bytes = 4 * (wanted_registers(name) - info->registers);
 }
 
@@ -42,7 +42,7 @@ static void adjust(Device *device) {
 
 static double resident_threads(const Launch *launch) {
     double size = (double)launch->group_size;
-    double registers = fmin(wanted_registers(launch->kernel), unit->most_registers);
+    double registers = fmin(wanted_registers(launch->kernel), unit->max_registers);
     double threads = fmin(unit->threads, unit->file / (unit->granule * ceil(registers / unit->granule)));
     double by_local = unit->local_bytes / (launch->args[LOCAL_ARG].number + 1024);
     return size * fmax(1, floor(fmin(fmin(threads / size, unit->groups), by_local)));
@@ -54,7 +54,7 @@ static double answer(const Query *query) {
         return threads;
     bool walks = query->launch->args[WALKS_ARG].number;
     double cost = walks != unit->backward ? 1e3 / threads : 1;
-    return cost * (!walks && wanted_registers(query->launch->kernel) > unit->most_registers ? 4 : 1);
+    return cost * (!walks && wanted_registers(query->launch->kernel) > unit->max_registers ? 4 : 1);
 }
 
 static Report *report_with(Unit planted, double noise, uint32_t seed, const char *set) {
@@ -87,7 +87,7 @@ START_TEST(recovers_the_limits_of_real_designs) {
     const Report *report = report_of(designs[_i]);
     ck_assert_double_eq(measured_value(report, "occupancy.resident_threads"), designs[_i].threads);
     ck_assert_double_eq(measured_value(report, "occupancy.register_file"), designs[_i].file);
-    assert_spills_at(report, designs[_i].most_registers - OTHER_REGISTERS);
+    assert_spills_at(report, designs[_i].max_registers - OTHER_REGISTERS);
     const char *const claims[] = {"variable-per-register", "occupancy-registers", "occupancy-local",
                                   "occupancy-low-slow", "occupancy-not-always"};
     for (size_t i = _i == FERMI; i < COUNT_OF(claims); i++) /* Fermi spills too early for the first. */

@@ -44,12 +44,12 @@ static double check_stream(const Query *query) {
     Launch launch = *query->launch;
     if (launch.args[ARG_MASK].number) {
         size_t buffer_bytes = launch.args[ARG_STREAM].buffer->bytes;
-        size_t bytes = launch.groups * launch.group_size * BYTES_PER_ITERATION * launch.most_iterations;
+        size_t bytes = launch.groups * launch.group_size * BYTES_PER_ITERATION * launch.max_iterations;
         ck_assert_uint_eq(buffer_bytes, 1 << 30);
         ck_assert(bytes > 0 && bytes <= buffer_bytes);
-        launch.prepare(NULL, &launch, launch.most_iterations);
+        launch.prepare(NULL, &launch, launch.max_iterations);
         size_t start = launch.args[ARG_START].number;
-        launch.prepare(NULL, &launch, launch.most_iterations);
+        launch.prepare(NULL, &launch, launch.max_iterations);
         ck_assert_uint_eq(launch.args[ARG_START].number, (start + bytes / 16) & launch.args[ARG_MASK].number);
     }
     return answer(query);

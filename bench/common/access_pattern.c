@@ -1,0 +1,122 @@
+#include "bench/common/access_pattern.h"
+
+#include <math.h>
+
+enum { ARG_START = 3, ARG_GROUP_GAP, ARG_STEP, ARG_STEP_GAP };
+enum {
+    TINY_VISITORS = 64,  /* The widest warp. */
+    TINY_ITERATIONS = 8, /* Enough to cover the footprint at the smallest stride that matters. */
+};
+
+/* Multiples of the golden ratio spread out more evenly than any others. */
+static const double GOLDEN_SHARE = 0.6180339887;
+
+size_t visitor_count(Bench *bench, const char *kernel) {
+    return bench_kernel_group_size(bench, kernel, bench_tiny(bench) ? TINY_VISITORS : MAX_VISITORS);
+}
+
+uint32_t visits_footprint(Bench *bench) {
+    Numbers footprints = bench_sweep(bench, "footprint");
+    uint32_t bytes = (uint32_t)footprints.values[footprints.count - 1];
+    while (bytes > bench_memory_left(bench) / 2 && bytes > MIN_FOOTPRINT)
+        bytes /= 2;
+    bench_fact(bench, "footprint_bytes", bytes);
+    return bytes;
+}
+
+AccessIterator visitor_of(const Launch *launch, size_t item) {
+    const AccessPattern *visits = launch->context;
+    const Arg *args = launch->args;
+    uint32_t group = (uint32_t)(item / launch->group_size), bits = visits->place_bits;
+    return (AccessIterator){.place = (args[ARG_START].number + group * args[ARG_GROUP_GAP].number) & bits,
+                            .step = (args[ARG_STEP].number + group * args[ARG_STEP_GAP].number) | ~bits,
+                            .place_bits = bits,
+                            .lane_offset = visits->lane_offsets[item % launch->group_size]};
+}
+
+uint32_t next_address(AccessIterator *visitor) {
+    uint32_t address = visitor->place + visitor->lane_offset;
+    visitor->place = (visitor->place + visitor->step) & visitor->place_bits;
+    return address;
+}
+
+static uint32_t field_sum(const Buffer *buffer, uint32_t address, uint32_t bytes) {
+    if (bytes < sizeof(uint32_t))
+        return buffer_word(buffer, address / 4) >> address % 4 * 8 & ((1U << 8 * bytes) - 1);
+    uint32_t sum = 0;
+    for (uint32_t word = 0; word < bytes / 4; word++)
+        sum += buffer_word(buffer, address / 4 + word);
+    return sum;
+}
+
+static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
+    const AccessPattern *visits = launch->context;
+    AccessIterator visitor = visitor_of(launch, item);
+    uint32_t sum = 0;
+    for (uint32_t visit = 0; visit < iterations * VISITS_PER_PASS; visit++) {
+        uint32_t address = next_address(&visitor);
+        for (const RecordField *field = visits->fields; field < visits->fields + MAX_FIELDS && field->bytes;
+             field++)
+            sum += field_sum(visits->buffer, address + field->offset, field->bytes);
+    }
+    return sum;
+}
+
+static Launch visiting(Bench *bench, const AccessPattern *visits, uint32_t group_gap, uint32_t step,
+                       uint32_t step_gap) {
+    size_t lanes = visitor_count(bench, visits->kernel);
+    return (Launch){
+        .kernel = visits->kernel,
+        .args = {arg_buffer(visits->buffer),
+                 arg_buffer(bench_buffer(bench, visits->lane_offsets, lanes * sizeof(uint32_t))),
+                 arg_uint(visits->place_bits), arg_uint(0), arg_uint(group_gap), arg_uint(step),
+                 arg_uint(step_gap), arg_uint(visits->extra)},
+        .groups = bench_groups(bench, lanes),
+        .group_size = lanes,
+        .work = VISITS_PER_PASS,
+        .expect = expect_sum,
+        .context = arena_copy(bench_arena(bench), visits, 1, sizeof *visits),
+    };
+}
+
+/* The place that lies this share of the way through all of them, made odd so that as a step it misses none.
+ */
+static uint32_t odd_place(uint32_t place_bits, double share) {
+    uint32_t place = place_bits & ~(place_bits - 1);
+    for (uint32_t bit = 1U << 31; bit; bit >>= 1)
+        if (place_bits & bit) {
+            share *= 2;
+            place |= share >= 1 ? bit : 0;
+            share = fmod(share, 1);
+        }
+    return place;
+}
+
+Launch roaming_launch(Bench *bench, const AccessPattern *visits) {
+    uint32_t step = odd_place(visits->place_bits, GOLDEN_SHARE);
+    /* Group g steps by 2g + 1 times as much. */
+    Launch launch =
+        visiting(bench, visits, odd_place(visits->place_bits, sqrt(GOLDEN_SHARE)), step, 2 * step);
+    /* A calibrated launch fills the cache in its first moments; a tiny one needs a run beforehand. */
+    if (bench_tiny(bench)) {
+        launch.iterations = TINY_ITERATIONS;
+        launch.warm_up = arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
+    }
+    return launch;
+}
+
+void continue_stream(Bench *bench, Launch *launch, uint32_t iterations) {
+    (void)bench;
+    const AccessPattern *visits = launch->context;
+    uint32_t start = (*visits->position / visits->span + 1) * visits->span;
+    launch->args[ARG_START].number = start;
+    launch->args[ARG_STEP].number = (uint32_t)launch->groups * visits->span + SMALLEST_SEGMENT;
+    /* Each visit shifts by a segment, so that a later lap finds nothing cached; an overflow skips a span. */
+    *visits->position = start + iterations * VISITS_PER_PASS * ((uint32_t)launch->groups + 1) * visits->span;
+}
+
+Launch streaming_launch(Bench *bench, const AccessPattern *visits) {
+    Launch launch = visiting(bench, visits, visits->span, 0, 0);
+    launch.prepare = continue_stream;
+    return launch;
+}

@@ -1,0 +1,60 @@
+/* The host's side of VISITING_KERNEL in kernels/common.cl: groups visit places in a buffer, and at each place
+ * every lane accesses memory at an offset of its own. The offsets are the access pattern under test. */
+#pragma once
+
+#include "host/probe/probe.h"
+
+enum { VISITS_PER_PASS = 8, MAX_VISITORS = 256, MAX_FIELDS = 5, MIN_FOOTPRINT = 16 << 10 };
+enum { SMALLEST_SEGMENT = 32 }; /* Of any GPU. */
+
+/* Part of what a lane reads at each visit: 1, 2 or 4 bytes, or a whole number of words. */
+typedef struct {
+    uint32_t offset, bytes;
+} RecordField;
+
+typedef struct {
+    const char *kernel;
+    const Buffer *buffer; /* A random one. */
+    uint32_t lane_offsets[MAX_VISITORS];
+    /* A place is any number that has only these bits. Place + offset + field must lie inside the buffer. */
+    uint32_t place_bits;
+    RecordField fields[MAX_FIELDS]; /* What the kernel adds up; unused ones are zero. */
+    uint32_t extra;                 /* The kernel's last argument. */
+    /* For streams only: the bytes that a group spans, and where in the buffer the last stream stopped. */
+    uint32_t span;
+    uint32_t *position;
+} AccessPattern;
+
+/* How many lanes a group of this kernel has; a power of two. */
+size_t visitor_count(Bench *bench, const char *kernel);
+
+/* The "footprint" parameter, for a probe's table, and its value: less where memory is short. */
+#define FOOTPRINT_PARAMETER                                                                                  \
+    {                                                                                                        \
+        "footprint",                                                                                         \
+            "Bytes that the sweeps in the cache cover: well past the first cache, inside the last. The "     \
+            "largest "                                                                                       \
+            "value counts",                                                                                  \
+            "B", .values = "1 MiB", .tiny = "32 KiB", .min = MIN_FOOTPRINT, .max = 64 << 20,                 \
+                 .powers_of_two = true                                                                       \
+    }
+uint32_t visits_footprint(Bench *bench);
+
+/* Every group visits all places, in an order of its own, so that no group can follow another through the
+ * first cache. A shared cache that holds the places then serves what the first cannot. The work is visits. */
+Launch roaming_launch(Bench *bench, const AccessPattern *visits);
+
+/* Groups take neighbouring spans and move on together, from where the last stream stopped, so that nothing is
+ * visited again before the whole buffer has been. */
+Launch streaming_launch(Bench *bench, const AccessPattern *visits);
+/* Its `prepare`, for a launch that has more to prepare. */
+void continue_stream(Bench *bench, Launch *launch, uint32_t iterations);
+
+/* Repeats one item's visits on the host: each call gives the byte at which its next access begins. */
+typedef struct {
+    uint32_t place, step, place_bits, lane_offset;
+} AccessIterator;
+AccessIterator visitor_of(const Launch *launch, size_t item);
+uint32_t next_address(AccessIterator *visitor);
+
+enum { VISITS_EXTRA_ARG = 7 }; /* Where Launch.args has `extra`. */

@@ -1,0 +1,138 @@
+#include "bench/common/hit_miss_latency.h"
+
+#include "bench/common/hierarchy.h"
+#include "host/report/units.h"
+#include "host/stats/scatter.h"
+
+#include <math.h>
+
+enum {
+    ARG_WARMING_PASSES = 0,
+    SURELY_CACHED = 32 << 10, /* A warm chase this small hits some cache on every device. */
+    FLUSH_GROUP = 64,
+    FLUSH_READ_BYTES = 32, /* One word of each is read: no cache fetches less. */
+    FLUSH_WORDS = FLUSH_READ_BYTES / sizeof(uint32_t),
+    FLUSH_READS = 256, /* Per item. */
+    CPU_FLUSH_DIVISOR = 4,
+    MIN_REAL_FLUSH = 64 << 20,
+};
+
+static Launch one_item(Bench *bench, const char *kernel, const PointerChain *cycle, uint32_t warming_passes) {
+    return (Launch){.kernel = kernel,
+                    .args = {[ARG_WARMING_PASSES] = arg_uint(warming_passes)},
+                    .groups = 1,
+                    .group_size = 1,
+                    .work = CHASE_STEPS,
+                    .long_setup = true,
+                    .context = arena_copy(bench_arena(bench), cycle, 1, sizeof *cycle)};
+}
+
+Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *cycle) {
+    uint32_t lap = chain_traversal(cycle);
+    Launch launch = one_item(bench, kernel, cycle, lap);
+    launch.min_iterations = lap;
+    launch.sufficient_iterations = lap;
+    return launch;
+}
+
+Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *cycle, const Launch *flush) {
+    Launch launch = one_item(bench, kernel, cycle, 0);
+    launch.iterations = cycle->nodes / CHASE_STEPS;
+    launch.warm_up = flush;
+    return launch;
+}
+
+uint32_t lap_end(const Launch *launch, uint32_t iterations, size_t ahead) {
+    uint64_t passes = (uint64_t)launch->args[ARG_WARMING_PASSES].number + iterations;
+    return chain_offset(launch->context, ahead + passes * CHASE_STEPS);
+}
+
+const Launch *flush_launch(Bench *bench) {
+    Numbers sweep = bench_sweep(bench, "flush");
+    bool cpu = bench_device(bench)->class == CLASS_CPU;
+    size_t bytes = (size_t)sweep.values[sweep.count - 1] / (cpu ? CPU_FLUSH_DIVISOR : 1);
+    size_t items = bytes / FLUSH_READ_BYTES / FLUSH_READS;
+    size_t group_size = bench_group_size(bench, items < FLUSH_GROUP ? items : FLUSH_GROUP);
+    bench_fact(bench, "flush_bytes", (double)bytes);
+    /* A CPU's items each read a stretch, and a GPU's lanes read side by side. */
+    Launch launch = {.kernel = "flush",
+                     .args = {arg_buffer(bench_random_buffer(bench, bytes, bytes)), arg_uint(FLUSH_READS),
+                              arg_uint(FLUSH_WORDS * (size_t)(cpu ? FLUSH_READS : 1)),
+                              arg_uint(FLUSH_WORDS * (cpu ? 1 : items))},
+                     .groups = items / group_size,
+                     .group_size = group_size};
+    return arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
+}
+
+void add_warm_chase(Bench *bench, Series *series, const Launch *warm) {
+    Launch launch = *warm;
+    launch.warm_up = warm;
+    bench_point(bench, series, (double)((const PointerChain *)warm->context)->nodes * LAP_SPACING, &launch);
+}
+
+Series *lap_footprint_series(Bench *bench, const char *title) {
+    return bench_series(bench, (Series){.id = "footprint",
+                                        .title = title,
+                                        .x = {"footprint", "B", true},
+                                        .y = {"latency", "ns", true}});
+}
+
+void add_miss(Bench *bench, const Launch *cold) {
+    bench_case(
+        bench,
+        bench_series(
+            bench, (Series){.id = "miss", .title = "A read that misses every cache", .y = {"latency", "ns"}}),
+        "cold", cold);
+}
+
+static const char *own_id(const Analysis *analysis, const char *name) {
+    return arena_format(analysis->arena, "%s.%s", analysis->record->id, name);
+}
+
+static void infer_hits(const Analysis *analysis) {
+    Curve curve =
+        chase_curve(analysis->arena, &analysis->report->device, analysis_series(analysis, "footprint"));
+    Levels levels = detect_levels(curve);
+    const char *capacity = own_id(analysis, "cache_bytes"), *hit = own_id(analysis, "hit_cycles");
+    const char *reason =
+        levels.detection == DETECTED ? doubt_about_first_level(curve, &levels.levels[0])
+        : levels.detection == NOT_CLEAR
+            ? levels.reason
+            : "latency is the same at every footprint, so any cache is larger than the sweep";
+    if (reason) {
+        set_undetermined(analysis, capacity, reason);
+        set_undetermined(analysis, hit, reason);
+        return;
+    }
+    /* With shorter lines than the spacing, the chase fills only part of its footprint. */
+    double line = finding_or(analysis, "latency.line_bytes", NAN);
+    set_finding(analysis, capacity,
+                estimate_scaled(level_capacity(&levels.levels[0]), fmin(1, line / LAP_SPACING)),
+                isnan(line) ? UNKNOWN_LINE_CAUTION : NULL);
+    set_finding(analysis, hit, in_cycles(analysis, level_latency(&levels.levels[0])), NULL);
+    mark_series(analysis, "footprint", levels.levels[0].capacity, "cache");
+}
+
+void infer_hits_and_misses(const Analysis *analysis) {
+    infer_hits(analysis);
+    const Point *cold = analysis_case(analysis, "miss", "cold");
+    const char *nanoseconds = own_id(analysis, "miss_ns"), *cycles = own_id(analysis, "miss_cycles");
+    Curve warm = curve_between(
+        chase_curve(analysis->arena, &analysis->report->device, analysis_series(analysis, "footprint")), 0,
+        SURELY_CACHED);
+    const char *doubt = cold ? cold->reason : NULL;
+    if (cold && warm.count && cold->y < MIN_STEP * warm.points[warm.count - 1].y)
+        doubt = "reads were no slower after emptying the caches, so they may not have missed";
+    double flushed = fact_get(analysis->record->facts, "flush_bytes");
+    if (flushed < MIN_REAL_FLUSH && !analysis->report->device.simulated)
+        doubt = "too little other data was read to empty a real device's caches";
+    if (doubt) {
+        set_undetermined(analysis, nanoseconds, doubt);
+        set_undetermined(analysis, cycles, doubt);
+        return;
+    }
+    const char *how = arena_format(analysis->arena, "after reading %s of other data",
+                                   format_quantity(analysis->arena, flushed, "B"));
+    set_finding(analysis, nanoseconds, point_estimate(cold), how);
+    set_finding(analysis, cycles, in_cycles(analysis, point_estimate(cold)), how);
+}

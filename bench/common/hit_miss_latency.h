@@ -1,0 +1,36 @@
+/* Chases through small cycles that the host links, in constant memory or an image. The kernel takes the
+ * number of warming passes as its first argument after `iterations`, and always starts at position 0. */
+#pragma once
+
+#include "bench/common/pointer_chain.h"
+#include "host/probe/probe.h"
+
+/* No GPU's caches have shorter lines. */
+enum { LAP_SPACING = 64 };
+
+/* A probe that measures misses has this parameter, and FLUSH_KERNEL in its program. */
+#define FLUSH_PARAMETER                                                                                      \
+    {                                                                                                        \
+        "flush", "Bytes read to empty the caches before misses are timed; a quarter of it on a CPU", "B",    \
+            .values = "512 MiB", .tiny = "256 KiB", .min = 64 << 10, .max = 1 << 30, .powers_of_two = true   \
+    }
+
+/* One item, with a copy of the cycle as its context. The caller adds the other arguments and `expect`. */
+Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *cycle); /* After one untimed lap. */
+/* At most one lap, just after `flush`, so that every load misses. The cycle has at least CHASE_STEPS nodes.
+ */
+Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *cycle, const Launch *flush);
+/* Where such a chase ends, if it starts `ahead` positions on. */
+uint32_t lap_end(const Launch *launch, uint32_t iterations, size_t ahead);
+
+/* The launch that empties the caches. Without the memory for it, the points that need it are lost. */
+const Launch *flush_launch(Bench *bench);
+
+/* The two series that infer_hits_and_misses reads. A warm chase is also run before each of its samples, so
+ * that its first lap always starts from the same caches. */
+Series *lap_footprint_series(Bench *bench, const char *title);
+void add_warm_chase(Bench *bench, Series *series, const Launch *warm);
+void add_miss(Bench *bench, const Launch *cold);
+
+/* Settles PROBE.cache_bytes, PROBE.hit_cycles, PROBE.miss_ns and PROBE.miss_cycles. */
+void infer_hits_and_misses(const Analysis *analysis);

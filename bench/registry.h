@@ -1,0 +1,6 @@
+/* The suite that warpgauge ships. */
+#pragma once
+
+#include "host/probe/suite.h"
+
+extern const ProbeSuite all_probes;

@@ -1,0 +1,163 @@
+/* Batches of commands on several queues, timed by the host. */
+#include "host/device/opencl.h"
+
+#include "host/os/process.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Operation *operations;
+    size_t count;
+    bool profiled;
+    cl_command_queue queues[MAX_QUEUES]; /* NULL where unused. */
+    size_t last[MAX_QUEUES];             /* Each queue's last operation. */
+    /* An event costs some drivers microseconds, so only a command that needs one gets one. */
+    struct {
+        bool wanted;
+        cl_event handle;
+    } * events;
+} Batch;
+
+bool mapped(const void *host, cl_int status, Error *error) {
+    return succeeded(status, "clEnqueueMapBuffer", error) &&
+           (host || set_error(error, "clEnqueueMapBuffer gave no pointer"));
+}
+
+static bool enqueue(const Batch *batch, size_t index, Error *error) {
+    Operation *operation = &batch->operations[index];
+    cl_command_queue queue = batch->queues[operation->queue];
+    cl_mem memory = operation->memory ? operation->memory->handle : NULL;
+    size_t offset = operation->offset, bytes = operation->bytes;
+    const cl_event *after =
+        operation->after ? &batch->events[operation->after - batch->operations].handle : NULL;
+    cl_uint waits = operation->after != NULL;
+    cl_event *event = batch->events[index].wanted ? &batch->events[index].handle : NULL;
+    switch (operation->kind) {
+    case OPERATION_WRITE:
+        return succeeded(clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits,
+                                              after, event),
+                         "clEnqueueWriteBuffer", error);
+    case OPERATION_READ:
+        return succeeded(
+            clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits, after, event),
+            "clEnqueueReadBuffer", error);
+    case OPERATION_COPY:
+        return succeeded(clEnqueueCopyBuffer(queue, memory, operation->target->handle, offset,
+                                             operation->target_offset, bytes, waits, after, event),
+                         "clEnqueueCopyBuffer", error);
+    case OPERATION_MAP_TO_READ:
+    case OPERATION_MAP_TO_WRITE: {
+        cl_int status = CL_SUCCESS;
+        cl_map_flags flags = operation->kind == OPERATION_MAP_TO_READ ? CL_MAP_READ : CL_MAP_WRITE;
+        operation->host =
+            clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, offset, bytes, waits, after, event, &status);
+        return mapped(operation->host, status, error);
+    }
+    case OPERATION_UNMAP:
+        return succeeded(clEnqueueUnmapMemObject(queue, memory, operation->host, waits, after, event),
+                         "clEnqueueUnmapMemObject", error);
+    case OPERATION_KERNEL:
+        break;
+    }
+    const Dispatch *dispatch = operation->dispatch;
+    size_t items = dispatch->groups * dispatch->group_size;
+    return set_arguments(dispatch, error) &&
+           succeeded(clEnqueueNDRangeKernel(queue, dispatch->kernel->handle, 1, NULL, &items,
+                                            &dispatch->group_size, waits, after, event),
+                     "clEnqueueNDRangeKernel", error);
+}
+
+/* A queue is flushed whenever the host turns from it: nothing need start before that, and another queue may
+ * wait only for commands that have been flushed. */
+static bool enqueue_all(const Batch *batch, Error *error) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const Operation *operation = &batch->operations[i];
+        cl_command_queue queue = batch->queues[operation->queue];
+        bool last = i + 1 == batch->count;
+        if (!enqueue(batch, i, error))
+            return false;
+        if (operation->awaited && !last && !succeeded(clFinish(queue), "clFinish", error))
+            return false;
+        if ((last || operation[1].queue != operation->queue) && !succeeded(clFlush(queue), "clFlush", error))
+            return false;
+    }
+    return true;
+}
+
+/* Waits for each queue's last event, because one driver's clFinish does not wait for what has been flushed.
+ * It waits after a failure too, so that no command outlives the memory that it uses. Returns the first error.
+ */
+static cl_int finish_queues(const Batch *batch, bool background) {
+    cl_int first_error = CL_SUCCESS;
+    for (size_t i = 0; i < MAX_QUEUES; i++) {
+        if (!batch->queues[i] || batch->operations[batch->last[i]].background != background)
+            continue;
+        const cl_event *event = &batch->events[batch->last[i]].handle;
+        cl_int status = *event ? clWaitForEvents(1, event) : clFinish(batch->queues[i]);
+        first_error = first_error == CL_SUCCESS ? status : first_error;
+    }
+    return first_error;
+}
+
+/* Stamps can pass 2^53, so they are subtracted as integers, and compared first. */
+static double stamp_since(cl_event event, cl_profiling_info name, cl_ulong origin) {
+    cl_ulong sentinel = 0;
+    if (clGetEventProfilingInfo(event, name, sizeof sentinel, &sentinel, NULL) != CL_SUCCESS)
+        return NAN;
+    return sentinel >= origin ? (double)(sentinel - origin) : -(double)(origin - sentinel);
+}
+
+static bool read_events(const Batch *batch, Error *error) {
+    cl_ulong origin = 0;
+    if (batch->profiled)
+        clGetEventProfilingInfo(batch->events[0].handle, CL_PROFILING_COMMAND_START, sizeof origin, &origin,
+                                NULL);
+    for (size_t i = 0; i < batch->count; i++) {
+        cl_event event = batch->events[i].handle;
+        Operation *operation = &batch->operations[i];
+        if (event && !completed(event, error))
+            return false;
+        operation->start_ns = batch->profiled ? stamp_since(event, CL_PROFILING_COMMAND_START, origin) : NAN;
+        operation->end_ns = batch->profiled ? stamp_since(event, CL_PROFILING_COMMAND_END, origin) : NAN;
+    }
+    return true;
+}
+
+static bool prepare(Session *session, QueueSet set, Batch *batch, Error *error) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const Operation *operation = &batch->operations[i];
+        batch->queues[operation->queue] = find_queue(session, set, operation->queue, error);
+        if (!batch->queues[operation->queue])
+            return false;
+        batch->last[operation->queue] = i;
+        batch->events[i].wanted = batch->profiled;
+        if (operation->after)
+            batch->events[operation->after - batch->operations].wanted = true;
+    }
+    for (size_t i = 0; i < MAX_QUEUES; i++)
+        if (batch->queues[i])
+            batch->events[batch->last[i]].wanted = true;
+    return true;
+}
+
+bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns,
+                  Error *error) {
+    Batch batch = {operations, count, .profiled = set == QUEUES_PROFILED && session->profiling};
+    batch.events = must_allocate(calloc(count, sizeof *batch.events));
+    bool ok = prepare(session, set, &batch, error);
+
+    double start_ns = monotonic_ns();
+    ok = ok && enqueue_all(&batch, error);
+    cl_int status = finish_queues(&batch, false);
+    *wall_ns = monotonic_ns() - start_ns;
+
+    cl_int background_status = finish_queues(&batch, true);
+    ok = ok && succeeded(status, "clWaitForEvents", error) &&
+         succeeded(background_status, "clWaitForEvents", error) && read_events(&batch, error);
+    for (size_t i = 0; i < count; i++)
+        if (batch.events[i].handle)
+            clReleaseEvent(batch.events[i].handle);
+    free(batch.events);
+    return ok;
+}

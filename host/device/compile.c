@@ -1,0 +1,119 @@
+/* Programs and kernels. */
+#include "host/device/opencl.h"
+
+#include "host/base/text.h"
+#include "host/device/registers.h"
+#include "host/os/process.h"
+
+#include <math.h>
+
+enum { KERNEL_SPILL_MEM_SIZE_INTEL = 0x4109 };
+
+static const char *build_log(Session *session, cl_program program) {
+    size_t size = 0;
+    if (clGetProgramBuildInfo(program, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return NULL;
+    char *log = arena_alloc(session->arena, size + 1, 1);
+    clGetProgramBuildInfo(program, session->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return log;
+}
+
+static Program *build(Session *session, const char *source, const char *options, const char **log,
+                      Error *error) {
+    cl_int status = CL_SUCCESS;
+    cl_program handle = clCreateProgramWithSource(session->context, 1, &source, NULL, &status);
+    *log = NULL;
+    if (!succeeded(status, "clCreateProgramWithSource", error))
+        return NULL;
+    Program *program = LIST_ADD(session->arena, session->programs, ARENA_NEW(session->arena, Program));
+    program->handle = handle;
+    status = clBuildProgram(handle, 1, &session->device, options, NULL, NULL);
+    *log = build_log(session, handle);
+    return succeeded(status, "clBuildProgram", error) ? program : NULL;
+}
+
+/* NVIDIA's driver logs nothing when it finds a program in its cache, so the source is made new. */
+static Program *build_verbosely(Session *session, const char *source, const char *options, const char **log) {
+    Error ignored;
+    source =
+        arena_format(session->arena, "%s\nconstant int never_cached_%.0f = 0;\n", source, monotonic_ns());
+    Program *program =
+        build(session, source, arena_format(session->arena, "%s -cl-nv-verbose", options), log, &ignored);
+    if (program)
+        program->log = *log;
+    return program;
+}
+
+static void fetch_binary(Session *session, Program *program) {
+    size_t size = 0;
+    if (clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
+        return;
+    program->binary = arena_alloc(session->arena, size + 1, 1);
+    if (clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof program->binary, &program->binary,
+                         NULL) == CL_SUCCESS)
+        program->binary_size = size;
+}
+
+/* Intel's CPU runtime has the extension too, but only a GPU's compiler sets memory aside for spills. */
+static bool is_intel_gpu(const Session *session) {
+    return query_number(session->device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
+           has_extension(session, "cl_intel_required_subgroup_size");
+}
+
+/* Only AMD's driver is asked for a binary: others compile everything again to make one. */
+Program *build_program(Session *session, const char *source, const char *options, const char **log,
+                       Error *error) {
+    bool counts_wanted = text_mentions(options, COUNT_REGISTERS);
+    Program *program = NULL;
+    if (counts_wanted && has_extension(session, "cl_nv_compiler_options"))
+        program = build_verbosely(session, source, options, log);
+    if (!program)
+        program = build(session, source, options, log, error);
+    if (program && counts_wanted && has_extension(session, "cl_amd_device_attribute_query"))
+        fetch_binary(session, program);
+    if (program)
+        program->tells_spills = counts_wanted && is_intel_gpu(session);
+    return program;
+}
+
+/* Every answer is a size_t or a cl_ulong. */
+static double kernel_number(const Session *session, cl_kernel kernel, cl_kernel_work_group_info query,
+                            size_t size) {
+    union {
+        cl_ulong wide;
+        size_t native;
+    } answer = {0};
+    if (clGetKernelWorkGroupInfo(kernel, session->device, query, size, &answer, NULL) != CL_SUCCESS)
+        return NAN;
+    return size == sizeof answer.wide ? (double)answer.wide : (double)answer.native;
+}
+
+static RegisterUse register_use(const Session *session, const Program *program, cl_kernel kernel,
+                                const char *name) {
+    if (program->tells_spills)
+        return (RegisterUse){NAN,
+                             kernel_number(session, kernel, KERNEL_SPILL_MEM_SIZE_INTEL, sizeof(cl_ulong))};
+    return program->log ? registers_from_nvidia_log(program->log, name)
+                        : registers_from_amd_binary(program->binary, program->binary_size, name);
+}
+
+Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error) {
+    cl_int status = CL_SUCCESS;
+    cl_kernel handle = clCreateKernel(program->handle, name, &status);
+    if (!succeeded(status, "clCreateKernel", error))
+        return NULL;
+    Kernel *kernel = LIST_ADD(session->arena, session->kernels, ARENA_NEW(session->arena, Kernel));
+    kernel->handle = handle;
+    double max_group_size = kernel_number(session, handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t));
+    RegisterUse use = register_use(session, program, handle, name);
+    *info = (KernelInfo){
+        .max_group_size = max_group_size < 0x1p31 ? (size_t)max_group_size : 0,
+        .preferred_multiple =
+            kernel_number(session, handle, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t)),
+        .local_bytes = kernel_number(session, handle, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong)),
+        .private_bytes = kernel_number(session, handle, CL_KERNEL_PRIVATE_MEM_SIZE, sizeof(cl_ulong)),
+        .registers = use.registers,
+        .spill_bytes = use.spill_bytes,
+    };
+    return kernel;
+}

@@ -1,0 +1,76 @@
+/* Walks the loader's platforms and devices. */
+#include "host/device/opencl.h"
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256 };
+
+/* Some drivers leave the count untouched when they have nothing. */
+static cl_uint get_platforms(cl_platform_id *platforms) {
+    cl_uint count = 0;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        return 0;
+    return count < MAX_PLATFORMS ? count : MAX_PLATFORMS;
+}
+
+static cl_uint get_devices(cl_platform_id platform, cl_device_id *devices) {
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count) != CL_SUCCESS)
+        return 0;
+    return count < MAX_DEVICES ? count : MAX_DEVICES;
+}
+
+void list_devices(const DeviceSink *sink) {
+    Arena *arena = arena_new();
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = get_platforms(platforms);
+    if (platform_count == 0)
+        sink->trouble(sink->context, "the ICD loader found no OpenCL platform");
+    for (cl_uint p = 0; p < platform_count; p++) {
+        cl_device_id devices[MAX_DEVICES];
+        cl_uint device_count = get_devices(platforms[p], devices);
+        if (device_count == 0) {
+            char name[256] = "";
+            clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+            sink->trouble(
+                sink->context,
+                arena_format(arena,
+                             "platform '%s' has no device; if you have its hardware, check that the kernel "
+                             "driver is loaded and that you may open its files in /dev",
+                             name));
+        }
+        for (cl_uint d = 0; d < device_count; d++) {
+            Device device = describe_device(arena, platforms[p], devices[d]);
+            sink->device(sink->context, (DeviceAddress){p, d}, &device);
+        }
+    }
+    arena_free(arena);
+}
+
+bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error) {
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_device_id devices[MAX_DEVICES];
+    if (address.platform >= get_platforms(platforms) ||
+        address.device >= get_devices(platforms[address.platform], devices))
+        return set_error(error, "the device is no longer listed");
+    *platform = platforms[address.platform];
+    *device = devices[address.device];
+    return true;
+}
+
+static cl_device_type type_of(cl_device_id device) {
+    cl_device_type type = 0;
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
+}
+
+bool find_peer(cl_device_id device, cl_platform_id *platform, cl_device_id *peer) {
+    if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)platform, NULL) !=
+        CL_SUCCESS)
+        return false;
+    cl_device_id devices[MAX_DEVICES];
+    for (cl_uint i = 0, count = get_devices(*platform, devices); i < count; i++)
+        if (devices[i] != device && type_of(devices[i]) == type_of(device)) {
+            *peer = devices[i];
+            return true;
+        }
+    return false;
+}

@@ -1,0 +1,111 @@
+/* Memory in other places than an ordinary buffer's, and the queues that reach it. */
+#include "host/device/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Drivers copy up to twelve times slower from memory that is not aligned. */
+enum { PAGE_BYTES = 4096 };
+
+static bool open_pair(Session *session, Error *error) {
+    if (session->pair_context)
+        return true;
+    cl_platform_id platform = NULL;
+    if (!find_peer(session->device, &platform, &session->peer))
+        return set_error(error, "the platform has no second device of this kind");
+    cl_int status = CL_SUCCESS;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    cl_device_id devices[] = {session->device, session->peer};
+    session->pair_context = clCreateContext(properties, COUNT_OF(devices), devices, NULL, NULL, &status);
+    return succeeded(status, "clCreateContext for two devices", error);
+}
+
+cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error) {
+    if (index == 0 && set == QUEUES_PROFILED)
+        return session->queue;
+    cl_command_queue *queue = &session->more_queues[set][index];
+    cl_int status = CL_SUCCESS;
+    if (!*queue && set == QUEUES_PAIRED)
+        *queue =
+            clCreateCommandQueue(session->pair_context, index ? session->peer : session->device, 0, &status);
+    else if (!*queue)
+        *queue = clCreateCommandQueue(
+            session->context, session->device,
+            set == QUEUES_PROFILED && session->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+    return succeeded(status, "clCreateCommandQueue", error) ? *queue : NULL;
+}
+
+/* NVIDIA's driver moves an ordinary host-allocated buffer to the device before a kernel reads it. Only its
+ * own call makes one that stays in host memory. NULL if there is no such call, or it fails. */
+static cl_mem create_in_host_memory(Session *session, size_t bytes) {
+    const cl_bitfield location_host = 1;
+    cl_mem(CL_API_CALL * create)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
+    void *address = has_extension(session, "cl_nv_create_buffer")
+                        ? clGetExtensionFunctionAddress("clCreateBufferNV")
+                        : NULL;
+    if (!address)
+        return NULL;
+    memcpy(&create, &address, sizeof create);
+    cl_int status = CL_SUCCESS;
+    cl_mem handle = create(session->context, CL_MEM_READ_WRITE, location_host, bytes, NULL, &status);
+    return status == CL_SUCCESS ? handle : NULL;
+}
+
+static bool create_buffer(Session *session, MemoryKind place, size_t bytes, Memory *memory, Error *error) {
+    bool paired = place == PAIR_NEAR || place == PAIR_FAR;
+    if (paired && !open_pair(session, error))
+        return false;
+    memory->handle = place == HOST_VISIBLE ? create_in_host_memory(session, bytes) : NULL;
+    if (memory->handle)
+        return true;
+    cl_int status = CL_SUCCESS;
+    cl_mem_flags flags = place == PINNED || place == HOST_VISIBLE ? CL_MEM_ALLOC_HOST_PTR : 0;
+    memory->handle = clCreateBuffer(paired ? session->pair_context : session->context,
+                                    CL_MEM_READ_WRITE | flags, bytes, NULL, &status);
+    return succeeded(status, "clCreateBuffer", error);
+}
+
+/* OpenCL has no call that pins memory, but drivers pin a host-allocated buffer, which then stays mapped. */
+static bool map_for_good(Session *session, Memory *memory, size_t bytes, Error *error) {
+    cl_int status = CL_SUCCESS;
+    memory->host = clEnqueueMapBuffer(session->queue, memory->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      bytes, 0, NULL, NULL, &status);
+    return mapped(memory->host, status, error);
+}
+
+Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
+    Memory *memory = LIST_ADD(session->arena, session->memories, ARENA_NEW(session->arena, Memory));
+    bool ok;
+    if (place == PAGEABLE) {
+        memory->host = aligned_alloc(PAGE_BYTES, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+        ok = memory->host || set_error(error, "the host is out of memory");
+    } else {
+        ok = create_buffer(session, place, bytes, memory, error) &&
+             (place != PINNED || map_for_good(session, memory, bytes, error));
+    }
+    if (!ok)
+        release_memory(session, memory);
+    *host = memory->host;
+    return ok ? memory : NULL;
+}
+
+void release_memory(Session *session, Memory *memory) {
+    if (!memory->handle) {
+        free(memory->host);
+    } else {
+        if (memory->host && clEnqueueUnmapMemObject(session->queue, memory->handle, memory->host, 0, NULL,
+                                                    NULL) == CL_SUCCESS)
+            clFinish(session->queue);
+        clReleaseMemObject(memory->handle);
+    }
+    *memory = (Memory){0};
+}
+
+void release_more_queues(Session *session) {
+    for (size_t set = 0; set < QUEUE_SET_COUNT; set++)
+        for (size_t i = 0; i < MAX_QUEUES; i++)
+            if (session->more_queues[set][i])
+                clReleaseCommandQueue(session->more_queues[set][i]);
+    if (session->pair_context)
+        clReleaseContext(session->pair_context);
+}

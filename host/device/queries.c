@@ -1,0 +1,162 @@
+/* What the driver says about a device. A query that fails, or answers 0, costs only its own row. */
+#include "host/device/opencl.h"
+
+#include "host/base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NV_COMPUTE_CAPABILITY_MAJOR = 0x4000, SUB_GROUP_SIZES_INTEL = 0x4108, LONGEST_ANSWER = 1 << 16 };
+
+/* Mobile drivers give clocks such as 1 or 5 MHz. */
+static const double SLOWEST_CREDIBLE_HZ = 50e6;
+
+#define NVIDIA "cl_nv_device_attribute_query"
+#define AMD "cl_amd_device_attribute_query"
+
+/* These fill Device.reported. */
+static const struct {
+    const char *key;
+    cl_device_info query;
+    const char *extension;
+} reported_queries[] = {
+    {"compute_units", CL_DEVICE_MAX_COMPUTE_UNITS},
+    {"local_bytes", CL_DEVICE_LOCAL_MEM_SIZE},
+    {"cache_bytes", CL_DEVICE_GLOBAL_MEM_CACHE_SIZE},
+    {"line_bytes", CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE},
+    {"timer_resolution_ns", CL_DEVICE_PROFILING_TIMER_RESOLUTION},
+    {"native_float_width", CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT},
+    {"compute_capability", NV_COMPUTE_CAPABILITY_MAJOR, NVIDIA},
+    {"registers_per_group", 0x4002, NVIDIA},
+    {"warp_width", 0x4003, NVIDIA},
+    {"simds_per_unit", 0x4040, AMD},
+    {"simd_width", 0x4041, AMD},
+    {"warp_width", 0x4043, AMD},
+    {"local_bytes_per_unit", 0x4047, AMD},
+    {"local_banks", 0x4048, AMD},
+};
+
+/* Extensions leave their answers' types open, so the size that comes back decides. */
+double query_number(cl_device_id device, cl_device_info query) {
+    union {
+        cl_ulong wide;
+        cl_uint narrow;
+    } answer = {0};
+    size_t size = sizeof answer;
+    if (clGetDeviceInfo(device, query, sizeof answer, &answer, &size) != CL_SUCCESS)
+        return NAN;
+    double value = size == sizeof answer.narrow ? (double)answer.narrow : (double)answer.wide;
+    return value > 0 ? value : NAN;
+}
+
+static const char *nonempty(Arena *arena, cl_int status, const char *answer) {
+    const char *text = text_cleaned(arena, answer);
+    return status == CL_SUCCESS && *text ? text : NULL;
+}
+
+static const char *query_text(Arena *arena, cl_device_id device, cl_device_info query) {
+    char *answer = arena_alloc(arena, LONGEST_ANSWER + 1, 1);
+    return nonempty(arena, clGetDeviceInfo(device, query, LONGEST_ANSWER, answer, NULL), answer);
+}
+
+bool has_extension(const Session *session, const char *extension) {
+    return text_mentions(query_text(session->arena, session->device, CL_DEVICE_EXTENSIONS), extension);
+}
+
+static const char *platform_name(Arena *arena, cl_platform_id platform) {
+    char *answer = arena_alloc(arena, LONGEST_ANSWER + 1, 1);
+    return nonempty(arena, clGetPlatformInfo(platform, CL_PLATFORM_NAME, LONGEST_ANSWER, answer, NULL),
+                    answer);
+}
+
+/* Some drivers allow more in one dimension than in a group, and some less. */
+static double largest_group(cl_device_id device) {
+    size_t per_dimension[16] = {0};
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof per_dimension, per_dimension, NULL);
+    double whole = query_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    return per_dimension[0] ? fmin(whole, (double)per_dimension[0]) : whole;
+}
+
+static bool is_simulated(const Device *device) {
+    static const char *const signs[] = {"simulat",   "oclgrind",  "gpgpu-sim", "gpgpusim",
+                                        "accel-sim", "multi2sim", "emulat"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (text_mentions(device->name, signs[i]) || text_mentions(device->platform, signs[i]))
+            return true;
+    return false;
+}
+
+/* Software renderers may call themselves GPUs. */
+static DeviceClass classify(const Device *device, double type_bits) {
+    cl_device_type type = type_bits < 0x1p32 ? (cl_device_type)type_bits : 0;
+    if (device->simulated)
+        return CLASS_OTHER;
+    if (type & CL_DEVICE_TYPE_CPU || text_mentions(device->name, "llvmpipe") ||
+        text_mentions(device->name, "swiftshader"))
+        return CLASS_CPU;
+    return type & CL_DEVICE_TYPE_GPU ? CLASS_GPU : CLASS_OTHER;
+}
+
+static const char *family_of(const Device *device) {
+    double capability = fact_get(device->reported, "compute_capability");
+    if (capability > 0)
+        return capability == 2 ? "fermi" : capability == 3 ? "kepler" : "nvidia";
+    const char *target = strstr(device->name, "gfx");
+    if (!target)
+        return NULL;
+    long number = strtol(target + strlen("gfx"), NULL, 16);
+    bool instinct = number == 0x908 || number == 0x90a || (number >= 0x940 && number < 0x1000);
+    return number >= 0x1000 ? "rdna" : instinct ? "cdna" : "gcn";
+}
+
+/* Intel's drivers let a kernel choose its warp width from a list. */
+static void report_sub_group_sizes(Arena *arena, cl_device_id id, Facts *reported) {
+    size_t sizes[16] = {0};
+    clGetDeviceInfo(id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+    for (size_t i = 0; i < COUNT_OF(sizes) && sizes[i]; i++) {
+        double size = (double)sizes[i];
+        fact_set(arena, reported, "narrowest_warp", fmin(size, fact_get(*reported, "narrowest_warp")));
+        fact_set(arena, reported, "widest_warp", fmax(size, fact_get(*reported, "widest_warp")));
+    }
+}
+
+Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id) {
+    Device device = device_unknown();
+    const char *name = query_text(arena, id, CL_DEVICE_NAME),
+               *extensions = query_text(arena, id, CL_DEVICE_EXTENSIONS);
+    device.name = name ? name : "unnamed device";
+    device.vendor = query_text(arena, id, CL_DEVICE_VENDOR);
+    device.driver = query_text(arena, id, CL_DRIVER_VERSION);
+    device.opencl_version = query_text(arena, id, CL_DEVICE_VERSION);
+    device.platform = platform_name(arena, platform);
+    device.simulated = is_simulated(&device);
+    device.class = classify(&device, query_number(id, CL_DEVICE_TYPE));
+    device.compute_units = query_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
+    double clock_hz = 1e6 * query_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    if (clock_hz >= SLOWEST_CREDIBLE_HZ) {
+        device.clock_hz = clock_hz;
+        device.clock_source = "driver";
+    }
+    device.global_bytes = query_number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    device.max_buffer_bytes = query_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    device.local_bytes = query_number(id, CL_DEVICE_LOCAL_MEM_SIZE);
+    device.constant_bytes = query_number(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    device.max_group_size = largest_group(id);
+    device.images = query_number(id, CL_DEVICE_IMAGE_SUPPORT) > 0;
+    device.unified_memory = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) > 0;
+    device.fp64 = text_mentions(extensions, "cl_khr_fp64");
+    device.fp16 = text_mentions(extensions, "cl_khr_fp16");
+    for (size_t i = 0; i < COUNT_OF(reported_queries); i++) {
+        const char *extension = reported_queries[i].extension;
+        double value = !extension || text_mentions(extensions, extension)
+                           ? query_number(id, reported_queries[i].query)
+                           : NAN;
+        if (value > 0)
+            fact_set(arena, &device.reported, reported_queries[i].key, value);
+    }
+    if (text_mentions(extensions, "cl_intel_required_subgroup_size"))
+        report_sub_group_sizes(arena, id, &device.reported);
+    device.family = family_of(&device);
+    return device;
+}

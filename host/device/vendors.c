@@ -1,0 +1,88 @@
+#include "host/device/vendors.h"
+
+#include "host/base/text.h"
+#include "host/os/files.h"
+#include "host/os/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
+
+enum { LARGEST_ENTRY = 1 << 20 };
+
+static const char *setting(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static const char *standard_folder(void) {
+    return setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+}
+
+/* A folder, an .icd file or a library. */
+static const char *selection(void) {
+    return setting("OCL_ICD_VENDORS", standard_folder());
+}
+
+static Vendor *read_entry(Arena *arena, const char *path) {
+    size_t size = 0;
+    Error error;
+    char *text = file_read(path, LARGEST_ENTRY, &size, &error);
+    /* Only the line feed goes: the loader takes a carriage return or a space for part of the name. */
+    Vendor vendor = {path, text ? arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text) : ""};
+    free(text);
+    return arena_copy(arena, &vendor, 1, sizeof vendor);
+}
+
+Vendors find_vendors(Arena *arena) {
+    Vendors vendors = {0};
+    const char *selected = arena_text(arena, selection());
+    if (file_is_folder(selected) || text_equal(selected, standard_folder())) {
+        FOR_EACH (const char, path, folder_paths(arena, selected, ".icd"))
+            LIST_ADD(arena, vendors, read_entry(arena, path));
+    } else if (text_ends_with(selected, ".icd")) {
+        const char *installed = arena_format(arena, "%s/%s", standard_folder(), selected);
+        LIST_ADD(arena, vendors, read_entry(arena, file_exists(installed) ? installed : selected));
+    } else {
+        LIST_ADD(arena, vendors, arena_copy(arena, &(Vendor){selected, selected}, 1, sizeof(Vendor)));
+    }
+    return vendors;
+}
+
+/* The first is for ocl-icd. Khronos's loader finds no folder there, and goes by the second. */
+void select_vendor(const Vendor *vendor) {
+    environment_set("OCL_ICD_VENDORS", vendor->entry);
+    environment_set("OCL_ICD_FILENAMES", vendor->library);
+}
+
+void diagnose_vendor(Arena *arena, const Vendor *vendor, const DeviceSink *sink) {
+    Error error;
+    if (!*vendor->library)
+        sink->trouble(sink->context,
+                      arena_format(arena, "%s cannot be read or is empty; it should name a driver's library",
+                                   vendor->entry));
+    else if (!library_loads(vendor->library, &error))
+        sink->trouble(sink->context,
+                      arena_format(arena,
+                                   "%s names a library that cannot be loaded (%s); reinstall that driver, or "
+                                   "remove the entry",
+                                   vendor->entry, error.message));
+}
+
+void diagnose_unregistered(Arena *arena, Vendors vendors, const DeviceSink *sink) {
+    if (!file_is_folder(selection()) && !text_equal(selection(), standard_folder()))
+        return; /* The user has picked one driver. */
+    FOR_EACH (Vendor, vendor, vendors)
+        if (text_mentions(vendor->library, "libnvidia-opencl"))
+            return;
+    Error error;
+    if (library_loads(NVIDIA_LIBRARY, &error))
+        sink->trouble(
+            sink->context,
+            arena_format(arena,
+                         "NVIDIA's OpenCL library is installed, but no .icd file names it; as root, "
+                         "run 'mkdir -p %s && echo " NVIDIA_LIBRARY " > %s/nvidia.icd', or set "
+                         "OCL_ICD_VENDORS=" NVIDIA_LIBRARY,
+                         selection(), selection()));
+}

@@ -1,0 +1,114 @@
+#include "host/os/contention.h"
+
+#include "host/os/files.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 1 << 20 };
+/* The columns of a core's line in /proc/stat. */
+enum { IDLE = 3, IO_WAIT = 4, STOLEN = 7, COLUMNS };
+
+/* The kernel counts in ticks of 10 ms, so a short span is mostly rounding, and two ticks prove nothing. */
+static const double MIN_CAPACITY_SECONDS = 0.1, ROUNDING_SECONDS = 0.02;
+
+/* Empty if there is no such file. */
+static char *read_text(Arena *arena, const char *path) {
+    size_t size = 0;
+    Error error;
+    char *bytes = file_read(path, LARGEST_FILE, &size, &error);
+    char *text = arena_text(arena, bytes ? bytes : "");
+    free(bytes);
+    return text;
+}
+
+/* `list` is such as "0-3,8". */
+static bool is_listed(char *list, long core) {
+    do {
+        long first = strtol(list, &list, 10), last = *list == '-' ? strtol(list + 1, &list, 10) : first;
+        if (first <= core && core <= last)
+            return true;
+    } while (*list++ == ',');
+    return false;
+}
+
+/* NULL if unknown. */
+static char *allowed_cores(Arena *arena) {
+    static const char key[] = "Cpus_allowed_list:";
+    char *line = strstr(read_text(arena, "/proc/self/status"), key);
+    return line ? line + strlen(key) : NULL;
+}
+
+bool may_use_every_core(void) {
+    Arena *arena = arena_new();
+    char *allowed = allowed_cores(arena);
+    long core = 0, cores = sysconf(_SC_NPROCESSORS_ONLN);
+    while (allowed && core < cores && is_listed(allowed, core))
+        core++;
+    arena_free(arena);
+    return core == cores;
+}
+
+static void add_allowed_cores(Arena *arena, CoreTimes *times) {
+    static const char label[] = "\ncpu";
+    char *allowed = allowed_cores(arena);
+    double tick = 1 / (double)sysconf(_SC_CLK_TCK);
+    for (char *at = strstr(read_text(arena, "/proc/stat"), label); allowed && at; at = strstr(at, label)) {
+        at += strlen(label);
+        if (!isdigit((unsigned char)*at) || !is_listed(allowed, strtol(at, &at, 10)))
+            continue;
+        for (int column = 0; column < COLUMNS; column++) {
+            double seconds = tick * strtod(at, &at);
+            times->capacity += seconds;
+            times->busy += column == IDLE || column == IO_WAIT ? 0 : seconds;
+            times->stolen += column == STOLEN ? seconds : 0;
+        }
+    }
+}
+
+/* A thread's schedstat gives the nanoseconds that it ran, then those that it waited. */
+static void add_threads(Arena *arena, CoreTimes *times) {
+    FOR_EACH (const char, thread, folder_paths(arena, "/proc/self/task", "")) {
+        const char *second = strchr(read_text(arena, arena_format(arena, "%s/schedstat", thread)), ' ');
+        times->waiting += second ? strtod(second, NULL) / 1e9 : 0;
+    }
+}
+
+/* Children count as this process, because some drivers start a linker in a kernel's first launch. */
+static double own_seconds(int whose) {
+    struct rusage usage;
+    if (getrusage(whose, &usage) != 0)
+        return 0;
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+CoreTimes core_times(void) {
+    Arena *arena = arena_new();
+    CoreTimes times = {.own = own_seconds(RUSAGE_SELF) + own_seconds(RUSAGE_CHILDREN)};
+    add_allowed_cores(arena, &times);
+    add_threads(arena, &times);
+    arena_free(arena);
+    return times;
+}
+
+void core_times_add(CoreTimes *total, CoreTimes start) {
+    CoreTimes now = core_times();
+    total->capacity += now.capacity - start.capacity;
+    total->busy += now.busy - start.busy;
+    total->stolen += now.stolen - start.stolen;
+    total->own += now.own - start.own;
+    total->waiting += fmax(now.waiting - start.waiting, 0); /* A thread that ends takes its total with it. */
+}
+
+Contention contention_in(CoreTimes span) {
+    if (span.capacity < MIN_CAPACITY_SECONDS || span.own <= 0)
+        return (Contention){NAN, NAN};
+    double lost = span.waiting + span.stolen;
+    return (Contention){.others = fmax(span.busy - span.own - ROUNDING_SECONDS, 0) / span.capacity,
+                        .waiting = lost / (lost + span.own)};
+}

@@ -1,0 +1,26 @@
+/* Whether other work competes with this process for its cores. Linux tells; elsewhere it is unknown. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Running totals, in seconds. The cores are those that this process may use. */
+typedef struct {
+    double capacity, busy; /* Of the cores. */
+    double stolen;         /* From the cores, by a hypervisor. */
+    double own, waiting;   /* This process's threads: on a core, and in line for one. */
+} CoreTimes;
+
+/* Either share alone proves nothing: others may only fill idle time, and threads that outnumber their cores
+ * wait for each other. Both are NAN if the span was too short to tell. */
+typedef struct {
+    double others;  /* The share of the cores' time that other work took. */
+    double waiting; /* The share of the time in which this process could have run, but did not. */
+} Contention;
+
+/* False under taskset or a batch system's core limits, and where it is unknown. */
+bool may_use_every_core(void);
+
+CoreTimes core_times(void);
+/* Adds what has passed since `start` to `total`. */
+void core_times_add(CoreTimes *total, CoreTimes start);
+Contention contention_in(CoreTimes span);

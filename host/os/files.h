@@ -1,0 +1,36 @@
+/* Every file-system call of the product. With process.h, this is what a port replaces. */
+#pragma once
+
+#include "host/base/error.h"
+
+#include <stdio.h>
+
+/* The whole file ("-" is standard input) with a NUL after it, to be freed; NULL if unreadable or over
+ * `limit`. */
+char *file_read(const char *path, size_t limit, size_t *size, Error *error);
+
+/* Replaces the file in one step, so that a crash or a full disk leaves the earlier contents.
+ * "-" is standard output; a device or a pipe is written in place; a symbolic link is followed. */
+bool file_write(const char *path, const char *bytes, size_t size, Error *error);
+
+/* Whether file_write could write there now. Changes nothing, but clears away what killed writers left. */
+bool file_check_writable(const char *path, Error *error);
+/* Whether each file_write adds to what is there instead of replacing it. */
+bool file_is_stream(const char *path);
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+void file_remove(const char *path);
+
+typedef LIST_OF(const char) Paths;
+/* FOLDER/NAME for each name that ends with `suffix`, sorted; empty if the folder cannot be read. */
+Paths folder_paths(Arena *arena, const char *folder, const char *suffix);
+
+/* Whether both names lead to one existing file. */
+bool file_same(const char *first, const char *second);
+/* Whether it is a terminal, not a dumb one, and NO_COLOR is not set. */
+bool file_takes_colour(FILE *stream);
+bool file_is_terminal(FILE *stream);
+
+/* Creates STEM.EXTENSION, or else STEM-2.EXTENSION and so on, empty, and returns its name; NULL on failure.
+ */
+const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error);

@@ -1,0 +1,26 @@
+#include "host/probe/suite.h"
+
+#include "host/base/embedded.h"
+#include "host/base/text.h"
+
+#include <inttypes.h>
+
+const char *claim_rule(Arena *arena, const ClaimSpec *claim) {
+    return arena_text(arena, claim->rule);
+}
+
+const Probe *suite_probe(ProbeSuite suite, const char *id) {
+    FOR_EACH (const Probe, probe, suite)
+        if (text_equal(probe->id, id))
+            return probe;
+    return NULL;
+}
+
+const char *program_source(Arena *arena, const char *name) {
+    return arena_format(arena, "%s#line 1\n%s", embedded_file("kernels/common.cl"),
+                        embedded_file(arena_format(arena, "kernels/%s.cl", name)));
+}
+
+const char *probe_kernel_hash(Arena *arena, const Probe *probe) {
+    return arena_format(arena, "%016" PRIx64, text_hash(program_source(arena, probe->id)));
+}

@@ -1,0 +1,14 @@
+/* The keys of the facts that the harness records and the confidence stage reads. They are released. */
+#pragma once
+
+/* Recorded where the host's cores can affect a time: see host/os/contention.h. */
+#define FACT_OTHERS_SHARE "cores_taken_by_others"
+#define FACT_WAITING_SHARE "time_waiting_for_a_core"
+
+/* The reference kernel's multiply-adds per second. A probe has the median, and a peak's point has the rate
+ * just before or after its samples. */
+#define FACT_REFERENCE_THROUGHPUT "pace"
+
+/* Recorded if the probe had to keep below a limit that the driver advertises. */
+#define FACT_LOWERED_GROUP "lowered_group_size"
+#define FACT_LOWERED_BUFFER "lowered_buffer_bytes"

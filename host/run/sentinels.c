@@ -1,0 +1,195 @@
+/* Verifies a sequence without reading all its data: a few fresh words must come out where they should.
+ *
+ * Commands that depend on each other form a route. Only its two ends are touched, because a step between them
+ * that did nothing would pass on the last sample's stamps. */
+#include "host/run/transfer_buffers.h"
+
+#include <string.h>
+
+/* Per route, its two ends included. A stamp on the device costs a command, so many routes get fewer each. */
+enum { STAMPS = 8, STAMPS_IF_MANY = 3, MANY_ROUTES = 4 };
+/* A kernel's input up to this size is written whole. That takes one command, and Oclgrind forgets that the
+ * rest of a buffer was initialised when the host writes a part. */
+enum { WRITTEN_WHOLE = 64 << 10 };
+
+typedef struct {
+    size_t first, last; /* Commands. */
+    uint32_t added;
+    size_t count, offsets[STAMPS];
+    uint32_t sent[STAMPS], received[STAMPS];
+    char *whole; /* The input, if it is written whole. */
+} Route;
+
+struct Sentinels {
+    const Sequence *sequence;
+    Operation *operations;
+    QueueSet queues;
+    LIST_OF(Route) routes;
+    Operation *errands; /* Untimed commands that wait to be submitted together. */
+    size_t errand_count;
+};
+
+static bool same_spot(BufferOffset a, BufferOffset b) {
+    return a.store == b.store && a.offset == b.offset;
+}
+
+size_t command_before(const Sequence *sequence, size_t index) {
+    for (size_t earlier = index; earlier-- > 0;)
+        if (same_spot(sequence->commands[earlier].to, sequence->commands[index].from))
+            return earlier;
+    return index;
+}
+
+static Route *route_for(Arena *arena, Sentinels *sentinels, size_t index) {
+    size_t before = command_before(sentinels->sequence, index);
+    FOR_EACH (Route, route, sentinels->routes)
+        if (route->last == before)
+            return route;
+    Route *route = LIST_ADD(arena, sentinels->routes, ARENA_NEW(arena, Route));
+    route->first = index;
+    return route;
+}
+
+Sentinels *sentinels_plan(Bench *bench, const Sequence *sequence, Operation *operations) {
+    Sentinels *sentinels = ARENA_NEW(bench->arena, Sentinels);
+    *sentinels =
+        (Sentinels){sequence, operations, store_queues(sequence->commands->from.store, sequence->profiled)};
+    for (size_t i = 0; i < sequence->count; i++) {
+        Route *route = route_for(bench->arena, sentinels, i);
+        route->last = i;
+        route->added += sequence->commands[i].kernel.added;
+    }
+    size_t max = sentinels->routes.count < MANY_ROUTES ? STAMPS : STAMPS_IF_MANY, total = 0;
+    FOR_EACH (Route, route, sentinels->routes) {
+        const QueuedCommand *first = &sequence->commands[route->first];
+        size_t words = first->bytes / sizeof(uint32_t);
+        if (first->kind == COMMAND_KERNEL && first->bytes <= WRITTEN_WHOLE)
+            route->whole = arena_alloc(bench->arena, first->bytes, 1);
+        route->count = words < max ? words : max;
+        total += route->count;
+    }
+    sentinels->errands = ARENA_ARRAY(bench->arena, Operation, 2 * total);
+    return sentinels;
+}
+
+/* Both ends, and one random word in each of equal stretches between them. */
+static void draw(Random *random, Route *route, size_t words) {
+    for (size_t i = 0; i < route->count; i++) {
+        size_t word = i == 0 ? 0 : words - 1;
+        if (i > 0 && i + 1 < route->count) {
+            size_t stretch = (words - 2) / (route->count - 2);
+            word = 1 + (i - 1) * stretch + random_below(random, stretch);
+        }
+        route->offsets[i] = word * sizeof(uint32_t);
+        route->sent[i] = (uint32_t)random_next(random);
+        route->received[i] = POISON;
+    }
+}
+
+/* Writes or reads a route's words at a spot: at once if the host can reach it, otherwise as errands. */
+static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, BufferOffset spot,
+                  char *mapped, uint32_t *words) {
+    char *host = store_on_host(spot.store) ? (char *)spot.store->host + spot.offset : mapped;
+    for (size_t i = 0; i < route->count; i++)
+        if (!host)
+            sentinels->errands[sentinels->errand_count++] =
+                (Operation){.kind = kind,
+                            .queue = store_home_queue(spot.store),
+                            .memory = spot.store->buffer.memory,
+                            .offset = spot.offset + route->offsets[i],
+                            .bytes = sizeof *words,
+                            .host = &words[i]};
+        else if (kind == OPERATION_WRITE)
+            memcpy(host + route->offsets[i], &words[i], sizeof *words);
+        else
+            memcpy(&words[i], host + route->offsets[i], sizeof *words);
+}
+
+static bool run_errands(Bench *bench, Sentinels *sentinels, Error *error) {
+    double wall_ns;
+    size_t count = sentinels->errand_count;
+    sentinels->errand_count = 0;
+    return count == 0 || bench->driver->submit(bench->session, sentinels->queues, sentinels->errands, count,
+                                               &wall_ns, error);
+}
+
+static bool map_for_writing(Bench *bench, const Sentinels *sentinels, Operation *unmap, Error *error) {
+    double wall_ns;
+    Operation map = *unmap;
+    map.kind = OPERATION_MAP_TO_WRITE;
+    bool ok = bench->driver->submit(bench->session, sentinels->queues, &map, 1, &wall_ns, error);
+    unmap->host = map.host;
+    return ok;
+}
+
+bool sentinels_place(Bench *bench, Sentinels *sentinels, Error *error) {
+    FOR_EACH (Route, route, sentinels->routes) {
+        const QueuedCommand *first = &sentinels->sequence->commands[route->first];
+        BufferOffset end = sentinels->sequence->commands[route->last].to;
+        Operation *opening = &sentinels->operations[route->first];
+        /* Otherwise the other device could keep its copy from the last sample, and fetch only the stamps. */
+        if (first->from.store->place == PAIR_NEAR && !store_fill(bench, first->from.store, error))
+            return false;
+        if (first->kind == COMMAND_UNMAP && !map_for_writing(bench, sentinels, opening, error))
+            return false;
+        draw(&bench->order, route, first->bytes / sizeof(uint32_t));
+        if (!same_spot(end, first->from))
+            touch(sentinels, route, OPERATION_WRITE, end, NULL, route->received);
+        touch(sentinels, route, OPERATION_WRITE, first->from,
+              first->kind == COMMAND_UNMAP ? opening->host : route->whole, route->sent);
+        if (route->whole)
+            sentinels->errands[sentinels->errand_count++] =
+                (Operation){.kind = OPERATION_WRITE,
+                            .memory = first->from.store->buffer.memory,
+                            .bytes = first->bytes,
+                            .host = route->whole};
+    }
+    return run_errands(bench, sentinels, error);
+}
+
+static const char *describe_route(Arena *arena, const Sequence *sequence, const Route *route) {
+    static const char *const kinds[] = {
+        [COMMAND_COPY] = "a copy", [COMMAND_MAP] = "a map", [COMMAND_UNMAP] = "an unmap"};
+    const QueuedCommand *command = &sequence->commands[route->last];
+    if (route->first != route->last)
+        return "a chain of commands";
+    return command->kind == COMMAND_KERNEL ? arena_format(arena, "kernel %s", command->kernel.name)
+                                           : kinds[command->kind];
+}
+
+static bool arrived(Arena *arena, const Sequence *sequence, const Route *route, Error *error) {
+    for (size_t i = 0; i < route->count; i++) {
+        uint32_t expected = route->sent[i] + route->added;
+        if (route->received[i] == expected)
+            continue;
+        return set_error(error, "%s reported success, but the word at byte %zu of %zu %s",
+                         describe_route(arena, sequence, route), route->offsets[i],
+                         sequence->commands[route->first].bytes,
+                         route->received[i] == POISON ? "was never written"
+                                                      : arena_format(arena, "is 0x%08x instead of 0x%08x",
+                                                                     route->received[i], expected));
+    }
+    return true;
+}
+
+RunOutcome sentinels_check(Bench *bench, Sentinels *sentinels, Error *error) {
+    FOR_EACH (Route, route, sentinels->routes) {
+        const QueuedCommand *last = &sentinels->sequence->commands[route->last];
+        Operation closing = sentinels->operations[route->last];
+        for (size_t i = 0; i < route->count; i++)
+            route->received[i] = POISON;
+        touch(sentinels, route, OPERATION_READ, last->to, last->kind == COMMAND_MAP ? closing.host : NULL,
+              route->received);
+        if (last->kind == COMMAND_MAP) {
+            closing.kind = OPERATION_UNMAP;
+            closing.after = NULL;
+            sentinels->errands[sentinels->errand_count++] = closing;
+        }
+    }
+    if (!run_errands(bench, sentinels, error))
+        return COULD_NOT_RUN;
+    FOR_EACH (Route, route, sentinels->routes)
+        if (!arrived(bench->arena, sentinels->sequence, route, error))
+            return RAN_WRONG;
+    return RAN;
+}

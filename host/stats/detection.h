@@ -1,0 +1,10 @@
+/* What a detector concludes from a curve. */
+#pragma once
+
+#include "host/report/curve.h"
+
+typedef enum {
+    DETECTED,
+    NOT_PRESENT, /* The effect is measurably not there. */
+    NOT_CLEAR,   /* Noise or a short sweep hides the answer. */
+} Detection;

@@ -1,0 +1,223 @@
+#include "host/stats/estimate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* When the empty launch takes more than this share of a sample, the rest is too small to be timed... */
+static const double SWAMPING_SHARE = 0.9;
+/* ...and the interval is opened by this factor, so that nothing can be concluded from it. */
+static const double SWAMPED_DOUBT = 10;
+
+Estimate estimate_exact(double value) {
+    return (Estimate){value, value, value};
+}
+
+Estimate estimate_unknown(void) {
+    return estimate_exact(NAN);
+}
+
+bool estimate_known(Estimate estimate) {
+    return isfinite(estimate.value) && isfinite(estimate.low) && isfinite(estimate.high);
+}
+
+double estimate_spread(Estimate estimate) {
+    return estimate.high == estimate.low ? 0 : (estimate.high - estimate.low) / 2 / fabs(estimate.value);
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* How many samples may be dropped from each end while the rest still hold the median 95 times in 100. */
+static size_t droppable_samples(size_t count) {
+    double log_term = -(double)count * log(2), tail = 0;
+    for (size_t dropped = 0;; dropped++) {
+        tail += exp(log_term);
+        if (tail > 0.025)
+            return dropped - 1;
+        log_term += log((double)(count - dropped) / (double)(dropped + 1));
+    }
+}
+
+static double small_sample_factor(const double *samples, size_t count, double median) {
+    static const double student_t[] = {0, 0, 12.71, 4.30, 3.18, 2.78};
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(log(samples[i] / median), 2);
+    return count < 2 ? 1 : exp(student_t[count] * sqrt(squares / (double)((count - 1) * count)));
+}
+
+Estimate estimate_median(double *samples, size_t count) {
+    if (count == 0)
+        return estimate_unknown();
+    qsort(samples, count, sizeof *samples, compare_numbers);
+    double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    if (count < 6) {
+        double factor = small_sample_factor(samples, count, median);
+        return (Estimate){median, median / factor, median * factor};
+    }
+    size_t dropped = droppable_samples(count);
+    return (Estimate){median, samples[dropped], samples[count - 1 - dropped]};
+}
+
+Estimate estimate_scaled(Estimate estimate, double factor) {
+    double a = estimate.low * factor, b = estimate.high * factor;
+    return (Estimate){estimate.value * factor, factor < 0 ? b : a, factor < 0 ? a : b};
+}
+
+Estimate estimate_sum(Estimate a, Estimate b) {
+    double value = a.value + b.value;
+    return (Estimate){value, value - hypot(a.value - a.low, b.value - b.low),
+                      value + hypot(a.high - a.value, b.high - b.value)};
+}
+
+Estimate estimate_difference(Estimate a, Estimate b) {
+    return estimate_sum(a, estimate_scaled(b, -1));
+}
+
+Estimate estimate_product(Estimate a, Estimate b) {
+    double value = a.value * b.value;
+    return (Estimate){value, value / exp(hypot(log(a.value / a.low), log(b.value / b.low))),
+                      value * exp(hypot(log(a.high / a.value), log(b.high / b.value)))};
+}
+
+static Estimate reciprocal(Estimate estimate) {
+    return (Estimate){1 / estimate.value, 1 / estimate.high, 1 / estimate.low};
+}
+
+Estimate estimate_quotient(Estimate a, Estimate b) {
+    return estimate_product(a, reciprocal(b));
+}
+
+Estimate estimate_larger(Estimate a, Estimate b) {
+    if (!estimate_known(a) || !estimate_known(b))
+        return estimate_unknown();
+    return (Estimate){fmax(a.value, b.value), fmax(a.low, b.low), fmax(a.high, b.high)};
+}
+
+Estimate estimate_smaller(Estimate a, Estimate b) {
+    return estimate_scaled(estimate_larger(estimate_scaled(a, -1), estimate_scaled(b, -1)), -1);
+}
+
+Estimate point_estimate(const Point *point) {
+    return point ? (Estimate){point->y, point->low, point->high} : estimate_unknown();
+}
+
+static bool is_swamped(const Point *point) {
+    for (size_t i = 0; i < point->samples_ns.count; i++)
+        if (point->overhead_ns > SWAMPING_SHARE * point->samples_ns.values[i])
+            return true;
+    return false;
+}
+
+/* The median over rounds of the point's cost, divided by the baseline's if there is one. */
+static Estimate median_cost(const Point *point, const Point *baseline) {
+    const Point *const pair[] = {point, baseline};
+    size_t count = point->samples_ns.count;
+    if (baseline && baseline->samples_ns.count < count)
+        count = baseline->samples_ns.count;
+    double *costs = must_allocate(calloc(count + 1, sizeof *costs));
+    bool usable = true, doubtful = false;
+    for (size_t side = 0; side < 2 && pair[side]; side++) {
+        bool swamped = is_swamped(pair[side]);
+        double overhead = swamped ? 0 : fmax(pair[side]->overhead_ns, 0);
+        doubtful |= swamped;
+        for (size_t i = 0; i < count; i++) {
+            double cost = (pair[side]->samples_ns.values[i] - overhead) / pair[side]->work;
+            costs[i] = side == 0 ? cost : costs[i] / cost;
+            usable &= isfinite(costs[i]) && costs[i] > 0;
+        }
+    }
+    Estimate cost = estimate_median(costs, usable ? count : 0);
+    free(costs);
+    return doubtful ? (Estimate){cost.value, cost.low / SWAMPED_DOUBT, cost.high * SWAMPED_DOUBT} : cost;
+}
+
+Estimate point_cost(const Point *point) {
+    return point ? median_cost(point, NULL) : estimate_unknown();
+}
+
+Estimate cost_ratio(const Point *point, const Point *baseline) {
+    return point && baseline ? median_cost(point, baseline) : estimate_unknown();
+}
+
+/* A count made on the device is a lower bound, so the largest is the best; the low end shows how the rest
+ * fell short. */
+static Estimate largest_count(const Point *point) {
+    Estimate count = estimate_unknown();
+    for (size_t i = 0; i < point->counts.count; i++) {
+        count.value = count.high = fmax(count.value, point->counts.values[i]);
+        count.low = fmin(count.low, point->counts.values[i]);
+    }
+    return count;
+}
+
+static Estimate derive_point(const Point *point, Metric metric, const Point *baseline) {
+    switch (metric) {
+    case METRIC_COST:
+        return point_cost(point);
+    case METRIC_RATE:
+        return estimate_scaled(reciprocal(point_cost(point)), 1e9);
+    case METRIC_SLOWDOWN:
+        return cost_ratio(point, baseline);
+    case METRIC_COUNT:
+        return largest_count(point);
+    }
+    return estimate_unknown();
+}
+
+const Point *baseline_point(const ProbeRecord *record, const Series *series) {
+    if (series->metric != METRIC_SLOWDOWN)
+        return NULL;
+    const Series *reference = series->baseline ? probe_series(record, series->baseline) : series;
+    return reference && reference->points.count ? reference->points.items[0] : NULL;
+}
+
+void derive_points(ProbeRecord *record) {
+    FOR_EACH (Series, series, record->series) {
+        const Point *baseline = baseline_point(record, series);
+        FOR_EACH (Point, point, series->points) {
+            Estimate y = derive_point(point, series->metric, baseline);
+            if (!estimate_known(y))
+                y = estimate_unknown();
+            point->y = y.value;
+            point->low = y.low;
+            point->high = y.high;
+        }
+    }
+}
+
+static int compare_x(const void *a, const void *b) {
+    return compare_numbers(&((const CurvePoint *)a)->x, &((const CurvePoint *)b)->x);
+}
+
+Curve series_curve(Arena *arena, const Series *series) {
+    if (!series)
+        return (Curve){0};
+    Curve curve = {ARENA_ARRAY(arena, CurvePoint, series->points.count), 0};
+    FOR_EACH (Point, point, series->points)
+        if (estimate_known(point_estimate(point)))
+            curve.points[curve.count++] = (CurvePoint){point->x, point->y, point->low, point->high};
+    qsort(curve.points, curve.count, sizeof *curve.points, compare_x);
+    return curve;
+}
+
+Estimate series_misfit(const Series *series) {
+    Estimate squares = estimate_exact(0);
+    double count = 0;
+    for (size_t i = 0; series && i < series->points.count; i++) {
+        const Point *point = series->points.items[i];
+        if (!(point->low > 0 && point->predicted > 0))
+            continue;
+        double below = log(point->predicted / point->low), above = log(point->high / point->predicted);
+        squares.value += pow(log(point->y / point->predicted), 2);
+        squares.low += pow(fmin(0, fmin(below, above)), 2);
+        squares.high += pow(fmax(below, above), 2);
+        count++;
+    }
+    if (count < 2) /* One point is no curve, and is often the baseline itself. */
+        return estimate_unknown();
+    return (Estimate){exp(sqrt(squares.value / count)), exp(sqrt(squares.low / count)),
+                      exp(sqrt(squares.high / count))};
+}

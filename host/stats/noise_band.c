@@ -1,0 +1,107 @@
+#include "host/stats/noise_band.h"
+
+#include <math.h>
+
+/* Under half of the 1 in 20 that is aimed at, because real noise has longer tails than the model. */
+static const double FALSE_ALARM_RATE = 0.02;
+/* No timing repeats to better than 0.1%; this also keeps the logarithm of a variance finite. */
+static const double MIN_VARIANCE = 1e-6;
+/* The other figures count as at least 2 extra runs, or a lucky trio of runs would be believed. They count as
+ * at most 8, because figures of one run share its disturbances and so say less than their number suggests. */
+enum { MIN_POOL_DEGREES = 2, MAX_POOL_DEGREES = 8 };
+/* A lone run's interval is trusted as much as the scatter of three runs. */
+enum { LONE_RUN_DEGREES = 2 };
+/* With this many degrees of freedom, t is as good as normal. */
+enum { MAX_DEGREES = 200, BISECTIONS = 50 };
+/* From here on, two terms of the asymptotic series give digamma and trigamma to five digits. */
+static const double SERIES_START = 10;
+
+/* P(|t| < sqrt(degrees) tan(angle)), by the finite series for whole degrees of freedom. */
+static double student_central(double angle, int degrees) {
+    int odd = degrees % 2;
+    double term = odd ? cos(angle) : 1;
+    double sum = 0;
+    for (int power = odd; power <= degrees - 2; power += 2) {
+        sum += term;
+        term *= cos(angle) * cos(angle) * (power + 1) / (power + 2);
+    }
+    return odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double student_quantile(double tail, int degrees) {
+    double low = 0;
+    double high = M_PI_2;
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (low + high) / 2;
+        if (student_central(middle, degrees) < 1 - 2 * tail)
+            low = middle;
+        else
+            high = middle;
+    }
+    return sqrt(degrees) * tan(low);
+}
+
+static double digamma(double x) {
+    return x < SERIES_START ? digamma(x + 1) - 1 / x : log(x) - 1 / (2 * x) - 1 / (12 * x * x);
+}
+
+static double trigamma(double x) {
+    return x < SERIES_START ? trigamma(x + 1) + 1 / (x * x) : 1 / x + 1 / (2 * x * x) + 1 / (6 * x * x * x);
+}
+
+/* The logarithm of a sample variance is biased by this much, and has a variance of trigamma(degrees / 2). */
+static double log_bias(int degrees) {
+    return digamma(degrees / 2.0) - log(degrees / 2.0);
+}
+
+static int own_degrees(const Noise *noise) {
+    if (noise->runs < 2)
+        return LONE_RUN_DEGREES;
+    return noise->runs > MAX_DEGREES ? MAX_DEGREES : (int)noise->runs - 1;
+}
+
+/* Runs cannot really agree better than each run's own samples allow. */
+static double own_variance(const Noise *noise) {
+    return fmax(fmax(noise->between_runs, noise->within_runs), MIN_VARIANCE);
+}
+
+static double unbiased_log_variance(const Noise *noise) {
+    return log(own_variance(noise)) - log_bias(own_degrees(noise));
+}
+
+typedef struct {
+    double variance;
+    int degrees; /* What the pool is worth, in runs: more when the figures are about equally noisy. */
+} Pool;
+
+static Pool pool_of(const Noise *noises, size_t count) {
+    Pool pool = {0, 0};
+    if (count < 2)
+        return pool;
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += unbiased_log_variance(&noises[i]) / (double)count;
+    double real_spread = 0;
+    for (size_t i = 0; i < count; i++)
+        real_spread += pow(unbiased_log_variance(&noises[i]) - mean, 2) / (double)(count - 1) -
+                       trigamma(own_degrees(&noises[i]) / 2.0) / (double)count;
+    pool.degrees = MIN_POOL_DEGREES;
+    while (pool.degrees < MAX_POOL_DEGREES && (size_t)pool.degrees < count &&
+           trigamma((pool.degrees + 1) / 2.0) >= real_spread)
+        pool.degrees++;
+    pool.variance = exp(mean + log_bias(pool.degrees));
+    return pool;
+}
+
+void noise_bands(Noise *noises, size_t count, size_t gated) {
+    Pool pool = pool_of(noises, count);
+    double tail = FALSE_ALARM_RATE / (double)(gated > 0 ? gated : 1);
+    for (size_t i = 0; i < count; i++) {
+        Noise *noise = &noises[i];
+        int own = own_degrees(noise);
+        double variance = (pool.degrees * pool.variance + own * own_variance(noise)) / (pool.degrees + own);
+        double new_variance = fmax(variance, noise->within_new_run);
+        noise->band =
+            student_quantile(tail, pool.degrees + own) * sqrt(new_variance + variance / (double)noise->runs);
+    }
+}

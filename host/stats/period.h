@@ -1,0 +1,20 @@
+/* The period of banked memory, from a curve of cost per access (y) against stride in elements (x). */
+#pragma once
+
+#include "host/stats/detection.h"
+
+typedef struct {
+    /* NOT_PRESENT: up to a stride of 32, powers of two cost what odd strides do. NOT_CLEAR: the sweep stops
+     * before twice the period, is too noisy, or has peaks that banks would not make. */
+    Detection detection;
+    const char *reason; /* static */
+    double period;      /* in elements; 0 unless DETECTED */
+    double floor;       /* the median cost of the odd strides, which never conflict; 0 if there are none */
+    double peak;        /* the cost at the period; 0 unless DETECTED */
+} Period;
+
+/* With P banks, cost depends only on gcd(stride, P): it doubles with each power of two up to P and no
+ * further. More or fewer lanes than banks change the floor and the peak, not P. The sweep needs the powers of
+ * two from P / 2 to 2P and some odd strides, one of them above P / 2. Strides that are not whole and positive
+ * are ignored. */
+Period detect_period(Curve curve);

@@ -1,0 +1,80 @@
+#include "host/stats/staircase.h"
+
+#include "host/stats/scatter.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Sizes within 2% of each other say nothing more about a capacity, so they are pooled. */
+static const double FINEST_OCTAVES = 1.0 / 32;
+
+static CurvePoint pooled_point(Curve pool) {
+    CurvePoint point = pool.points[(pool.count - 1) / 2];
+    double median = curve_quantile(pool, 0.5);
+    point.low += median - point.y;
+    point.high += median - point.y;
+    point.y = median;
+    return point;
+}
+
+static void condense(Staircase *staircase, Curve curve) {
+    staircase->count = 0;
+    if (curve.count == 0)
+        return;
+    double octaves = log2(curve.points[curve.count - 1].x) - log2(curve.points[0].x);
+    double pool_ratio = exp2(fmax(FINEST_OCTAVES, octaves / (STAIRCASE_MAX_POINTS - 1)));
+    for (size_t first = 0; first < curve.count && staircase->count < STAIRCASE_MAX_POINTS;) {
+        Curve pool = curve_between(curve, curve.points[first].x, curve.points[first].x * pool_ratio);
+        CurvePoint point = pooled_point(pool);
+        first += pool.count;
+        if (point.y > 0 && isfinite(point.y))
+            staircase->points[staircase->count++] = point;
+    }
+}
+
+static void insert_sorted(double *values, size_t count, double value) {
+    size_t place = count;
+    for (; place > 0 && values[place - 1] > value; place--)
+        values[place] = values[place - 1];
+    values[place] = value;
+}
+
+/* Isotonic regression by the "slope trick": `bends` are the corners of the least error so far as a function
+ * of the last height. Ties go to the lower fit, because disturbances only ever add time. */
+static void fit_heights(Staircase *staircase) {
+    double bends[STAIRCASE_MAX_POINTS + 1];
+    for (size_t i = 0; i < staircase->count; i++) {
+        double height = log(staircase->points[i].y);
+        insert_sorted(bends, i, height);
+        insert_sorted(bends, i + 1, height);
+        staircase->height[i] = bends[i];
+    }
+    for (size_t i = staircase->count; i-- > 1;)
+        staircase->height[i - 1] = fmin(staircase->height[i - 1], staircase->height[i]);
+}
+
+void staircase_fit(Staircase *staircase, Curve curve) {
+    condense(staircase, curve_between(curve, DBL_MIN, INFINITY));
+    for (size_t i = 0; i < staircase->count; i++)
+        staircase->octave[i] = log2(staircase->points[i].x);
+    fit_heights(staircase);
+}
+
+double staircase_height(const Staircase *staircase, double octave) {
+    size_t below = 0;
+    size_t above = staircase->count - 1;
+    if (octave <= staircase->octave[below])
+        return staircase->height[below];
+    if (octave >= staircase->octave[above])
+        return staircase->height[above];
+    while (above - below > 1) {
+        size_t middle = (below + above) / 2;
+        if (staircase->octave[middle] <= octave)
+            below = middle;
+        else
+            above = middle;
+    }
+    double share =
+        (octave - staircase->octave[below]) / (staircase->octave[above] - staircase->octave[below]);
+    return staircase->height[below] + (staircase->height[above] - staircase->height[below]) * share;
+}

@@ -1,0 +1,20 @@
+# What `cmake --install` and `cpack` deliver.
+include(GNUInstallDirs)
+install(TARGETS warpgauge)
+install(PROGRAMS scripts/gpu-acceptance TYPE BIN RENAME warpgauge-acceptance)
+install(FILES scripts/packaging/warpgauge.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES scripts/packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME warpgauge)
+install(FILES docs/report.schema.json scripts/fleet.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/warpgauge)
+install(DIRECTORY expectations DESTINATION ${CMAKE_INSTALL_DATADIR}/warpgauge)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The warpgauge maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+include(CPack)
