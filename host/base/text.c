@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_WORD = 64 };
 
@@ -26,10 +25,20 @@ const char *text_replaced(Arena *arena, const char *text, const char *word, cons
                         text_replaced(arena, place + strlen(word), word, replacement));
 }
 
+bool text_starts_with_ignoring_case(const char *text, const char *prefix) {
+    for (; *prefix; text++, prefix++)
+        if (tolower((unsigned char)*text) != tolower((unsigned char)*prefix))
+            return false;
+    return true;
+}
+
+bool text_equal_ignoring_case(const char *a, const char *b) {
+    return strlen(a) == strlen(b) && text_starts_with_ignoring_case(a, b);
+}
+
 bool text_mentions(const char *text, const char *part) {
-    size_t length = strlen(part);
     for (; text && *text; text++)
-        if (strncasecmp(text, part, length) == 0)
+        if (text_starts_with_ignoring_case(text, part))
             return true;
     return false;
 }

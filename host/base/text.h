@@ -11,6 +11,9 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* These two ignore the case of ASCII letters, and do not accept NULL. */
+bool text_equal_ignoring_case(const char *a, const char *b);
+bool text_starts_with_ignoring_case(const char *text, const char *prefix);
 /* Whether `part` occurs in `text`, ignoring ASCII case. NULL contains nothing. */
 bool text_mentions(const char *text, const char *part);
 

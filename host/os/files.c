@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -202,4 +203,19 @@ const char *file_claim_new(Arena *arena, const char *stem, const char *extension
             return NULL;
         }
     }
+}
+
+FILE *text_stream_open(TextStream *stream) {
+    return stream->file = must_allocate(open_memstream(&stream->text, &stream->size));
+}
+
+char *text_stream_close(Arena *arena, TextStream *stream) {
+    char *written = must_allocate(fclose(stream->file) == 0 ? stream->text : NULL);
+    char *text = arena_text(arena, written);
+    free(written);
+    return text;
+}
+
+bool wildcard_matches(const char *pattern, const char *text) {
+    return fnmatch(pattern, text, 0) == 0;
 }

@@ -34,3 +34,18 @@ bool file_is_terminal(FILE *stream);
 /* Creates STEM.EXTENSION, or else STEM-2.EXTENSION and so on, empty, and returns its name; NULL on failure.
  */
 const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error);
+
+/* A stream that collects what is written to it in memory. It must not be moved while it is open. */
+typedef struct {
+    FILE *file;
+    char *text;
+    size_t size;
+} TextStream;
+
+/* Opens the stream and returns its `file`. */
+FILE *text_stream_open(TextStream *stream);
+/* Closes the stream and returns all that was written to it, as a string in `arena`. */
+char *text_stream_close(Arena *arena, TextStream *stream);
+
+/* Whether the whole of `text` matches a pattern with the shell's wildcards: *, ? and [...]. */
+bool wildcard_matches(const char *pattern, const char *text);
