@@ -25,6 +25,8 @@ bool bench_tiny(const Bench *bench);
 size_t bench_work(const Bench *bench, size_t sufficient, size_t full);
 /* Whether the device's times can be set beside those of work on the host: they are real, and long enough. */
 bool bench_comparable_with_host(const Bench *bench);
+/* Whether there is time for points that are slow and add little. It is true at thorough effort. */
+bool bench_exhaustive(const Bench *bench);
 ProbeRecord *bench_record(Bench *bench);
 Arena *bench_arena(Bench *bench); /* Outlives all sampling: launch contexts and labels go here. */
 Random *bench_random(Bench *bench);

@@ -30,6 +30,10 @@ bool bench_comparable_with_host(const Bench *bench) {
     return !bench_tiny(bench) && !bench_device(bench)->simulated;
 }
 
+bool bench_exhaustive(const Bench *bench) {
+    return bench_effort(bench) == EFFORT_THOROUGH;
+}
+
 ProbeRecord *bench_record(Bench *bench) {
     return bench->record;
 }
