@@ -69,7 +69,7 @@ Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns) {
 static Detection record_map_copies(const ProbeRecord *record) {
     const Series *series = record && record->status == PROBE_OK ? probe_series(record, "map_or_copy") : NULL;
     return map_copies(point_estimate(series_case(series, "map")),
-                      point_estimate(series_case(series, "map one word")),
+                      point_estimate(series_case(series, "map_one_word")),
                       point_estimate(series_case(series, "copy")));
 }
 

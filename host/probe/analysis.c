@@ -4,6 +4,7 @@
 #include "host/base/text.h"
 #include "host/probe/disturbance.h"
 #include "host/probe/throttling.h"
+#include "host/report/migration.h"
 #include "host/report/units.h"
 
 #include <assert.h>
@@ -20,7 +21,7 @@ Point *analysis_point(const Analysis *analysis, const char *series, double x) {
 }
 
 Point *analysis_case(const Analysis *analysis, const char *series, const char *label) {
-    return series_case(analysis_series(analysis, series), label);
+    return series_case(analysis_series(analysis, series), id_of_released_label(analysis->arena, label));
 }
 
 Estimate case_estimate(const Analysis *analysis, const char *series, const char *label) {

@@ -1,5 +1,7 @@
 #include "host/probe/series.h"
 
+#include "host/report/migration.h"
+
 Series *bench_series(Bench *bench, Series series) {
     if (series.metric == METRIC_SLOWDOWN && !series.y.name)
         series.y = (Axis){.name = "slowdown", .unit = "ratio", .log = series.y.log};
@@ -15,19 +17,20 @@ Series series_like(Series pattern, const char *id, const char *legend) {
     return pattern;
 }
 
-static Point *named(Point *point, const char *label) {
+static Point *named(Bench *bench, Point *point, const char *label) {
+    point->id = id_of_released_label(bench_arena(bench), label);
     point->label = label;
     return point;
 }
 
 Point *bench_case(Bench *bench, Series *series, const char *label, const Launch *launch) {
-    return named(bench_point(bench, series, (double)series->points.count, launch), label);
+    return named(bench, bench_point(bench, series, (double)series->points.count, launch), label);
 }
 
 Point *bench_sequence_case(Bench *bench, Series *series, const char *label, Sequence sequence) {
-    return named(bench_sequence(bench, series, (double)series->points.count, sequence), label);
+    return named(bench, bench_sequence(bench, series, (double)series->points.count, sequence), label);
 }
 
 Point *bench_host_case(Bench *bench, Series *series, const char *label, HostWork work) {
-    return named(bench_host_point(bench, series, (double)series->points.count, work), label);
+    return named(bench, bench_host_point(bench, series, (double)series->points.count, work), label);
 }

@@ -60,8 +60,7 @@ static void add_curves(Pool *pool, Curves *curves, const ProbeRecord *probe) {
         const Series *wanted = curves->record->series.items[s], *series = probe_series(probe, wanted->id);
         for (size_t p = 0; series && p < wanted->points.count; p++) {
             const Point *like = wanted->points.items[p];
-            const Point *point =
-                like->label ? series_case(series, like->label) : series_point(series, like->x);
+            const Point *point = like->id ? series_case(series, like->id) : series_point(series, like->x);
             if (point)
                 spread_add(pool->arena, &curves->spreads[s][p], point->y, point->low, point->high);
         }

@@ -4,6 +4,7 @@
 #include "host/report/consistency.h"
 #include "host/report/decode.h"
 #include "host/report/json_syntax.h"
+#include "host/report/migration.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -176,7 +177,9 @@ Report *report_parse(const char *name, const char *text, Error *error) {
                 report_consistent(report, error)))
         ok = set_error(error, "%s: %s", name, error->message + strspn(error->message, ".: "));
     cJSON_Delete(json);
-    if (!ok)
+    if (ok)
+        report_migrate(report);
+    else
         report_free(report);
     return ok ? report : NULL;
 }

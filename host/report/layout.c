@@ -25,6 +25,7 @@ static const Layout span_layout = LAYOUT(span_fields, true);
 #define RECORD Point
 static const Field point_fields[] = {
     NUMBER(x, REQUIRED),
+    TEXT(id, 0),
     TEXT(label, 0),
     NUMBER(y, ALWAYS | ROUNDED),
     NUMBER(low, ALWAYS | ROUNDED),

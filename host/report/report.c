@@ -95,9 +95,9 @@ Point *series_point(const Series *series, double x) {
     return NULL;
 }
 
-Point *series_case(const Series *series, const char *label) {
+Point *series_case(const Series *series, const char *id) {
     for (size_t i = 0; series && i < series->points.count; i++)
-        if (text_equal(series->points.items[i]->label, label))
+        if (text_equal(series->points.items[i]->id, id))
             return series->points.items[i];
     return NULL;
 }

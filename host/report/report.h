@@ -73,8 +73,10 @@ typedef struct {
 } Span;
 
 typedef struct {
-    double x;          /* required */
-    const char *label; /* Names a case, in a series whose x only counts the cases. */
+    double x; /* required */
+    /* A case is a point with a name, in a series whose x only counts the cases. The id is its key, and the
+     * label is only for display. */
+    const char *id, *label;
     /* Derived by the analysis: the median, its 95% interval, and what the documents' model expects. */
     double y, low, high, predicted;
     double work;        /* Done in each sample. */
@@ -240,7 +242,7 @@ Finding *report_finding(const Report *report, const char *id);
 Claim *report_claim(const Report *report, const char *id);
 Series *probe_series(const ProbeRecord *probe, const char *id);
 Point *series_point(const Series *series, double x);
-Point *series_case(const Series *series, const char *label);
+Point *series_case(const Series *series, const char *id);
 double fact_get(Facts facts, const char *key);
 
 void fact_set(Arena *arena, Facts *facts, const char *key, double value);

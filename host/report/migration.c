@@ -1,0 +1,22 @@
+#include "host/report/migration.h"
+
+#include <ctype.h>
+
+const char *id_of_released_label(Arena *arena, const char *label) {
+    char *id = arena_text(arena, label), *end = id;
+    for (const unsigned char *at = (const unsigned char *)label; *at; at++)
+        if (isalnum(*at) || *at >= 0x80)
+            *end++ = (char)tolower(*at);
+        else if (end == id || end[-1] != '_')
+            *end++ = '_';
+    *end = '\0';
+    return id;
+}
+
+void report_migrate(Report *report) {
+    FOR_EACH (ProbeRecord, probe, report->probes)
+        FOR_EACH (Series, series, probe->series)
+            FOR_EACH (Point, point, series->points)
+                if (point->label && !point->id)
+                    point->id = id_of_released_label(report->arena, point->label);
+}
