@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-enum { KERNEL_SPILL_MEM_SIZE_INTEL = 0x4109 };
-
 static const char *build_log(Session *session, cl_program program) {
     size_t size = 0;
     if (clGetProgramBuildInfo(program, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
@@ -91,8 +89,8 @@ static double kernel_number(const Session *session, cl_kernel kernel, cl_kernel_
 static RegisterUse register_use(const Session *session, const Program *program, cl_kernel kernel,
                                 const char *name) {
     if (program->tells_spills)
-        return (RegisterUse){NAN,
-                             kernel_number(session, kernel, KERNEL_SPILL_MEM_SIZE_INTEL, sizeof(cl_ulong))};
+        return (RegisterUse){
+            NAN, kernel_number(session, kernel, CL_KERNEL_SPILL_MEM_SIZE_INTEL, sizeof(cl_ulong))};
     return program->log ? registers_from_nvidia_log(program->log, name)
                         : registers_from_amd_binary(program->binary, program->binary_size, name);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NV_COMPUTE_CAPABILITY_MAJOR = 0x4000, SUB_GROUP_SIZES_INTEL = 0x4108, LONGEST_ANSWER = 1 << 16 };
+enum { LONGEST_ANSWER = 1 << 16 };
 
 /* Mobile drivers give clocks such as 1 or 5 MHz. */
 static const double SLOWEST_CREDIBLE_HZ = 50e6;
@@ -27,14 +27,14 @@ static const struct {
     {"line_bytes", CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE},
     {"timer_resolution_ns", CL_DEVICE_PROFILING_TIMER_RESOLUTION},
     {"native_float_width", CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT},
-    {"compute_capability", NV_COMPUTE_CAPABILITY_MAJOR, NVIDIA},
-    {"registers_per_group", 0x4002, NVIDIA},
-    {"warp_width", 0x4003, NVIDIA},
-    {"simds_per_unit", 0x4040, AMD},
-    {"simd_width", 0x4041, AMD},
-    {"warp_width", 0x4043, AMD},
-    {"local_bytes_per_unit", 0x4047, AMD},
-    {"local_banks", 0x4048, AMD},
+    {"compute_capability", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, NVIDIA},
+    {"registers_per_group", CL_DEVICE_REGISTERS_PER_BLOCK_NV, NVIDIA},
+    {"warp_width", CL_DEVICE_WARP_SIZE_NV, NVIDIA},
+    {"simds_per_unit", CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, AMD},
+    {"simd_width", CL_DEVICE_SIMD_WIDTH_AMD, AMD},
+    {"warp_width", CL_DEVICE_WAVEFRONT_WIDTH_AMD, AMD},
+    {"local_bytes_per_unit", CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, AMD},
+    {"local_banks", CL_DEVICE_LOCAL_MEM_BANKS_AMD, AMD},
 };
 
 /* Extensions leave their answers' types open, so the size that comes back decides. */
@@ -113,7 +113,7 @@ static const char *family_of(const Device *device) {
 /* Intel's drivers let a kernel choose its warp width from a list. */
 static void report_sub_group_sizes(Arena *arena, cl_device_id id, Facts *reported) {
     size_t sizes[16] = {0};
-    clGetDeviceInfo(id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
     for (size_t i = 0; i < COUNT_OF(sizes) && sizes[i]; i++) {
         double size = (double)sizes[i];
         fact_set(arena, reported, "narrowest_warp", fmin(size, fact_get(*reported, "narrowest_warp")));

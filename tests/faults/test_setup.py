@@ -48,6 +48,33 @@ def test_an_empty_platform_hides_nothing(tmp_path):
     assert len(found["problems"]) == 1 and "'Mock' has no device" in found["problems"][0]
 
 
+@pytest.mark.parametrize(
+    "extension, reported",
+    [
+        ("cl_khr_fp64", {}),
+        (
+            "cl_nv_device_attribute_query",
+            {"compute_capability": 101, "registers_per_group": 102, "warp_width": 103},
+        ),
+        (
+            "cl_amd_device_attribute_query",
+            {
+                "simds_per_unit": 201,
+                "simd_width": 202,
+                "warp_width": 203,
+                "local_bytes_per_unit": 204,
+                "local_banks": 205,
+            },
+        ),
+        ("cl_intel_required_subgroup_size", {"narrowest_warp": 301, "widest_warp": 303}),
+    ],
+)
+def test_each_vendor_query_is_reported_under_its_own_key(extension, reported, tmp_path):
+    env = {**vendors(tmp_path, pocl=False, mock=MOCK_DRIVER), "MOCK_EXTENSIONS": extension}
+    (device,) = listing(env, status=3)["devices"]
+    assert device.get("reported", {}) == reported
+
+
 def test_an_entry_without_its_library_is_named(tmp_path):
     found = listing(vendors(tmp_path, gone="libgone.so.1", hollow=""))
     assert len(found["devices"]) == 1

@@ -65,3 +65,18 @@ def test_false_times_of_copies_stay_out_of_the_timeline():
         for point in points
         for span in point.get("timeline", [])
     )
+
+
+def test_no_sample_comes_from_the_time_in_which_the_device_warms_up():
+    # The warm-up lasts 60 ms at standard effort.
+    report = measure_with("banks", "--set", "banks.strides=1..4", pace=PACE_NS, cold=55e6)
+    assert_true_times(report)
+
+
+def test_the_time_budget_ends_the_sampling_of_a_slow_and_noisy_device():
+    budget_ns, min_samples, max_samples = 0.6e9, 9, 19  # At quick effort.
+    report = measure_with(*SMALL_BANKS, pace=50 * PACE_NS, scatter=2, kernel="probe")
+    points = report.points("banks", "stride")
+    assert {point["stop"] for point in points} == {"budget"}
+    assert all(min_samples <= len(point["samples_ns"]) < max_samples for point in points)
+    assert sum(sum(point["samples_ns"]) for point in all_points(report, "banks")) > 0.99 * budget_ns

@@ -31,6 +31,14 @@ def test_missing_work_is_wrong_output(fault):
     assert_nothing_concluded(report, "banks")
 
 
+def test_a_dropped_launch_cannot_pass_on_the_output_of_an_identical_one():
+    # At this pace one iteration is long enough, so the calibration's second launch repeats its first.
+    report = measure_with(
+        *ONE_STRIDE, pace=100 * PACE_NS, kernel="probe", work="none", start=2, stop=3, status=4
+    )
+    assert statuses(report) == ["wrong_output"] and "wrote nothing" in report.probe("banks")["reason"]
+
+
 @pytest.mark.parametrize("timer", ["auto", "host"])
 @pytest.mark.parametrize("dropped", ["read", "write,read"])
 def test_a_device_that_falls_silent_cannot_pass_on_its_last_output(dropped, timer):

@@ -8,6 +8,7 @@ Time:
     time            a factor; zero, constant, reversed, no-start or missing; coarse or wrapped, by `tick`
     no_profiling    refuses a profiling queue
     scatter, throttle, speedup   change the paced time: at random, by a share a launch, or by a factor
+    cold            halves the paced speed until the device has worked for this many nanoseconds
 Work:
     work            none, half, cut, one-group-cut, or refused
     drop            "write", "read" or both, of at least `drop_from_bytes`

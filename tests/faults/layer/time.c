@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 static const double ROUND_TRIP_NS = 10e3, SET_UP_NS = 200, READING_NS = 50, CONSTANT_NS = 700e3;
+static const double COLD_SLOWDOWN = 2;
 /* Past 2^53, as stamps that count from 1970 are. */
 static const cl_ulong EPOCH_NS = 1700000000000000000;
 
@@ -37,6 +38,10 @@ void pace_launch(cl_uint iterations) {
         work_ns *= 1 + number("throttle", 0) * (double)hits++;
     if (latest.hit && setting("speedup") && fired("speedup"))
         work_ns /= number("speedup", 1);
+    static double busy_ns;
+    if (busy_ns < number("cold", 0) && fired("cold"))
+        work_ns *= COLD_SLOWDOWN;
+    busy_ns += work_ns;
     latest.true_ns = round(work_ns + SET_UP_NS * (1 + erand48(state)));
     now_ns += latest.true_ns + ROUND_TRIP_NS;
 }
