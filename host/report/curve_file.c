@@ -4,7 +4,7 @@
 
 #include "host/base/text.h"
 #include "host/report/curve_columns.h"
-#include "host/report/decode.h"
+#include "host/report/text_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -222,6 +222,8 @@ static bool make_curve(const Reading *reading, CurveFile *file, Error *error) {
     }
     file->curve = sorted_and_pooled(rows);
     file->y_unit = y->mixed_units ? y->base_unit : y->first_unit ? y->first_unit : y->column.unit;
+    if (*file->y_unit == '\xB5') /* The unit is printed, so Latin-1's micro sign becomes UTF-8's. */
+        file->y_unit = "\u00B5s";
     return file->curve.count >= 2 ||
            set_error(error, ": %s has fewer than two different values, so this is not a curve",
                      x->column.label);
@@ -259,7 +261,11 @@ static bool read_curve(Reading *reading, const char *text, CurveFile *file, Erro
 bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Error *error) {
     Reading *reading = ARENA_NEW(arena, Reading);
     reading->arena = arena;
-    return read_curve(reading, text, file, error) || set_error(error, "%s%s", name, error->message);
+    return read_curve(reading, text, file, error) ||
+           set_error(error, "%s%s%s", name, error->message,
+                     find_stray_byte(text)
+                         ? " (the file is not UTF-8; if that is the cause, save it as UTF-8)"
+                         : "");
 }
 
 bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Error *error) {

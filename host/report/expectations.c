@@ -1,7 +1,7 @@
 #include "host/report/expectations.h"
 
 #include "host/base/text.h"
-#include "host/report/decode.h"
+#include "host/report/text_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -119,6 +119,9 @@ static bool add_line(Arena *arena, const char *start, size_t length, size_t line
         return set_error(error, "longer than the limit of %d bytes for a line", EXPECTATION_LENGTH_LIMIT);
     char *plain = plain_copy(arena, start, length);
     cut_comment(plain);
+    if (find_stray_byte(plain))
+        return set_error(error, "'%.100s' holds a character that is not UTF-8; save the file as UTF-8",
+                         plain);
     const char *text = text_cleaned(arena, plain);
     if (!*text)
         return true;

@@ -6,20 +6,21 @@
 
 #include <cjson/cJSON.h>
 
-/* Over 50 times a thorough report. */
+/* This is over 50 times the size of a thorough report. */
 enum { REPORT_SIZE_LIMIT = 128 << 20 };
-/* For any list but one of samples: forty times the longest. Look-ups in a list are linear, so this bounds
- * them. */
+/* cJSON takes about 100 bytes for each value, so their count bounds memory. A report nests 9 deep. */
+enum { REPORT_VALUE_LIMIT = 5000000, REPORT_DEPTH_LIMIT = 64 };
+/* Look-ups are linear, so every list except one of samples is limited, to forty times the longest. */
 enum { REPORT_LIST_LIMIT = 4096 };
 
-/* NULL, with a message that names the file, the place and the cause, for anything but a report of a known
- * version. */
+/* These return NULL, with a message that names the file, the place and the cause, for anything but a report
+ * of a known version. Each byte that is not UTF-8 is read as a question mark. */
 Report *report_load(const char *path, Error *error);
 Report *report_parse(const char *name, const char *text, Error *error);
 
-/* Atomic, as file_write is. */
+/* Replaces the file in one step, as file_write does. */
 bool report_save(const Report *report, const char *path, Error *error);
-/* The text of the file, to be freed. */
+/* Returns the text of the file, for the caller to free. */
 char *report_print(const Report *report);
 
 cJSON *object_to_json(const Layout *layout, const void *object);

@@ -2,15 +2,16 @@
 
 #include "host/base/text.h"
 #include "host/report/consistency.h"
-#include "host/report/decode.h"
-#include "host/report/json_syntax.h"
 #include "host/report/migration.h"
+#include "host/report/text_file.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A message grows on its way out: ": the cause" gains ".key" or "[index]" at each level. */
+/* An error message grows as the calls return: ": the cause" gains ".key" or "[index]" at each level. */
+
+static const char WHITE_SPACE[] = " \t\r\n";
 
 static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object, Error *error);
 
@@ -122,7 +123,7 @@ static const char *unknown_members(Arena *arena, const Layout *layout, const cJS
 static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object, Error *error) {
     if (!cJSON_IsObject(json))
         return set_error(error, ": expected an object");
-    uint64_t seen = 0; /* A bit per field. */
+    uint64_t seen = 0; /* Each field has one bit. */
     bool has_unknown = false;
     for (const cJSON *item = json->child; item; item = item->next) {
         size_t index = field_index(layout, item->string);
@@ -149,7 +150,7 @@ void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Er
     return read_object(arena, layout, json, object, error) ? object : NULL;
 }
 
-/* Takes the two keys that identify a report out of `json`. */
+/* Checks the two keys that identify a report, and removes them from `json`. */
 static bool take_format(const char *name, cJSON *json, Error *error) {
     if (!text_equal(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "format")),
                     "warpgauge-report"))
@@ -169,10 +170,70 @@ static bool take_format(const char *name, cJSON *json, Error *error) {
     return !repeated || set_error(error, "%s: the key 'format' or 'format_version' appears twice", name);
 }
 
+static bool is_too_deep(const cJSON *json, int depth) {
+    for (const cJSON *item = json->child; item; item = item->next)
+        if (depth == REPORT_DEPTH_LIMIT || is_too_deep(item, depth + 1))
+            return true;
+    return false;
+}
+
+/* Counts those of `characters` that come before `end`, inside JSON strings too. */
+static long count_of(const char *characters, const char *text, const char *end) {
+    long count = 0;
+    for (; (text = strpbrk(text, characters)) && text < end; text++)
+        count++;
+    return count;
+}
+
+/* `place` is where cJSON stopped, which is at the fault or one character after it. */
+static bool syntax_error(const char *name, const char *text, const char *place, bool complete, Error *error) {
+    enum { CONTEXT = 24 };
+    char first = text[strspn(text, WHITE_SPACE)];
+    if (!first)
+        return set_error(error, "%s: the file is empty", name);
+    if (count_of("[{", text, place) - count_of("]}", text, place) >= CJSON_NESTING_LIMIT)
+        return set_error(error, "%s: nested deeper than the limit of %d", name, REPORT_DEPTH_LIMIT);
+    const char *cause = "not valid JSON";
+    if (first == '<' && !text_starts_with(text, "<<"))
+        cause = "a page, not a report; give the .json file beside it";
+    else if (first != '{')
+        cause = "not JSON that 'warpgauge run --output FILE' wrote";
+    else if (complete)
+        cause = "more text follows the end of the JSON; a file holds one report";
+    else if (!strchr(place, '}'))
+        cause = "the file ends too early, so it seems truncated";
+    size_t column = 1;
+    const char *line = place;
+    for (; line > text && line[-1] != '\n'; line--)
+        column += (line[-1] & 0xC0) != 0x80; /* A character of several bytes takes one column. */
+    const char *shown = place - line > CONTEXT ? place - CONTEXT : line + strspn(line, " \t");
+    return set_error(error, "%s:%ld:%zu: %s (near '%.*s')", name, 1 + count_of("\n", text, place), column,
+                     cause, (int)fmin((double)strcspn(shown, "\n"), 2 * CONTEXT), shown);
+}
+
+/* The caller deletes `*json`, whatever the result. */
+static bool parse_json(const char *name, const char *text, cJSON **json, Error *error) {
+    /* Every value but the first follows one of these characters. */
+    if (count_of(",[{", text, text + strlen(text)) > REPORT_VALUE_LIMIT)
+        return set_error(error, "%s: more than the limit of %d values", name, REPORT_VALUE_LIMIT);
+    const char *place = text;
+    *json = cJSON_ParseWithOpts(text, &place, false);
+    place += *json ? strspn(place, WHITE_SPACE) : 0;
+    if (!*json || *place)
+        return syntax_error(name, text, place, *json != NULL, error);
+    return !is_too_deep(*json, 0) ||
+           set_error(error, "%s: nested deeper than the limit of %d", name, REPORT_DEPTH_LIMIT);
+}
+
 Report *report_parse(const char *name, const char *text, Error *error) {
-    cJSON *json = json_parse(name, text, error);
+    cJSON *json = NULL;
     Report *report = report_new();
-    bool ok = json && take_format(name, json, error);
+    /* A report's strings go into JSON, HTML and XML, all of which must be valid UTF-8. */
+    if (find_stray_byte(text))
+        text = arena_text(report->arena, text);
+    for (char *stray = find_stray_byte(text); stray; stray = find_stray_byte(stray))
+        *stray = '?';
+    bool ok = parse_json(name, text, &json, error) && take_format(name, json, error);
     if (ok && !(read_object(report->arena, &report_layout, json, report, error) &&
                 report_consistent(report, error)))
         ok = set_error(error, "%s: %s", name, error->message + strspn(error->message, ".: "));

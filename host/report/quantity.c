@@ -10,8 +10,9 @@
 
 enum { LONGEST_NUMERAL = 96, LONGEST_UNIT = 48, GROUP_DIGITS = 3 };
 
-/* Plain, no-break, narrow no-break and thin. */
-static const char *const spaces[] = {" ", "\t", "\u00A0", "\u202F", "\u2009", NULL};
+/* These are the plain, no-break, narrow no-break and thin spaces. The lone byte is the no-break space of a
+ * spreadsheet that was saved as Latin-1. */
+static const char *const spaces[] = {" ", "\t", "\u00A0", "\u202F", "\u2009", "\xA0", NULL};
 static const char *const apostrophes[] = {"'", "\u2019", "_", NULL};
 static const char *const minus_signs[] = {"-", "\u2212", NULL};
 
@@ -131,6 +132,7 @@ static const Spelling spellings[] = {
     {"ns", "us", 1e3},
     {"ns", "\u00B5s", 1e3},
     {"ns", "\u03BCs", 1e3},
+    {"ns", "\xB5s", 1e3}, /* Latin-1 has the micro sign as one byte. */
     {"ns", "usec", 1e3},
     {"ns", "ms", 1e6},
     {"ns", "msec", 1e6},

@@ -18,6 +18,13 @@ nvidia_library() {
     /sbin/ldconfig -p 2>/dev/null | sed -n '/libnvidia-opencl\.so\.1 .*64/{s/.*=> //p;q;}'
 }
 
+has_utf16_module() {
+    for folder in "/usr/lib/$(uname -m)-linux-gnu" /usr/lib64 /usr/lib; do
+        [ ! -e "$folder/gconv/UTF-16.so" ] || return 0
+    done
+    return 1
+}
+
 if [ -z "${OCL_ICD_VENDORS:-}" ] && ! grep -qs nvidia /etc/OpenCL/vendors/*.icd; then
     library=$(nvidia_library)
     [ -z "$library" ] || export OCL_ICD_VENDORS="$library"
@@ -26,6 +33,9 @@ fi
 # The vendor's driver was made for this machine's C library, so that is used unless it is too old for the program.
 libraries=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 if LD_LIBRARY_PATH=$libraries "$program" --version >/dev/null 2>&1; then
+    # Slim containers leave out the module with which the C library reads UTF-16.
+    has_utf16_module || export GCONV_PATH="$bundle/libc/gconv"
     LD_LIBRARY_PATH=$libraries exec "$program" "$@"
 fi
+export GCONV_PATH="$bundle/libc/gconv"
 exec "$bundle/libc/ld.so" --library-path "$bundle/libc:$libraries" "$program" "$@"

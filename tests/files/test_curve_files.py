@@ -31,7 +31,9 @@ SAME = {
     "PowerShell": ("#TYPE Curve\n" + table(lambda x, y: f'"{x}","{y}"'))
     .replace("\n", "\r\n")
     .encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "big-endian UTF-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "Latin-1 title and comment": f"Größe à 20°\n{CLEAN}# é\n".encode("latin-1"),
+    "Latin-1 micro sign": table(lambda x, y: f"{x} {y / 1000} µs" if y > 1000 else f"{x} {y} ns", "x y").encode("latin-1"),
     "Latin-1": table(lambda x, y: f"{x:,};{y}".replace(",", "\xa0"), "Größe;Latenz").encode("latin-1"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),
@@ -104,6 +106,11 @@ def test_what_was_skipped_or_chosen_is_said(infer, form, notice):
     assert notice in infer(SAME[form]).stderr
 
 
+def test_a_latin_1_unit_is_printed_as_utf_8(tmp_path):
+    (tmp_path / "curve.csv").write_bytes(table(header="size,latency (µs)").encode("latin-1"))
+    assert "latency 31.5 µs" in warpgauge("infer", "levels", tmp_path / "curve.csv").stdout
+
+
 def test_columns_can_be_named(infer):
     text = table(lambda x, y: f"1,5,{y},{x}", "clock,runs,b,a")
     assert_planted(infer(text, "--x", "a", "--y", "3"))
@@ -137,6 +144,10 @@ REFUSED = {
     "truncated": (CLEAN + "1342", ":20: the file ends in the middle of a row"),
     "truncated in y": ("x,y,z\n1,20,3\n2,2", ":3: the file ends in the middle of a row"),
     "truncated UTF-16": (CLEAN.encode("utf-16")[:-1], "truncated"),
+    "malformed UTF-16": (b"\xff\xfe1\0\0\xdc2\0", "UTF-16 that is malformed at byte 4"),
+    "UTF-16 without a mark": (CLEAN.encode("utf-16-be"), "without a byte-order mark, or UTF-32, save it as"),
+    "UTF-32": (CLEAN.encode("utf-32"), "or UTF-32, save it as UTF-8"),
+    "Latin-1 in a number": ((CLEAN + "7,3×\n").encode("latin-1"), "save it as UTF-8"),
     "open quote": (CLEAN + '"7,1\n8,1\n', ":20: a quotation mark is never closed"),
     "spreadsheet": (b"PK\3\4\0\0", "export it as CSV"),
     "binary": (b"1,2\n\0\0", ":2: not a text file"),

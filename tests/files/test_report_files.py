@@ -39,7 +39,7 @@ def check(tmp_path):
 SAME = {
     "byte-order mark": TEXT.encode("utf-8-sig"),
     "PowerShell": TEXT.replace("\n", "\r\n").encode("utf-16"),
-    "big-endian": TEXT.encode("utf-16-be"),
+    "big-endian": ("\ufeff" + TEXT).encode("utf-16-be"),
     "sorted, escaped and compact": json.dumps(report(), sort_keys=True, separators=(",", ":")),
     "unknown keys": edited(
         lambda made: (made.update(ticket=[{"a": None}]), made["findings"][0].update(note="x"))
@@ -61,10 +61,12 @@ REFUSED = {
     "a list": (f"[{TEXT}]", "not a warpgauge report"),
     "two reports": (TEXT + TEXT, "a file holds one report"),
     "newer": (edited(lambda made: made.update(format_version=2, probes=1)), "format_version 2 is newer"),
-    "trailing comma": ('{\n"a": [1,\n]}', ":3:1: not valid JSON, which allows no comma"),
-    "comment": ('{\n// mine\n"a": 1}', "no comments"),
-    "merge conflict": ('{\n<<<<<<< HEAD\n"a": 1}', "merge conflict"),
-    "not a number": (TEXT.replace("2850000000000.0", "NaN"), "unknown number as null"),
+    "trailing comma": ('{\n"a": [1,\n]}', ":3:1: not valid JSON (near ']}')"),
+    "comment": ('{\n// mine\n"a": 1}', ":2:2: not valid JSON (near '// mine')"),
+    "merge conflict": ('{\n<<<<<<< HEAD\n"a": 1}', ":2:2: not valid JSON (near '<<<<<<< HEAD')"),
+    "not a number": (TEXT.replace("2850000000000.0", "NaN"), """not valid JSON (near '"value": NaN,')"""),
+    "columns count characters": ('{"größe": ?}', ":1:11: not valid JSON"),
+    "UTF-16 without a mark": (TEXT.encode("utf-16-le"), "save it as UTF-8"),
     "overflow": (TEXT.replace("2850000000000.0", "1e999"), "findings[0].value: expected a finite number"),
     "wrong type": (edited(lambda made: made.update(probes={})), "probes: expected a list"),
     "wrong word": (TEXT.replace('"gpu"', '"tpu"'), "device.class: 'tpu' is none of gpu, cpu, other"),
@@ -82,7 +84,8 @@ REFUSED = {
         edited(lambda made: made["findings"][0].update(state="absent")),
         "is absent but has a value",
     ),
-    "too deep": ("[" * 100_000, ":1:65: nested deeper than the limit of 64"),
+    "too deep": ("[" * 100_000, ": nested deeper than the limit of 64"),
+    "too deep, but valid": ("[" * 65 + "0" + "]" * 65, ": nested deeper than the limit of 64"),
     "too many values": ("[" + "0," * 5_000_001 + "0]", "limit of 5000000 values"),
     "too long a list": (
         edited(lambda made: made.update(claims=[{}] * 5000)),
@@ -96,6 +99,14 @@ def test_refused_with_the_cause(check, form):
     content, cause = REFUSED[form]
     done = check(content, status=2)
     assert "report.json" in done.stderr and cause in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize(
+    "command", ["analyze --output -", "render --format html --output -", "render --format junit --output -"]
+)
+def test_stray_bytes_in_a_report_are_not_passed_on(tmp_path, command):
+    (tmp_path / "report.json").write_bytes(TEXT.encode("latin-1", "ignore"))
+    assert "Gr??e" in warpgauge(*command.split(), tmp_path / "report.json").stdout
 
 
 def test_a_report_cut_anywhere_is_called_truncated(check):

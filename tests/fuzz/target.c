@@ -1,17 +1,16 @@
 #include "tests/fuzz/target.h"
 
-static bool is_plain_utf8(const char *text) {
-    for (; *text; text += utf8_length(text))
-        if (utf8_length(text) == 0 || *text == '\r')
-            return false;
-    return true;
-}
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena *arena = arena_new();
     Error error = {""};
-    char *text = decode_text(FILE_NAME, (const char *)bytes, size, &error);
-    assert(!text || is_plain_utf8(text));
+    char *file = ARENA_ARRAY(arena, char, size + 1);
+    memcpy(file, bytes, size);
+    char *text = decode_text(FILE_NAME, file, size, &error);
+    assert(!text || !strchr(text, '\r'));
+    bool is_utf16 = text_starts_with(file, "\xFF\xFE") || text_starts_with(file, "\xFE\xFF");
+    assert(!text || !find_stray_byte(text) || (!is_utf16 && find_stray_byte(file)));
     bool accepted = text && fuzz_text(arena, text, &error);
     assert(accepted || text_starts_with(error.message, FILE_NAME ":"));
     free(text);

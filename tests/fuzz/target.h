@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/base/text.h"
-#include "host/report/decode.h"
+#include "host/report/text_file.h"
 
 #include <assert.h>
 #include <stdint.h>

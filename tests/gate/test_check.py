@@ -73,11 +73,11 @@ probe banks ok
 
 
 @pytest.mark.parametrize(
-    "encoding, line_end", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")]
+    "encoding, mark, line_end", [("utf-8", "", "\n"), ("utf-8-sig", "", "\r\n"), ("utf-16", "", "\r\n"), ("utf-16-be", "\ufeff", "\r")]
 )
-def test_every_form_can_be_met(check, encoding, line_end):
+def test_every_form_can_be_met(check, encoding, mark, line_end):
     count = len(MET.splitlines())
-    text = f"# Acceptance\n\n{MET}".replace("\n", line_end)
+    text = f"{mark}# Acceptance\n\n{MET}".replace("\n", line_end)
     assert f"PASSED: {count} of {count}" in check(text, 0, encoding).stdout
 
 
@@ -136,6 +136,12 @@ def test_unmet_or_unmeasured_fails(check, line, found):
 def test_a_wrong_line_is_an_error(check, line, cause):
     done = check(f"probe banks ok\n{line}\n", 2)
     assert "expect.txt:2: " in done.stderr and cause in done.stderr and done.stdout == ""
+
+
+def test_latin_1_is_harmless_in_a_comment_and_refused_in_an_expectation(check):
+    check("# Größe\nprobe banks ok  # à 20°\n", 0, "latin-1")
+    for line in ("latency.memory_ns <= 0.1 µs", "device.name != Größe"):
+        assert "save the file as UTF-8" in check(line, 2, "latin-1", name="Größe").stderr
 
 
 def test_a_file_without_expectations_is_an_error(check):

@@ -65,16 +65,23 @@ def node(bundle, tmp_path_factory):
     shutil.rmtree(root)
 
 
-def measure_on(node):
-    command = "cd '/home/some one' && moved/bin/warpgauge run prediction --effort tiny --output r.json"
+def run_on(node, words):
+    command = f"cd '/home/some one' && moved/bin/warpgauge {words}"
     subprocess.run(
         [shutil.which("chroot"), f"--userspec={NOBODY}:{NOBODY}", node, "/bin/sh", "-c", command],
         check=True,
         env={"PATH": "/bin"},
     )
+
+
+def measure_on(node):
+    run_on(node, "run prediction --effort tiny --output r.json")
     report = node / "home/some one/r.json"
     assert report.stat().st_uid == NOBODY
     assert json.loads(report.read_text())["probes"][0]["status"] == "ok"
+    # The node has none of the C library's conversion modules.
+    (node / "home/some one/expect.txt").write_text("probe prediction ok", encoding="utf-16")
+    run_on(node, "check r.json --expect expect.txt")
     report.unlink()
 
 

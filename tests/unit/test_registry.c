@@ -1,7 +1,7 @@
 /* What must hold of every probe. */
 #include "host/base/embedded.h"
 #include "host/base/text.h"
-#include "host/report/decode.h"
+#include "host/report/text_file.h"
 #include "tests/support/world.h"
 
 #include <stdlib.h>
