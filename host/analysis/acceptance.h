@@ -1,14 +1,15 @@
-/* Whether a report meets an expectation. */
+/* Decides whether a report meets an expectation. */
 #pragma once
 
 #include "host/probe/suite.h"
 #include "host/report/expectations.h"
 
 typedef struct {
-    bool met;          /* Never true for something that could not be measured. */
+    bool met;          /* This is never true for something that could not be measured. */
     const char *found; /* What the report holds, as a phrase. */
 } Acceptance;
 
-/* False if the expectation itself is wrong: an unknown id, or a value or unit that does not suit it. */
+/* Returns false, with a message, if the expectation itself is wrong: its id is unknown, or its value or unit
+ * does not suit the id. */
 bool expectation_check(Arena *arena, ProbeSuite suite, const Report *report, const Expectation *expectation,
                        Acceptance *result, Error *error);

@@ -1,58 +1,44 @@
-/* What a reader should know before trusting a comparison. None of it fails the gate. */
+/* These notes say what a reader should know before trusting a comparison. None of them fails the gate. */
 #include "host/analysis/comparison.h"
 #include "host/base/text.h"
 
 #include <math.h>
 
-enum { ADVISED_BASELINES = 3 };
+enum { ADVISED_BASELINES = 3, PROPERTIES = 6 };
 
-/* One property of a report, as text; NULL if unknown. */
-typedef const char *Trait(Arena *arena, const Report *report);
+/* Comparable reports agree on each of these. A value is NULL if it is not known. */
+typedef struct {
+    struct {
+        const char *name, *value;
+    } items[PROPERTIES];
+} RunProperties;
 
-static const char *device_of(Arena *arena, const Report *report) {
+static RunProperties properties_of(Arena *arena, const Report *report) {
     const Device *device = &report->device;
-    return arena_format(arena, "%s on %s%s", device->name,
-                        device->platform ? device->platform : "its platform",
-                        device->simulated ? ", simulated" : "");
+    const char *platform = device->platform ? device->platform : "its platform";
+    double compute_units = device->compute_units;
+    return (RunProperties){{
+        {"device",
+         arena_format(arena, "%s on %s%s", device->name, platform, device->simulated ? ", simulated" : "")},
+        {"driver", device->driver},
+        {"compute unit count", isnan(compute_units) ? NULL : arena_format(arena, "%g", compute_units)},
+        {"effort", effort_names[report->run.effort]},
+        {"timer", timer_names[report->run.timer]},
+        {"warpgauge version", report->tool.version},
+    }};
 }
 
-static const char *driver_of(Arena *arena, const Report *report) {
-    return arena_text(arena, report->device.driver);
-}
-
-static const char *units_of(Arena *arena, const Report *report) {
-    double units = report->device.compute_units;
-    return isnan(units) ? NULL : arena_format(arena, "%g", units);
-}
-
-static const char *effort_of(Arena *arena, const Report *report) {
-    return arena_text(arena, effort_names[report->run.effort]);
-}
-
-static const char *timer_of(Arena *arena, const Report *report) {
-    return arena_text(arena, timer_names[report->run.timer]);
-}
-
-static const char *version_of(Arena *arena, const Report *report) {
-    return arena_text(arena, report->tool.version);
-}
-
-static const struct {
-    const char *name;
-    Trait *of;
-} traits[] = {{"device", device_of}, {"driver", driver_of}, {"compute unit count", units_of},
-              {"effort", effort_of}, {"timer", timer_of},   {"warpgauge version", version_of}};
-
-static void add_trait_notes(Arena *arena, Comparison *comparison, Baselines baselines,
-                            const Report *current) {
-    for (size_t i = 0; i < COUNT_OF(traits); i++) {
-        const char *now = traits[i].of(arena, current);
+static void add_property_notes(Arena *arena, Comparison *comparison, Baselines baselines,
+                               const Report *current) {
+    RunProperties properties = properties_of(arena, current);
+    for (size_t i = 0; i < PROPERTIES; i++) {
+        const char *now = properties.items[i].value;
         FOR_EACH (const Report, baseline, baselines) {
-            const char *then = traits[i].of(arena, baseline);
+            const char *then = properties_of(arena, baseline).items[i].value;
             if (text_equal(then, now))
                 continue;
             LIST_ADD(arena, comparison->notes,
-                     arena_format(arena, "the %s differs: %s in a baseline, %s now", traits[i].name,
+                     arena_format(arena, "the %s differs: %s in a baseline, %s now", properties.items[i].name,
                                   then ? then : "unknown", now ? now : "unknown"));
             break;
         }
@@ -84,7 +70,7 @@ static void add_probe_notes(Arena *arena, Comparison *comparison, Baselines base
 }
 
 void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baselines, const Report *current) {
-    add_trait_notes(arena, comparison, baselines, current);
+    add_property_notes(arena, comparison, baselines, current);
     FOR_EACH (ProbeRecord, probe, current->probes)
         add_probe_notes(arena, comparison, baselines, probe);
     bool disturbed = false;
@@ -96,7 +82,7 @@ void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baseli
     const struct {
         bool applies;
         const char *text;
-    } doubts[] = {
+    } caveats[] = {
         {current->device.simulated, "the device is simulated"},
         {current->run.disturbed, "the new run was disturbed, which widens the noise"},
         {disturbed, "a baseline run was disturbed, which widens the noise"},
@@ -107,7 +93,7 @@ void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baseli
         {baselines.count > 1 && baselines.count < ADVISED_BASELINES,
          "two baselines say little about the noise between runs; give three or more"},
     };
-    for (size_t i = 0; i < COUNT_OF(doubts); i++)
-        if (doubts[i].applies)
-            LIST_ADD(arena, comparison->notes, doubts[i].text);
+    for (size_t i = 0; i < COUNT_OF(caveats); i++)
+        if (caveats[i].applies)
+            LIST_ADD(arena, comparison->notes, caveats[i].text);
 }

@@ -2,31 +2,29 @@
 
 #include "host/base/text.h"
 #include "host/report/quantity.h"
-#include "host/report/report.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 /* A timing never equals a typed number, so "=" allows this much unless the line gives a tolerance. */
 static const double DEFAULT_TOLERANCE = 0.05;
-/* Keeps "2.8 TB/s" from missing 2.8e12 by the last bit. */
+/* This margin keeps "2.8 TB/s" from missing 2.8e12 by the last bit. */
 static const double ROUNDING = 1e-12;
 /* None of these rates is ever this low, so a smaller bare number has lost its unit and would always pass. */
 static const char *const large_rates[] = {"B/s", "FLOP/s", "op/s", "Hz", NULL};
 static const double MIN_BARE_RATE = 1e5;
 
-static bool read_bound(const char *text, Measure measure, double *value, Error *error) {
-    if (strcasecmp(text, "reported") == 0) {
-        *value = measure.reported;
+static bool read_bound(const char *text, TestedQuantity quantity, double *value, Error *error) {
+    if (text_equal_ignoring_case(text, "reported")) {
+        *value = quantity.reported;
         return true;
     }
     Numeral numeral;
-    if (!quantity_read(text, measure.unit, value, error) || !numeral_read(text, &numeral))
+    if (!quantity_read(text, quantity.unit, value, error) || !numeral_read(text, &numeral))
         return false;
-    bool is_rate = name_index(large_rates, measure.unit) >= 0;
+    bool is_rate = word_index(large_rates, quantity.unit) >= 0;
     return !is_rate || *numeral.unit || *value == 0 || *value >= MIN_BARE_RATE ||
-           set_error(error, "'%.60s' needs a unit, such as G%.20s", text, measure.unit);
+           set_error(error, "'%.60s' needs a unit, such as G%.20s", text, quantity.unit);
 }
 
 /* Splits `text` at the first `separator` into two trimmed parts. */
@@ -50,22 +48,22 @@ static const char *with_unit_of(Arena *arena, const char *text, const char *othe
     return borrows && *lent.unit ? arena_format(arena, "%s %s", text, lent.unit) : text;
 }
 
-static bool read_range(Arena *arena, const char *low, const char *high, Measure measure, Condition *condition,
-                       Error *error) {
-    if (!read_bound(with_unit_of(arena, low, high), measure, &condition->low, error) ||
-        !read_bound(with_unit_of(arena, high, low), measure, &condition->high, error))
+static bool read_range(Arena *arena, const char *low, const char *high, TestedQuantity quantity,
+                       Condition *condition, Error *error) {
+    if (!read_bound(with_unit_of(arena, low, high), quantity, &condition->low, error) ||
+        !read_bound(with_unit_of(arena, high, low), quantity, &condition->high, error))
         return false;
     return !(condition->low > condition->high) || set_error(error, "the range ends below its start");
 }
 
-static bool read_tolerance(Arena *arena, const char *centre, const char *margin, Measure measure,
+static bool read_tolerance(Arena *arena, const char *centre, const char *margin, TestedQuantity quantity,
                            Condition *condition, Error *error) {
     double value = 0;
     double width = 0;
     bool relative = strchr(margin, '%') != NULL;
-    if (!read_bound(relative ? centre : with_unit_of(arena, centre, margin), measure, &value, error) ||
+    if (!read_bound(relative ? centre : with_unit_of(arena, centre, margin), quantity, &value, error) ||
         !quantity_read(relative ? margin : with_unit_of(arena, margin, centre),
-                       relative ? "ratio" : measure.unit, &width, error))
+                       relative ? "ratio" : quantity.unit, &width, error))
         return false;
     if (width < 0)
         return set_error(error, "the tolerance is negative");
@@ -80,13 +78,13 @@ static bool is_range(Arena *arena, const char *text, const char **low, const cha
     if (split(arena, text, "...", low, high) || split(arena, text, "..", low, high) ||
         split(arena, text, " to ", low, high))
         return true;
-    /* A dash after a number, unless it is the sign of an exponent. */
+    /* A dash after a number also makes a range, unless it is the sign of an exponent. */
     return split(arena, text, "-", low, high) && numeral_read(*low, &numeral) &&
-           strcasecmp(numeral.unit, "e") != 0;
+           !text_equal_ignoring_case(numeral.unit, "e");
 }
 
-bool condition_parse(Arena *arena, const Expectation *expectation, Measure measure, Condition *condition,
-                     Error *error) {
+bool condition_parse(Arena *arena, const Expectation *expectation, TestedQuantity quantity,
+                     Condition *condition, Error *error) {
     const char *text = expectation->value;
     const char *left = NULL;
     const char *right = NULL;
@@ -98,12 +96,12 @@ bool condition_parse(Arena *arena, const Expectation *expectation, Measure measu
     if (tolerance || is_range(arena, text, &left, &right)) {
         if (!equality)
             return set_error(error, "a range or a tolerance goes with '=' or '!='");
-        return (tolerance ? read_tolerance : read_range)(arena, left, right, measure, condition, error);
+        return (tolerance ? read_tolerance : read_range)(arena, left, right, quantity, condition, error);
     }
     double value = 0;
-    if (!read_bound(text, measure, &value, error))
+    if (!read_bound(text, quantity, &value, error))
         return false;
-    double width = equality && !measure.exact ? DEFAULT_TOLERANCE * fabs(value) : 0;
+    double width = equality && !quantity.exact ? DEFAULT_TOLERANCE * fabs(value) : 0;
     condition->low = value - width;
     condition->high = value + width;
     return true;

@@ -43,6 +43,17 @@ bool text_mentions(const char *text, const char *part) {
     return false;
 }
 
+const char *words_joined(Arena *arena, const char *const *words) {
+    return words[1] ? arena_format(arena, "%s, %s", words[0], words_joined(arena, words + 1)) : words[0];
+}
+
+int word_index(const char *const *words, const char *word) {
+    for (int i = 0; words[i]; i++)
+        if (text_equal_ignoring_case(words[i], word))
+            return i;
+    return -1;
+}
+
 size_t utf8_length(const char *text) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -129,7 +140,7 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[b_length];
 }
 
-void suggestion_offer(Suggestion *suggestion, const char *candidate) {
+bool suggestion_offer(Suggestion *suggestion, const char *candidate) {
     size_t distance = edit_distance(suggestion->typed, candidate);
     size_t typed_length = strlen(suggestion->typed);
     if (typed_length >= 3 && text_mentions(candidate, suggestion->typed))
@@ -139,6 +150,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }
+    return text_equal(suggestion->typed, candidate);
 }
 
 const char *suggestion_hint(Arena *arena, const Suggestion *suggestion) {

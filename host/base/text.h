@@ -17,6 +17,11 @@ bool text_starts_with_ignoring_case(const char *text, const char *prefix);
 /* Whether `part` occurs in `text`, ignoring ASCII case. NULL contains nothing. */
 bool text_mentions(const char *text, const char *part);
 
+/* For a list of words that ends with NULL: the words with commas between them, and the index of `word`
+ * whatever its case, or -1. */
+const char *words_joined(Arena *arena, const char *const *words);
+int word_index(const char *const *words, const char *word);
+
 const char *text_replaced(Arena *arena, const char *text, const char *word, const char *replacement);
 
 /* The length of the valid UTF-8 character at `text`, or 0. */
@@ -38,6 +43,7 @@ typedef struct {
     size_t distance;
 } Suggestion;
 
-void suggestion_offer(Suggestion *suggestion, const char *candidate);
+/* Returns whether the candidate is exactly the typed word. */
+bool suggestion_offer(Suggestion *suggestion, const char *candidate);
 /* "; did you mean 'word'?", or "" when nothing is near. */
 const char *suggestion_hint(Arena *arena, const Suggestion *suggestion);

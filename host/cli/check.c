@@ -1,4 +1,4 @@
-/* A gate against absolute expectations. */
+/* The check command is a gate against absolute expectations. */
 #include "bench/registry.h"
 #include "host/analysis/acceptance.h"
 #include "host/base/text.h"
@@ -7,32 +7,36 @@
 
 #include <math.h>
 
-/* A screenful. */
+/* Up to a screenful of wrong lines is named, so that a file can be mended in one go. */
 enum { MAX_MISTAKES_NAMED = 20 };
 
+/* Nothing is printed until every expectation is known to be well formed. */
 typedef struct {
-    const Expectation *expectation;
-    Acceptance acceptance;
-} Result;
-typedef LIST_OF(Result) Results;
+    Words lines;
+    size_t met;
+} CheckResults;
 
-/* Names several wrong lines, so that a file can be mended in one go. */
 static bool check_each(Arena *arena, const Report *report, const char *path, Expectations expectations,
-                       Results *results) {
-    Error error;
+                       CheckResults *results) {
     size_t mistakes = 0;
     for (size_t i = 0; i < expectations.count && mistakes < MAX_MISTAKES_NAMED; i++) {
-        Result *result = LIST_ADD(arena, *results, ARENA_NEW(arena, Result));
-        result->expectation = expectations.items[i];
-        if (!expectation_check(arena, all_probes, report, result->expectation, &result->acceptance, &error)) {
-            notify("%s:%zu: %s", path, result->expectation->line, error.message);
+        const Expectation *expectation = expectations.items[i];
+        Acceptance result;
+        Error error;
+        if (expectation_check(arena, all_probes, report, expectation, &result, &error)) {
+            results->met += result.met;
+            LIST_ADD(arena, results->lines,
+                     arena_format(arena, "%-5s %-48s found %s", result.met ? "ok" : "FAIL", expectation->text,
+                                  result.found));
+        } else {
+            notify("%s:%zu: %s", path, expectation->line, error.message);
             mistakes++;
         }
     }
     return mistakes == 0;
 }
 
-static bool check_file(Arena *arena, const Report *report, const char *path, Results *results) {
+static bool check_file(Arena *arena, const Report *report, const char *path, CheckResults *results) {
     Expectations expectations = {0};
     Error error;
     if (expectations_load(arena, path, &expectations, &error))
@@ -42,7 +46,7 @@ static bool check_file(Arena *arena, const Report *report, const char *path, Res
 }
 
 /* An undetermined finding contradicts nothing, and a noisy figure has no exact counterpart in the driver. */
-static bool check_reported(Arena *arena, const Report *report, Results *results) {
+static bool check_reported(Arena *arena, const Report *report, CheckResults *results) {
     Expectations expectations = {0};
     FOR_EACH (Finding, finding, report->findings) {
         if (!finding->discrete || finding->state == UNDETERMINED || isnan(finding->reported))
@@ -55,20 +59,15 @@ static bool check_reported(Arena *arena, const Report *report, Results *results)
     return check_each(arena, report, "--reported", expectations, results);
 }
 
-static ExitStatus print_results(Arena *arena, const Report *report, Results results) {
-    size_t met = 0;
-    FOR_EACH (Result, result, results) {
-        met += result->acceptance.met;
-        text_print_line(stdout,
-                        arena_format(arena, "%-5s %-48s found %s", result->acceptance.met ? "ok" : "FAIL",
-                                     result->expectation->text, result->acceptance.found));
-    }
-    bool passed = met == results.count;
+static ExitStatus print_results(Arena *arena, const Report *report, CheckResults results) {
+    FOR_EACH (const char, line, results.lines)
+        text_print_line(stdout, line);
+    bool passed = results.met == results.lines.count;
     putchar('\n');
     text_print_line(stdout,
                     arena_format(arena, "%s: %zu of %zu expectations met by %s%s.",
-                                 passed ? "PASSED" : "FAILED", met, results.count, report->device.name,
-                                 report->device.simulated ? " (simulated)" : ""));
+                                 passed ? "PASSED" : "FAILED", results.met, results.lines.count,
+                                 report->device.name, report->device.simulated ? " (simulated)" : ""));
     return passed ? EXIT_DONE : EXIT_GATE_FAILED;
 }
 
@@ -81,7 +80,7 @@ static ExitStatus run_check(const Arguments *arguments) {
     Report *report = report_load(arguments->operands.items[0], &error);
     if (!report)
         return complain(EXIT_USAGE, "%s", error.message);
-    Results results = {0};
+    CheckResults results = {0};
     bool ok = !reported || check_reported(arguments->arena, report, &results);
     FOR_EACH (const char, path, paths)
         ok &= check_file(arguments->arena, report, path, &results);
@@ -93,7 +92,7 @@ static ExitStatus run_check(const Arguments *arguments) {
 static const Option options[] = {
     {"expect", "FILE", "The expectations, one a line; '-' is standard input. May be given more than once."},
     {"reported", NULL,
-     "Expect each exact finding to equal what the driver reports, where both give a figure."},
+     "Expect each discrete finding to equal what the driver reports, where both give a figure."},
     {0},
 };
 
@@ -103,12 +102,12 @@ const Command check_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Fail if a report does not meet absolute expectations",
-    .details = "Lines look like these: 'device.class = gpu', 'device.name contains H100', "
-               "'divergence.warp_width = 32', 'divergence.warp_width = reported', "
-               "'bandwidth.global_read >= 2.8 TB/s', 'latency.l1_bytes = 128 KiB .. 256 KiB', "
-               "'latency.memory_ns = 400 ns +- 10%', 'banks.count absent', 'claim bank-serial agrees', "
-               "'probe banks ok'. '#' starts a comment. The exit status is 1 if an expectation is not met or "
-               "could not be measured, and 2 if an id is unknown.",
+    .details =
+        "Lines look like these: 'device.class = gpu', 'device.name contains H100', 'FINDING = 32', "
+        "'FINDING = reported', 'FINDING >= 2.8 TB/s', 'FINDING = 128 KiB .. 256 KiB', "
+        "'FINDING = 400 ns +- 10%', 'FINDING absent', 'claim CLAIM agrees', 'probe PROBE ok'. '#' starts a "
+        "comment. 'warpgauge explain PROBE' lists the ids of a probe's findings and claims. The exit status "
+        "is 1 if an expectation is not met or could not be measured, and 2 if an id is unknown.",
     .options = options,
     .run = run_check,
 };

@@ -1,7 +1,6 @@
 #include "host/cli/command.h"
 
 #include "host/base/text.h"
-#include "host/report/report.h"
 #include "host/report/units.h"
 
 #include <math.h>
@@ -9,38 +8,34 @@
 
 static const Option *find_option(const Command *command, const char *name, Arena *arena, Error *error) {
     Suggestion suggestion = {.typed = name};
-    for (const Option *option = command->options; option && option->name; option++) {
-        const char *spelled = arena_format(arena, "--%s", option->name);
-        if (text_equal(spelled, name))
+    for (const Option *option = command->options; option && option->name; option++)
+        if (suggestion_offer(&suggestion, arena_format(arena, "--%s", option->name)))
             return option;
-        suggestion_offer(&suggestion, spelled);
-    }
     set_error(error, "%s has no option '%s'%s", command->name, name, suggestion_hint(arena, &suggestion));
     return NULL;
 }
 
-static bool check_choice(const Option *option, const char *value, Arena *arena, Error *error) {
-    if (name_index(option->choices, value) >= 0)
-        return true;
-    Suggestion suggestion = {.typed = value};
-    const char *listed = "";
-    for (const char *const *choice = option->choices; *choice; choice++) {
-        suggestion_offer(&suggestion, *choice);
-        listed = arena_format(arena, "%s%s%s", listed, *listed ? ", " : "", *choice);
+static bool read_choice(Arena *arena, GivenOption *given, Error *error) {
+    const Option *option = given->option;
+    Suggestion suggestion = {.typed = given->value};
+    for (int i = 0; option->choices[i]; i++) {
+        given->number = i;
+        if (suggestion_offer(&suggestion, option->choices[i]))
+            return true;
     }
-    return set_error(error, "--%s takes one of %s, not '%s'%s", option->name, listed, value,
-                     suggestion_hint(arena, &suggestion));
+    return set_error(error, "--%s takes one of %s, not '%s'%s", option->name,
+                     words_joined(arena, option->choices), given->value, suggestion_hint(arena, &suggestion));
 }
 
-static bool check_number(const Option *option, const char *value, Arena *arena, Error *error) {
-    double number = 0;
-    if (parse_quantity(value, option->unit, &number) && number >= option->min && number <= option->max &&
-        (!option->whole || number == floor(number)))
+static bool read_number(Arena *arena, GivenOption *given, Error *error) {
+    const Option *option = given->option;
+    if (parse_quantity(given->value, option->unit, &given->number) && given->number >= option->min &&
+        given->number <= option->max && (!option->whole || given->number == floor(given->number)))
         return true;
     return set_error(error, "--%s takes a %s from %s to %s, not '%s'", option->name,
                      option->whole ? "whole number" : "value",
                      format_quantity(arena, option->min, option->unit),
-                     format_quantity(arena, option->max, option->unit), value);
+                     format_quantity(arena, option->max, option->unit), given->value);
 }
 
 /* Reads the option at words[*at] and its value, and leaves *at on the last word used. */
@@ -64,8 +59,8 @@ static bool parse_option(const Command *command, int count, char **words, int *a
     GivenOption *given = LIST_ADD(arena, arguments->options, ARENA_NEW(arena, GivenOption));
     *given = (GivenOption){option, value};
     if (option->choices)
-        return check_choice(option, value, arena, error);
-    return !option->unit || check_number(option, value, arena, error);
+        return read_choice(arena, given, error);
+    return !option->unit || read_number(arena, given, error);
 }
 
 bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments, Error *error) {
@@ -104,13 +99,11 @@ const char *argument_text(const Arguments *arguments, const char *name, const ch
 
 double argument_number(const Arguments *arguments, const char *name, double otherwise) {
     const GivenOption *given = last_given(arguments, name);
-    double number = 0;
-    return given && parse_quantity(given->value, given->option->unit, &number) ? number : otherwise;
+    return given ? given->number : otherwise;
 }
 
 int argument_choice(const Arguments *arguments, const char *name, int otherwise) {
-    const GivenOption *given = last_given(arguments, name);
-    return given ? name_index(given->option->choices, given->value) : otherwise;
+    return (int)argument_number(arguments, name, otherwise);
 }
 
 Words argument_all(const Arguments *arguments, const char *name) {
@@ -121,24 +114,13 @@ Words argument_all(const Arguments *arguments, const char *name) {
     return values;
 }
 
-static void print_message(const char *format, va_list arguments) {
+ExitStatus complain(ExitStatus status, const char *format, ...) {
     Arena *arena = arena_new();
+    va_list arguments;
+    va_start(arguments, format);
     text_print_safely(stderr,
                       arena_format(arena, "warpgauge: %s\n", arena_vformat(arena, format, arguments)));
+    va_end(arguments);
     arena_free(arena);
-}
-
-ExitStatus complain(ExitStatus status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    print_message(format, arguments);
-    va_end(arguments);
     return status;
-}
-
-void notify(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    print_message(format, arguments);
-    va_end(arguments);
 }

@@ -1,4 +1,4 @@
-/* A command is a table: its options both parse the command line and make the help. */
+/* A command is described by a table, from which both its parser and its help follow. */
 #pragma once
 
 #include "host/base/error.h"
@@ -8,40 +8,42 @@
 typedef enum {
     EXIT_DONE = 0,
     EXIT_GATE_FAILED = 1,
-    EXIT_USAGE = 2, /* Also a file that cannot be read or written. */
+    EXIT_USAGE = 2, /* This is also the status for a file that cannot be read or written. */
     EXIT_NO_DEVICE = 3,
     EXIT_PROBE_FAILED = 4,
     EXIT_INTERRUPTED = 130,
 } ExitStatus;
 
+/* A table of options ends with a zeroed row. */
 typedef struct {
-    const char *name;  /* Without the dashes. NULL ends a table. */
-    const char *value; /* Its name in the help; NULL for a flag. */
+    const char *name;  /* The name has no leading dashes. */
+    const char *value; /* What the help calls the value; NULL for a flag. */
     const char *help;
-    const char *const *choices; /* The values allowed, NULL-terminated; NULL for any. */
-    const char *unit;           /* Makes the value a quantity in this unit ("" for a plain number)... */
-    double min, max;            /* ...within these bounds... */
-    bool whole;                 /* ...and without a fraction. */
+    const char *const *choices; /* The values allowed, ending with NULL; NULL allows any. */
+    const char *unit;           /* If set, the value is a quantity in this unit ("" for a plain number). */
+    double min, max;            /* The quantity must lie within these bounds. */
+    bool whole;                 /* The quantity must have no fraction. */
 } Option;
 
 typedef struct {
     const Option *option;
     const char *value;
+    double number; /* The quantity, or the index of the choice. */
 } GivenOption;
 
 typedef LIST_OF(const char) Words;
 
 typedef struct {
-    Arena *arena; /* Lives as long as the command. */
+    Arena *arena; /* This lives as long as the command runs. */
     Words operands;
     LIST_OF(GivenOption) options;
 } Arguments;
 
 typedef struct {
     const char *name;
-    const char *operands; /* As the usage line shows them. */
+    const char *operands; /* The operands as the usage line shows them. */
     size_t min_operands, max_operands;
-    const char *summary; /* One line. */
+    const char *summary; /* One line for the overview. */
     const char *details; /* A paragraph for the command's own help; may be NULL. */
     const Option *options;
     ExitStatus (*run)(const Arguments *arguments);
@@ -49,20 +51,20 @@ typedef struct {
 
 #define ANY_NUMBER ((size_t)-1)
 
-/* In the order of the help; ends with NULL. */
+/* The commands are in the order of the help, and end with NULL. */
 extern const Command *const commands[];
 
-/* Parses what follows the command's name. Choices, numbers and the count of operands are checked here. */
+/* Parses the words after the command's name. Returns false, with a message, for an unknown option, a value
+ * that is not allowed or a wrong count of operands. */
 bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments, Error *error);
 
-/* Where an option is given twice, the last counts. */
+/* If an option is given twice, the last one counts. A choice is returned as its index in `choices`. */
 bool argument_given(const Arguments *arguments, const char *name);
 const char *argument_text(const Arguments *arguments, const char *name, const char *otherwise);
 double argument_number(const Arguments *arguments, const char *name, double otherwise);
-int argument_choice(const Arguments *arguments, const char *name,
-                    int otherwise); /* An index into `choices`. */
+int argument_choice(const Arguments *arguments, const char *name, int otherwise);
 Words argument_all(const Arguments *arguments, const char *name);
 
-/* Print one "warpgauge: ..." message to standard error, safely for a terminal. */
+/* Prints one "warpgauge: ..." message to standard error, safely for a terminal, and returns `status`. */
 ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
-void notify(const char *format, ...) PRINTF_LIKE(1);
+#define notify(...) ((void)complain(EXIT_DONE, __VA_ARGS__))

@@ -1,4 +1,4 @@
-/* A gate against earlier runs. */
+/* The compare command is a gate against earlier runs. */
 #include "host/analysis/comparison.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Half of the 10% slowdown that a quiet device should reveal. */
+/* This is half of the 10% slowdown that a quiet device should reveal. */
 static const double DEFAULT_THRESHOLD_PERCENT = 5;
 
 static const char *result_text(Arena *arena, const char *state, double value, const char *unit) {
@@ -129,7 +129,7 @@ static bool check_baseline(const Arguments *arguments, const char *path, const R
         device_text(arguments->arena, &current->device));
 }
 
-/* `reports` has a place for each operand, and the last is the new report. */
+/* `reports` has room for every operand, and the last is the new report. */
 static ExitStatus load_and_compare(const Arguments *arguments, Report **reports) {
     Words paths = arguments->operands;
     Error error;

@@ -22,7 +22,7 @@ static void print_claim(Arena *arena, const ClaimSpec *claim) {
     putchar('\n');
 }
 
-/* With `only`, leaves out what does not bear on that claim. */
+/* If `only` is set, leaves out what does not bear on that claim. */
 static void print_probe(Arena *arena, const Probe *probe, const ClaimSpec *only) {
     if (only)
         print_claim(arena, only);
@@ -45,20 +45,15 @@ static void print_probe(Arena *arena, const Probe *probe, const ClaimSpec *only)
     printf("Kernel source (%s)\n\n%s", path, embedded_file(path));
 }
 
-static bool is_wanted(Suggestion *suggestion, const char *id) {
-    suggestion_offer(suggestion, id);
-    return text_equal(suggestion->typed, id);
-}
-
 static ExitStatus explain(const Arguments *arguments) {
     Suggestion suggestion = {.typed = arguments->operands.items[0]};
     FOR_EACH (const Probe, probe, all_probes) {
-        bool wanted = is_wanted(&suggestion, probe->id);
+        bool wanted = suggestion_offer(&suggestion, probe->id);
         const ClaimSpec *only = NULL;
         for (const FindingSpec *finding = probe->findings; finding->id; finding++)
-            wanted |= is_wanted(&suggestion, finding->id);
+            wanted |= suggestion_offer(&suggestion, finding->id);
         for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++)
-            only = is_wanted(&suggestion, claim->id) ? claim : only;
+            only = suggestion_offer(&suggestion, claim->id) ? claim : only;
         if (wanted || only) {
             print_probe(arguments->arena, probe, only);
             return EXIT_DONE;
@@ -69,5 +64,10 @@ static ExitStatus explain(const Arguments *arguments) {
 }
 
 const Command explain_command = {
-    "explain", "ID", 1,      1, "Show the method, rule and kernel of a probe, claim or finding",
-    NULL,      NULL, explain};
+    .name = "explain",
+    .operands = "ID",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Show the method, rule and kernel of a probe, claim or finding",
+    .run = explain,
+};

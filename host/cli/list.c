@@ -8,8 +8,8 @@ enum { QUESTION_COLUMN = 13 };
 static const Option options[] = {
     {"json", NULL, "Print JSON, with each probe's method, sweeps, findings and claims."}, {0}};
 
-/* Adds an object to an array. `texts` is keys and values in turn, ending with a NULL key; NULL values are
- * left out. */
+/* Adds an object to an array. `texts` holds keys and values in turn, and ends with a NULL key. A key whose
+ * value is NULL is left out. */
 static cJSON *add_entry(cJSON *array, const char *const *texts) {
     cJSON *entry = cJSON_CreateObject();
     for (; texts[0]; texts += 2)
@@ -51,4 +51,4 @@ static ExitStatus list(const Arguments *arguments) {
     return EXIT_DONE;
 }
 
-const Command list_command = {"list", NULL, 0, 0, "List the probes", NULL, options, list};
+const Command list_command = {.name = "list", .summary = "List the probes", .options = options, .run = list};

@@ -15,7 +15,7 @@ static int compare_ids(const void *left, const void *right) {
     return strcmp(**(const char **const *)left, **(const char **const *)right);
 }
 
-/* With two entries of one id, which of them a gate looked at would be chance. */
+/* If two entries had one id, a gate would judge whichever it happened to find first. */
 static bool ids_unique(const void *records, const char *key, Error *error) {
     const AnyList *list = records;
     if (list->count < 2)

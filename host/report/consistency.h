@@ -4,6 +4,6 @@
 #include "host/base/error.h"
 #include "host/report/report.h"
 
-/* Ids are unique, and only a measured finding has a value. The message starts with the place, such as
- * "findings[3]". */
+/* Returns false unless ids are unique and exactly the measured findings have a value. The message starts with
+ * the place, such as "findings[3]". */
 bool report_consistent(const Report *report, Error *error);

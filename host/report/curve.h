@@ -3,12 +3,12 @@
 
 #include <stddef.h>
 
-/* low = high = y where no interval is known. */
+/* `low` and `high` are the 95% confidence interval of y. Both equal y if that is not known. */
 typedef struct {
     double x, y, low, high;
 } CurvePoint;
 
-/* Sorted by x; every number is finite. */
+/* The points are sorted by x, and every number is finite. */
 typedef struct {
     CurvePoint *points;
     size_t count;

@@ -5,14 +5,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NO_COLUMN = MAX_COLUMNS, ROWS_LOOKED_AT = 20 };
 
-/* Of a first column that only numbers the rows. */
+/* A first column with one of these names only numbers the rows. */
 static const char *const index_names[] = {"index", "Index", "id", "ID", "row", "Row", "Unnamed: 0", NULL};
 
-/* Words by which a header shows that its columns are not in the usual order. */
+/* These words in a header show that the columns are not in the usual order. */
 static const char *const x_words[] = {"size", "footprint", "stride", "threads", "warps", "working", NULL};
 static const char *const y_words[] = {"latency",    "cycles", "time", "cost", "bandwidth",
                                       "throughput", "Bps",    "/s",   "_ns",  NULL};
@@ -28,41 +27,25 @@ static bool names_x(const char *cell) {
     return mentions_any(cell, x_words) && !mentions_any(cell, y_words);
 }
 
-static bool is_number(const Row *row, size_t column) {
-    Numeral numeral;
-    return cell_number(row_cell(row, column), &numeral);
-}
-
-static size_t first_filled(const Row *row) {
+static size_t first_filled(const TextRow *row) {
     size_t column = 0;
     while (column < row->count && !*row->cells[column])
         column++;
     return column;
 }
 
-static bool next_filled_row(RowReader *reader, Row *row) {
-    while (rows_next(reader, row))
-        if (row->count > 0 && !row->comment)
-            return true;
-    return false;
-}
-
 /* A header may hold numbers, as in "size,1,2,4", but then it starts with a word and the next row does not. */
-static bool starts_data(RowReader after, const Row *row, Row *scratch) {
+static bool starts_data(RowReader after, const TextRow *row, TextRow *scratch) {
     size_t first = first_filled(row);
     if (row_numbers(row) < 2)
         return false;
-    return is_number(row, first) || !next_filled_row(&after, scratch) || !is_number(scratch, first);
-}
-
-static void copy_row(Row *to, const Row *from) {
-    memcpy(to, from, offsetof(Row, cells) + from->count * sizeof from->cells[0]);
+    return row_is_number(row, first) || !rows_next_filled(&after, scratch) || !row_is_number(scratch, first);
 }
 
 /* Leaves `row` as the first row of two numbers. A row such as "1024,n/a" before it is data too, so that a
  * damaged first row is not taken for a title. */
-static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row *row, Error *error) {
-    Row *scratch = ARENA_NEW(arena, Row);
+static bool find_data(Arena *arena, const char *text, CurveColumns *columns, TextRow *row, Error *error) {
+    TextRow *scratch = ARENA_NEW(arena, TextRow);
     RowReader reader = rows_open(text, row);
     bool started = false;
     for (RowReader before = reader; rows_next(&reader, row); before = reader) {
@@ -71,11 +54,11 @@ static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row
         if (row->count == 0 || (row->comment && (started || row_numbers(row) > 0)))
             continue;
         bool found = !row->comment && starts_data(reader, row, scratch);
-        if (found || (row->count > 1 && is_number(row, first_filled(row)))) {
+        if (found || (row->count > 1 && row_is_number(row, first_filled(row)))) {
             columns->data = started ? columns->data : before;
             started = true;
         } else if (!row->comment || columns->header.count < 2 || columns->header.comment) {
-            copy_row(&columns->header, row);
+            memcpy(&columns->header, row, offsetof(TextRow, cells) + row->count * sizeof row->cells[0]);
             started = false;
         }
         if (found)
@@ -87,7 +70,7 @@ static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Row
                      ": no row holds two numbers; a curve is a table with x in column 1 and y in column 2");
 }
 
-/* "KiB" from "size_KiB", "Size (KiB)", "size [KiB]" or "size in KiB". */
+/* Returns "KiB" for "size_KiB", "Size (KiB)", "size [KiB]" or "size in KiB", and "" if there is no unit. */
 static const char *header_unit(Arena *arena, const char *cell) {
     char *name = arena_text(arena, cell);
     for (size_t end = strlen(name); end > 0 && strchr(")] ", name[end - 1]); end--)
@@ -102,18 +85,18 @@ static const char *header_unit(Arena *arena, const char *cell) {
     return "";
 }
 
-static Column column_at(Arena *arena, const Row *header, size_t index) {
+static CurveColumn column_at(Arena *arena, const TextRow *header, size_t index) {
     const char *name = row_cell(header, index);
     const char *label = *name ? arena_format(arena, "column %zu (%s)", index + 1, name)
                               : arena_format(arena, "column %zu", index + 1);
-    return (Column){index, label, header_unit(arena, name)};
+    return (CurveColumn){index, label, header_unit(arena, name)};
 }
 
 static bool find_named(Arena *arena, const CurveColumns *columns, const char *wanted, size_t *index,
                        Error *error) {
     Suggestion suggestion = {.typed = wanted};
     for (*index = 0; *index < columns->header.count; ++*index) {
-        if (strcasecmp(columns->header.cells[*index], wanted) == 0)
+        if (text_equal_ignoring_case(columns->header.cells[*index], wanted))
             return true;
         suggestion_offer(&suggestion, columns->header.cells[*index]);
     }
@@ -124,11 +107,11 @@ static bool find_named(Arena *arena, const CurveColumns *columns, const char *wa
                      suggestion_hint(arena, &suggestion));
 }
 
-/* The columns that could be an axis, judged by several rows so that one damaged cell does not shift them. */
-static void find_candidates(const CurveColumns *columns, Row *row, bool *candidates) {
+/* Marks the columns that could be an axis. Several rows decide, so one damaged cell cannot shift them. */
+static void find_candidates(const CurveColumns *columns, TextRow *row, bool *candidates) {
     RowReader reader = columns->data;
     Numeral numeral;
-    for (int rows = 0; rows < ROWS_LOOKED_AT && next_filled_row(&reader, row); rows++)
+    for (int rows = 0; rows < ROWS_LOOKED_AT && rows_next_filled(&reader, row); rows++)
         for (size_t column = 0; column < row->count; column++)
             candidates[column] |= numeral_read(row->cells[column], &numeral);
     for (size_t column = 0; column < columns->header.count; column++) {
@@ -146,9 +129,9 @@ static size_t first_candidate(const bool *candidates, size_t taken) {
     return column;
 }
 
-static size_t guess_x(const Row *header, const bool *candidates, size_t y) {
+static size_t guess_x(const TextRow *header, const bool *candidates, size_t y) {
     size_t first = first_candidate(candidates, y);
-    if (strcasecmp(row_cell(header, first), "bytes") == 0)
+    if (text_equal_ignoring_case(row_cell(header, first), "bytes"))
         return first;
     for (size_t column = 0; column < header->count; column++)
         if (column != y && names_x(header->cells[column]))
@@ -156,9 +139,9 @@ static size_t guess_x(const Row *header, const bool *candidates, size_t y) {
     return first;
 }
 
-/* The column after x, if x comes first. In any other order, only a lone candidate or a telling name will do.
- */
-static size_t guess_y(const Row *header, const bool *candidates, size_t x) {
+/* If x comes first, y is the next candidate. Otherwise y must be the only other candidate, or the only one
+ * whose name suggests it. */
+static size_t guess_y(const TextRow *header, const bool *candidates, size_t x) {
     size_t first = first_candidate(candidates, x);
     size_t others = 0;
     size_t named_count = 0;
@@ -176,7 +159,8 @@ static size_t guess_y(const Row *header, const bool *candidates, size_t x) {
     return named_count == 1 ? named : NO_COLUMN;
 }
 
-static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns, Row *scratch, Error *error) {
+static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns, TextRow *scratch,
+                           Error *error) {
     bool candidates[MAX_COLUMNS] = {false};
     find_candidates(columns, scratch, candidates);
     size_t x = NO_COLUMN;
@@ -200,8 +184,8 @@ static bool choose_columns(Arena *arena, CurveFile *file, CurveColumns *columns,
 
 bool curve_columns_find(Arena *arena, const char *text, CurveFile *file, CurveColumns *columns,
                         Error *error) {
-    Row *first = ARENA_NEW(arena, Row);
-    Row *header = &columns->header;
+    TextRow *first = ARENA_NEW(arena, TextRow);
+    TextRow *header = &columns->header;
     if (!find_data(arena, text, columns, first, error))
         return false;
     /* Words between spaces, or in a comment, name the columns only if there is one for each. */

@@ -1,4 +1,4 @@
-/* The top of a curve's file: where its numbers start, and which columns hold x and y. */
+/* Reads the top of a curve's file: where its numbers start, and which columns hold x and y. */
 #pragma once
 
 #include "host/report/curve_file.h"
@@ -6,16 +6,16 @@
 
 typedef struct {
     size_t index;
-    const char *label; /* For messages: "column 2 (latency_ns)". */
+    const char *label; /* Names the column in messages, as in "column 2 (latency_ns)". */
     const char *unit;  /* The unit that the header ends with, or "". */
-} Column;
+} CurveColumn;
 
 typedef struct {
-    RowReader data; /* At the first row of data. */
-    Row header;     /* No cells if the file has none. */
-    size_t width;   /* The cells in the header, or else in the first row. */
-    Column x, y;
+    RowReader data; /* This stands at the first row of data. */
+    TextRow header; /* This has no cells if the file has no header. */
+    size_t width;   /* The count of cells in the header, or else in the first row. */
+    CurveColumn x, y;
 } CurveColumns;
 
-/* A message starts with ":LINE: " or ": ", to follow the file's name. */
+/* Returns false with a message that starts with ":LINE: " or ": ", to follow the name of the file. */
 bool curve_columns_find(Arena *arena, const char *text, CurveFile *file, CurveColumns *columns, Error *error);

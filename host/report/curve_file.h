@@ -4,18 +4,20 @@
 #include "host/base/error.h"
 #include "host/report/curve.h"
 
-/* Sixty times the densest published sweep. */
+/* These allow sixty times the densest published sweep. */
 enum { CURVE_SIZE_LIMIT = 64 << 20, CURVE_ROW_LIMIT = 1000000 };
 
 typedef struct {
-    /* In: a column's name or its number from 1; NULL to let the file decide. */
+    /* The caller sets these to a column's name or its number from 1, or to NULL to let the file decide. */
     const char *x_column, *y_column;
-    /* Out. Sizes on the x axis are in bytes, and rows with the same x are pooled into their median. */
+    /* The reader sets the rest. Sizes on the x axis are in bytes, and rows with the same x are pooled into
+     * their median. */
     Curve curve;
-    const char *y_unit;          /* As the cells or the header give it, or "". */
+    const char *y_unit;          /* The unit that the cells or the header give, or "". */
     LIST_OF(const char) notices; /* What was skipped or chosen, for the user to check. */
 } CurveFile;
 
-/* False, with a message that names the file, the line and the cause. `text` is decoded: see decode.h. */
+/* These return false with a message that names the file, the line and the cause. `text` is the result of
+ * decode_text. */
 bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Error *error);
 bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Error *error);

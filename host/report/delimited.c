@@ -2,34 +2,28 @@
 
 #include "host/base/text.h"
 
-#include <math.h>
 #include <string.h>
 
-/* Enough to get past any title and to outvote rows that happen to split two ways. */
+/* The separator is chosen from this many rows, enough to pass any title and outvote ambiguous rows. */
 enum { ROWS_THAT_VOTE = 2000 };
-
-const char *base_unit_of(const char *written) {
-    static const char *const units[] = {"B",  "ns",    "B/s",     "cycles",   "FLOP/s", "op/s",
-                                        "Hz", "ratio", "threads", "elements", "words",  "warps"};
-    for (size_t i = 0; *written && i < COUNT_OF(units); i++)
-        if (!isnan(unit_factor(written, units[i])))
-            return units[i];
-    return NULL;
-}
 
 bool cell_number(const char *cell, Numeral *numeral) {
     return numeral_read(cell, numeral) && (!*numeral->unit || base_unit_of(numeral->unit));
 }
 
-const char *row_cell(const Row *row, size_t column) {
+const char *row_cell(const TextRow *row, size_t column) {
     return column < row->count ? row->cells[column] : "";
 }
 
-size_t row_numbers(const Row *row) {
+bool row_is_number(const TextRow *row, size_t column) {
     Numeral numeral;
+    return cell_number(row_cell(row, column), &numeral);
+}
+
+size_t row_numbers(const TextRow *row) {
     size_t count = 0;
     for (size_t column = 0; column < row->count; column++)
-        count += cell_number(row->cells[column], &numeral);
+        count += row_is_number(row, column);
     return count;
 }
 
@@ -51,7 +45,7 @@ static void append(char *cell, size_t *length, char character) {
         cell[(*length)++] = character;
 }
 
-static void read_quoted(RowReader *reader, Row *row, char *cell, size_t *length) {
+static void read_quoted(RowReader *reader, TextRow *row, char *cell, size_t *length) {
     for (reader->at++; *reader->at; reader->at++) {
         if (*reader->at == '"' && *++reader->at != '"')
             return;
@@ -62,7 +56,7 @@ static void read_quoted(RowReader *reader, Row *row, char *cell, size_t *length)
 }
 
 /* Reads one cell, and returns whether another follows in the row. */
-static bool read_cell(RowReader *reader, Row *row, char *cell) {
+static bool read_cell(RowReader *reader, TextRow *row, char *cell) {
     size_t length = 0;
     skip_padding(reader);
     /* Spreadsheets keep a number as text by writing ="1024" or '1024. */
@@ -85,8 +79,8 @@ static bool read_cell(RowReader *reader, Row *row, char *cell) {
     return true;
 }
 
-/* Between spaces, "32 KiB" and "size (KiB)" are each one cell. */
-static bool join_unit(Row *row, const char *cell) {
+/* Where spaces separate cells, joins a unit to the cell before it, as in "32 KiB" and "size (KiB)". */
+static bool join_unit(TextRow *row, const char *cell) {
     Numeral numeral;
     char *previous = row->cells[row->count - 1];
     size_t length = strlen(previous);
@@ -99,7 +93,7 @@ static bool join_unit(Row *row, const char *cell) {
     return true;
 }
 
-bool rows_next(RowReader *reader, Row *row) {
+bool rows_next(RowReader *reader, TextRow *row) {
     for (; *reader->at == '\n'; reader->at++)
         reader->lines_read++;
     if (!*reader->at)
@@ -132,16 +126,22 @@ bool rows_next(RowReader *reader, Row *row) {
     return true;
 }
 
-RowReader rows_open(const char *text, Row *row) {
+bool rows_next_filled(RowReader *reader, TextRow *row) {
+    while (rows_next(reader, row))
+        if (row->count > 0 && !row->comment)
+            return true;
+    return false;
+}
+
+RowReader rows_open(const char *text, TextRow *row) {
     RowReader best = {text, 0, ','};
     size_t max_votes = 0;
-    /* A tie goes to the earlier one: "1,5;33,2" also splits at its commas. */
+    /* A tie goes to the earlier separator, because "1,5;33,2" also splits at its commas. */
     for (const char *separator = "\t;|, "; *separator; separator++) {
-        RowReader trial = {text, 0, *separator};
+        RowReader candidate = {text, 0, *separator};
         size_t votes = 0;
-        for (size_t rows = 0; rows < ROWS_THAT_VOTE && rows_next(&trial, row);
-             rows += row->count > 0 && !row->comment)
-            votes += !row->comment && row_numbers(row) >= 2;
+        for (size_t rows = 0; rows < ROWS_THAT_VOTE && rows_next_filled(&candidate, row); rows++)
+            votes += row_numbers(row) >= 2;
         if (votes > max_votes) {
             max_votes = votes;
             best.separator = *separator;

@@ -6,12 +6,14 @@
 enum { MAX_COLUMNS = 256, LONGEST_CELL = 127 };
 
 typedef struct {
-    size_t line;  /* Where the row starts, from 1. */
-    size_t count; /* Without empty cells at the end, so 0 for a blank row or a rule such as "-----". */
-    bool comment; /* It starts with '#' or "//"; the cells are those after that. */
-    bool too_wide, open_quote, ends_file;      /* The last: no line break follows. */
-    char cells[MAX_COLUMNS][LONGEST_CELL + 1]; /* Unquoted and trimmed; longer ones are cut short. */
-} Row;
+    size_t line;     /* The line on which the row starts, counted from 1. */
+    size_t count;    /* Empty cells at the end do not count. A blank row, or a rule such as "-----", has 0. */
+    bool comment;    /* The row starts with '#' or "//", and the cells are those after that. */
+    bool too_wide;   /* The row has more than MAX_COLUMNS cells. */
+    bool open_quote; /* A quotation mark is never closed. */
+    bool ends_file;  /* No line break follows the row. */
+    char cells[MAX_COLUMNS][LONGEST_CELL + 1]; /* Cells are unquoted, trimmed and, if too long, cut short. */
+} TextRow;
 
 typedef struct {
     const char *at;
@@ -19,18 +21,16 @@ typedef struct {
     char separator; /* ' ' stands for any run of spaces and tabs. */
 } RowReader;
 
-/* A reader at the start of decoded text, with the separator that makes the most rows of numbers. `row` is
+/* Returns a reader at the start of the text, with the separator that makes the most rows of numbers. `row` is
  * scratch space. */
-RowReader rows_open(const char *text, Row *row);
-/* False at the end of the text. */
-bool rows_next(RowReader *reader, Row *row);
+RowReader rows_open(const char *text, TextRow *row);
+/* These return false at the end of the text. The second skips blank rows and comments. */
+bool rows_next(RowReader *reader, TextRow *row);
+bool rows_next_filled(RowReader *reader, TextRow *row);
 
-/* "" beyond the row's end. */
-const char *row_cell(const Row *row, size_t column);
-/* How many cells are numbers. */
-size_t row_numbers(const Row *row);
-
-/* Whether the cell is a number with no unit or a known one. */
+/* Returns "" beyond the end of the row. */
+const char *row_cell(const TextRow *row, size_t column);
+/* A number is a cell that numeral_read accepts, and that has a known unit or none. */
 bool cell_number(const char *cell, Numeral *numeral);
-/* The base unit that `written` is a spelling of, such as "B" for "KiB"; NULL if none, or if it is empty. */
-const char *base_unit_of(const char *written);
+bool row_is_number(const TextRow *row, size_t column);
+size_t row_numbers(const TextRow *row);

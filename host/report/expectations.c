@@ -6,9 +6,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* What word processors and web pages make of plain characters. No replacement is longer than its original. */
+/* Word processors and web pages turn plain characters into these. No replacement is longer than its original.
+ */
 static const char *const typography[][2] = {
     {"\u00A0", " "},  {"\u202F", " "},  {"\u2009", " "},  {"\u200B", ""},  {"\t", " "},      {"\u2265", ">="},
     {"\u2264", "<="}, {"\u2260", "!="}, {"\u00B1", "+-"}, {"+/-", "+-"},   {"\u2026", ".."}, {"\u2013", "-"},
@@ -31,21 +31,14 @@ static const struct {
                  {"is not ", IS_NOT},
                  {"is ", IS}};
 
-static char *plain_copy(Arena *arena, const char *line, size_t length) {
-    char *copy = ARENA_ARRAY(arena, char, length + 1);
-    char *out = copy;
-    for (const char *at = line; at < line + length;) {
-        size_t i = 0;
-        while (i < COUNT_OF(typography) && !text_starts_with(at, typography[i][0]))
-            i++;
-        if (i < COUNT_OF(typography)) {
-            out = stpcpy(out, typography[i][1]);
-            at += strlen(typography[i][0]);
-        } else {
-            *out++ = *at++;
+static void undo_typography(char *line) {
+    for (size_t i = 0; i < COUNT_OF(typography); i++) {
+        const char *fancy = typography[i][0], *plain = typography[i][1];
+        for (char *at = line; (at = strstr(at, fancy)); at += strlen(plain)) {
+            memmove(at + strlen(plain), at + strlen(fancy), strlen(at + strlen(fancy)) + 1);
+            memcpy(at, plain, strlen(plain));
         }
     }
-    return copy;
 }
 
 /* A comment starts with '#' at the start of a word, outside double quotes. */
@@ -61,7 +54,7 @@ static void cut_comment(char *line) {
 }
 
 static bool take_word(const char **at, const char *word) {
-    if (strncasecmp(*at, word, strlen(word)) != 0)
+    if (!text_starts_with_ignoring_case(*at, word))
         return false;
     *at += strlen(word);
     *at += strspn(*at, " ");
@@ -90,20 +83,18 @@ static bool take_value(Arena *arena, const char *at, Expectation *expectation, E
     }
     expectation->value = value;
     return *value ||
-           set_error(error, "'%.100s' lacks a value; write a line such as 'divergence.warp_width = 32'",
-                     expectation->text);
+           set_error(error, "'%.100s' lacks a value; write a line such as 'FINDING = 32'", expectation->text);
 }
 
 static bool parse_line(Arena *arena, Expectation *expectation, Error *error) {
     const char *at = expectation->text;
     if (take_word(&at, "claim "))
-        expectation->subject = ABOUT_CLAIM;
+        expectation->target = ABOUT_CLAIM;
     else if (take_word(&at, "probe "))
-        expectation->subject = ABOUT_PROBE;
+        expectation->target = ABOUT_PROBE;
     expectation->id = take_id(arena, &at);
     if (!*expectation->id)
-        return set_error(error, "expected a line such as 'divergence.warp_width = 32', not '%.100s'",
-                         expectation->text);
+        return set_error(error, "expected a line such as 'FINDING = 32', not '%.100s'", expectation->text);
     take_word(&at, ":");
     for (size_t i = 0; i < COUNT_OF(relations); i++)
         if (take_word(&at, relations[i].spelling)) {
@@ -117,7 +108,8 @@ static bool add_line(Arena *arena, const char *start, size_t length, size_t line
                      Error *error) {
     if (length > EXPECTATION_LENGTH_LIMIT)
         return set_error(error, "longer than the limit of %d bytes for a line", EXPECTATION_LENGTH_LIMIT);
-    char *plain = plain_copy(arena, start, length);
+    char *plain = memcpy(ARENA_ARRAY(arena, char, length + 1), start, length);
+    undo_typography(plain);
     cut_comment(plain);
     if (find_stray_byte(plain))
         return set_error(error, "'%.100s' holds a character that is not UTF-8; save the file as UTF-8",

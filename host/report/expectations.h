@@ -3,28 +3,25 @@
 
 #include "host/base/error.h"
 
-/* Fifty lines for every finding and claim there is. */
+/* These allow fifty lines for every finding and claim. */
 enum { EXPECTATIONS_SIZE_LIMIT = 4 << 20, EXPECTATIONS_LIMIT = 10000, EXPECTATION_LENGTH_LIMIT = 1000 };
 
-typedef enum {
-    ABOUT_VALUE /* a finding, or a key of `device` or `run` */,
-    ABOUT_CLAIM,
-    ABOUT_PROBE
-} ExpectationTarget;
+/* A value is a finding, or a key of one of the report's objects, such as `device`. */
+typedef enum { ABOUT_VALUE, ABOUT_CLAIM, ABOUT_PROBE } ExpectationTarget;
 typedef enum { IS, IS_NOT, AT_LEAST, AT_MOST, ABOVE, BELOW, CONTAINS } Relation;
 
 typedef struct {
     size_t line;
     const char *text; /* The line as written, without its comment. */
-    ExpectationTarget subject;
+    ExpectationTarget target;
     const char *id;
     Relation relation;
-    const char *value; /* Still text, because its unit depends on the id. */
+    const char *value; /* This is still text, because its unit depends on the id. */
 } Expectation;
 typedef LIST_OF(Expectation) Expectations;
 
-/* False, with a message that names the file, the line and the cause; also if there is no expectation at all.
- * `text` is decoded: see decode.h. */
+/* These return false with a message that names the file, the line and the cause, also if there is no
+ * expectation at all. `text` is the result of decode_text. */
 bool expectations_parse(Arena *arena, const char *name, const char *text, Expectations *expectations,
                         Error *error);
 bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Error *error);

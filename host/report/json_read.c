@@ -24,16 +24,12 @@ static bool within_limit(const cJSON *json, Error *error) {
            set_error(error, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
 }
 
-static bool read_choice(const Field *field, const cJSON *json, int *choice, Error *error) {
+static bool read_choice(Arena *arena, const Field *field, const cJSON *json, int *choice, Error *error) {
     if (!cJSON_IsString(json))
         return set_error(error, ": expected text");
     *choice = name_index(field->names, json->valuestring);
-    if (*choice >= 0)
-        return true;
-    set_error(error, ": '%.60s' is none of %s", json->valuestring, field->names[0]);
-    for (const char *const *name = field->names + 1; *name; name++)
-        set_error(error, "%s, %s", error->message, *name);
-    return false;
+    return *choice >= 0 ||
+           set_error(error, ": '%.60s' is none of %s", json->valuestring, words_joined(arena, field->names));
 }
 
 static bool read_numbers(Arena *arena, const cJSON *json, Numbers *numbers, Error *error) {
@@ -88,7 +84,7 @@ static bool read_member(Arena *arena, const Field *field, const cJSON *json, voi
         *(bool *)member = cJSON_IsTrue(json);
         return cJSON_IsBool(json) || set_error(error, ": expected true or false");
     case FIELD_CHOICE:
-        return read_choice(field, json, member, error);
+        return read_choice(arena, field, json, member, error);
     case FIELD_NUMBERS:
         return read_numbers(arena, json, member, error);
     case FIELD_FACTS:

@@ -13,14 +13,6 @@ static double six_digits(double value) {
     return value == floor(value) ? value : strtod(digits, NULL);
 }
 
-static cJSON *on_one_line(cJSON *json) {
-    char *text = must_allocate(cJSON_PrintUnformatted(json));
-    cJSON *line = cJSON_CreateRaw(text);
-    free(text);
-    cJSON_Delete(json);
-    return line;
-}
-
 static cJSON *facts_to_json(const Facts *facts) {
     cJSON *json = cJSON_CreateObject();
     FOR_EACH (Fact, fact, *facts)
@@ -30,7 +22,13 @@ static cJSON *facts_to_json(const Facts *facts) {
 
 static cJSON *child_to_json(const Layout *layout, const void *object) {
     cJSON *json = object_to_json(layout, object);
-    return layout->one_line ? on_one_line(json) : json;
+    if (!layout->one_line)
+        return json;
+    char *text = must_allocate(cJSON_PrintUnformatted(json));
+    cJSON *line = cJSON_CreateRaw(text);
+    free(text);
+    cJSON_Delete(json);
+    return line;
 }
 
 static cJSON *list_to_json(const Layout *layout, const AnyList *list) {

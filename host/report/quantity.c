@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_NUMERAL = 96, LONGEST_UNIT = 48, GROUP_DIGITS = 3 };
 
@@ -16,7 +15,7 @@ static const char *const spaces[] = {" ", "\t", "\u00A0", "\u202F", "\u2009", "\
 static const char *const apostrophes[] = {"'", "\u2019", "_", NULL};
 static const char *const minus_signs[] = {"-", "\u2212", NULL};
 
-/* The length of whichever of `forms` the text starts with, or 0. */
+/* Returns the length of whichever of `forms` the text starts with, or 0. */
 static size_t leading(const char *text, const char *const *forms) {
     for (; *forms; forms++)
         if (text_starts_with(text, *forms))
@@ -54,7 +53,7 @@ static const char *copy_digits(const char *text, char *digits) {
     return text;
 }
 
-/* The value if `mark` is the decimal mark, or NAN if the other marks do not group thousands. */
+/* Returns the value with `mark` as the decimal mark, or NAN if the other marks do not group thousands. */
 static double value_with(const char *digits, char mark, const char *exponent) {
     char plain[2 * LONGEST_NUMERAL + 1];
     size_t length = leading_digits(digits);
@@ -115,7 +114,7 @@ typedef struct {
     bool takes_prefix;
 } Spelling;
 
-/* Spellings besides the unit's own name, compared without regard to case or spaces. */
+/* A unit may be written in these ways as well as by its own name. Case and spaces do not matter. */
 static const Spelling spellings[] = {
     {"B", "", 1, true},
     {"B", "byte", 1, true},
@@ -147,11 +146,12 @@ static const Spelling spellings[] = {
 
 static double spelled_factor(const char *written, const char *unit, bool after_prefix) {
     size_t length = strlen(written);
-    bool singular = length > 1 && strncasecmp(written, unit, length) == 0 && text_equal(unit + length, "s");
-    if (length > 0 && (strcasecmp(written, unit) == 0 || singular))
+    bool singular =
+        length > 1 && text_starts_with_ignoring_case(unit, written) && text_equal(unit + length, "s");
+    if (length > 0 && (text_equal_ignoring_case(written, unit) || singular))
         return after_prefix && (text_equal(unit, "ns") || text_equal(unit, "ratio")) ? NAN : 1;
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (text_equal(spellings[i].unit, unit) && strcasecmp(spellings[i].spelling, written) == 0 &&
+        if (text_equal(spellings[i].unit, unit) && text_equal_ignoring_case(spellings[i].spelling, written) &&
             (spellings[i].takes_prefix || !after_prefix))
             return spellings[i].factor;
     return NAN;
@@ -173,22 +173,32 @@ static double prefixed_factor(const char *written, const char *unit) {
     return spelled_factor(rest, unit, true) * pow(binary || text_equal(unit, "B") ? 1024 : 1000, power);
 }
 
+/* `compact` has room for LONGEST_UNIT bytes and is zeroed. Returns false if the text does not fit. */
+static bool copy_without_spaces(const char *text, char *compact) {
+    size_t length = 0;
+    for (text = after_spaces(text); *text && length < LONGEST_UNIT; text = after_spaces(text + 1))
+        compact[length++] = *text;
+    return !*text;
+}
+
 double unit_factor(const char *written, const char *unit) {
     char compact[LONGEST_UNIT + 2] = "";
     char wanted[LONGEST_UNIT + 2] = "";
-    size_t length = 0;
-    for (written = after_spaces(written); *written; written = after_spaces(written + 1)) {
-        if (length == LONGEST_UNIT)
-            return NAN;
-        compact[length++] = *written;
-    }
-    if (length == 0)
+    if (!*after_spaces(written))
         return 1;
-    for (length = 0; *unit && length < LONGEST_UNIT; unit++)
-        if (*unit != ' ')
-            wanted[length++] = *unit;
+    if (!copy_without_spaces(written, compact) || !copy_without_spaces(unit, wanted))
+        return NAN;
     double factor = spelled_factor(compact, wanted, false);
     return isnan(factor) ? prefixed_factor(compact, wanted) : factor;
+}
+
+const char *base_unit_of(const char *written) {
+    static const char *const units[] = {"B",  "ns",    "B/s",     "cycles",   "FLOP/s", "op/s",
+                                        "Hz", "ratio", "threads", "elements", "words",  "warps"};
+    for (size_t i = 0; *written && i < COUNT_OF(units); i++)
+        if (!isnan(unit_factor(written, units[i])))
+            return units[i];
+    return NULL;
 }
 
 bool quantity_read(const char *text, const char *unit, double *value, Error *error) {

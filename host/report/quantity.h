@@ -6,22 +6,23 @@
 typedef enum { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } DecimalMark;
 
 typedef struct {
-    /* "1,024" and "1.024" have two readings, and are `ambiguous`; other numbers have the same value in both.
-     */
+    /* Only an `ambiguous` number, such as "1,024" or "1.024", has two different values here. */
     double with_decimal_point, with_decimal_comma;
     bool ambiguous;
-    DecimalMark shows; /* What the spelling proves about its writer: "2,5" and "1.048.576" show a comma. */
+    DecimalMark shows; /* The decimal mark that the spelling proves: a comma for "2,5" and "1.048.576". */
     const char *unit;  /* The rest of the text, from its first character that is not a space. */
 } Numeral;
 
 /* Reads the finite decimal number that `text` starts with: any sign, either decimal mark, thousands grouped
- * by the other mark, spaces, apostrophes or underscores, and an exponent. */
+ * by the other mark, spaces, apostrophes or underscores, and an exponent. Returns false if there is none. */
 bool numeral_read(const char *text, Numeral *numeral);
 
-/* How many of the base unit `unit` (see units.h) one `written` is: 1 for "", NAN for another kind of unit.
- * Sizes are binary however they are spelled (KiB, KB, K), as on datasheets; rates are decimal unless they
- * say otherwise (GB/s, GiB/s). */
+/* Returns the factor that converts `written` to the base unit `unit` (see units.h): 1 for "", and NAN for
+ * another kind of unit. Sizes are binary however they are spelled (KiB, KB, K), as on datasheets; rates are
+ * decimal unless they say otherwise (GB/s, GiB/s). */
 double unit_factor(const char *written, const char *unit);
+/* Returns the base unit of `written`, such as "B" for "KiB", or NULL if it is empty or not a known unit. */
+const char *base_unit_of(const char *written);
 
 /* Reads "4096", "32 KiB", "2,8 TB/s" or "1.5us" as a finite value in the base unit `unit`. A lone point is a
  * decimal point; "1,024" is refused as ambiguous. The message quotes the text and names the cause. */

@@ -11,7 +11,7 @@ typedef struct {
     double factor;
 } Prefix;
 
-/* Each table rises, and ends with a NULL text. */
+/* Each table is in ascending order, and ends with a NULL text. */
 static const Prefix decimal[] = {{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}, {"P", 1e15}, {0}};
 static const Prefix binary[] = {{"", 1}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {0}};
 static const Prefix times[] = {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {0}};

@@ -8,17 +8,17 @@
 
 #include <stdbool.h>
 
-/* The unit to show a value in: value / divisor is a handy number of `name`s. */
+/* The unit in which to show a value: value / divisor is a convenient number of that unit. */
 typedef struct {
     double divisor;
     char name[32];
 } Scale;
 
-/* Sizes get binary prefixes, rates decimal ones; a ratio's name is "x". */
+/* Chooses a binary prefix for a size and a decimal one for a rate. The name of a ratio is "x". */
 Scale scale_for(double value, const char *unit);
 
-/* "32 KiB", "2.81 TB/s", "1.98x": three digits, for sentences. */
+/* Formats a value with three digits, for a sentence: "32 KiB", "2.81 TB/s", "1.98x" or "unknown". */
 const char *format_quantity(Arena *arena, double value, const char *unit);
 
-/* quantity_read, for callers that word their own message. */
+/* Reads a value as quantity_read does, for a caller that words its own error message. */
 bool parse_quantity(const char *text, const char *unit, double *value);
