@@ -1,12 +1,14 @@
 #include "host/stats/estimate.h"
 
+#include "host/stats/scatter.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-/* When the empty launch takes more than this share of a sample, the rest is too small to be timed... */
-static const double SWAMPING_SHARE = 0.9;
-/* ...and the interval is opened by this factor, so that nothing can be concluded from it. */
-static const double SWAMPED_DOUBT = 10;
+/* If the empty launch takes more than this share of a sample, the rest is too short to be timed. The
+ * confidence interval is then widened by this factor, so that nothing can be concluded from it. */
+static const double MAX_OVERHEAD_SHARE = 0.9;
+static const double UNTIMED_WIDENING = 10;
 
 Estimate estimate_exact(double value) {
     return (Estimate){value, value, value};
@@ -24,12 +26,8 @@ double estimate_spread(Estimate estimate) {
     return estimate.high == estimate.low ? 0 : (estimate.high - estimate.low) / 2 / fabs(estimate.value);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* How many samples may be dropped from each end while the rest still hold the median 95 times in 100. */
+/* Returns how many samples can be dropped from each end while the rest enclose the true median with 95%
+ * confidence. */
 static size_t droppable_samples(size_t count) {
     double log_term = -(double)count * log(2), tail = 0;
     for (size_t dropped = 0;; dropped++) {
@@ -51,7 +49,7 @@ static double small_sample_factor(const double *samples, size_t count, double me
 Estimate estimate_median(double *samples, size_t count) {
     if (count == 0)
         return estimate_unknown();
-    qsort(samples, count, sizeof *samples, compare_numbers);
+    sort_numbers(samples, count);
     double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
     if (count < 6) {
         double factor = small_sample_factor(samples, count, median);
@@ -104,25 +102,25 @@ Estimate point_estimate(const Point *point) {
     return point ? (Estimate){point->y, point->low, point->high} : estimate_unknown();
 }
 
-static bool is_swamped(const Point *point) {
+static bool is_mostly_overhead(const Point *point) {
     for (size_t i = 0; i < point->samples_ns.count; i++)
-        if (point->overhead_ns > SWAMPING_SHARE * point->samples_ns.values[i])
+        if (point->overhead_ns > MAX_OVERHEAD_SHARE * point->samples_ns.values[i])
             return true;
     return false;
 }
 
-/* The median over rounds of the point's cost, divided by the baseline's if there is one. */
+/* Returns the median over rounds of the point's cost, divided by the baseline's if there is one. */
 static Estimate median_cost(const Point *point, const Point *baseline) {
     const Point *const pair[] = {point, baseline};
     size_t count = point->samples_ns.count;
     if (baseline && baseline->samples_ns.count < count)
         count = baseline->samples_ns.count;
     double *costs = must_allocate(calloc(count + 1, sizeof *costs));
-    bool usable = true, doubtful = false;
+    bool usable = true, widen = false;
     for (size_t side = 0; side < 2 && pair[side]; side++) {
-        bool swamped = is_swamped(pair[side]);
-        double overhead = swamped ? 0 : fmax(pair[side]->overhead_ns, 0);
-        doubtful |= swamped;
+        bool too_short = is_mostly_overhead(pair[side]);
+        double overhead = too_short ? 0 : fmax(pair[side]->overhead_ns, 0);
+        widen |= too_short;
         for (size_t i = 0; i < count; i++) {
             double cost = (pair[side]->samples_ns.values[i] - overhead) / pair[side]->work;
             costs[i] = side == 0 ? cost : costs[i] / cost;
@@ -131,7 +129,7 @@ static Estimate median_cost(const Point *point, const Point *baseline) {
     }
     Estimate cost = estimate_median(costs, usable ? count : 0);
     free(costs);
-    return doubtful ? (Estimate){cost.value, cost.low / SWAMPED_DOUBT, cost.high * SWAMPED_DOUBT} : cost;
+    return widen ? (Estimate){cost.value, cost.low / UNTIMED_WIDENING, cost.high * UNTIMED_WIDENING} : cost;
 }
 
 Estimate point_cost(const Point *point) {
@@ -142,8 +140,8 @@ Estimate cost_ratio(const Point *point, const Point *baseline) {
     return point && baseline ? median_cost(point, baseline) : estimate_unknown();
 }
 
-/* A count made on the device is a lower bound, so the largest is the best; the low end shows how the rest
- * fell short. */
+/* A count made on the device is a lower bound, so the largest is the best estimate. The smallest becomes the
+ * low end, to show how far the others fell short. */
 static Estimate largest_count(const Point *point) {
     Estimate count = estimate_unknown();
     for (size_t i = 0; i < point->counts.count; i++) {
@@ -188,10 +186,6 @@ void derive_points(ProbeRecord *record) {
     }
 }
 
-static int compare_x(const void *a, const void *b) {
-    return compare_numbers(&((const CurvePoint *)a)->x, &((const CurvePoint *)b)->x);
-}
-
 Curve series_curve(Arena *arena, const Series *series) {
     if (!series)
         return (Curve){0};
@@ -199,7 +193,7 @@ Curve series_curve(Arena *arena, const Series *series) {
     FOR_EACH (Point, point, series->points)
         if (estimate_known(point_estimate(point)))
             curve.points[curve.count++] = (CurvePoint){point->x, point->y, point->low, point->high};
-    qsort(curve.points, curve.count, sizeof *curve.points, compare_x);
+    curve_sort(curve);
     return curve;
 }
 

@@ -1,5 +1,5 @@
-/* Figures with 95% intervals, and how they follow from a point's samples. Unknown goes in, unknown comes out.
- */
+/* Estimates are figures with 95% confidence intervals. This file has their arithmetic, and derives them from
+ * a point's samples. Every function gives an unknown result for an unknown argument. */
 #pragma once
 
 #include "host/report/report.h"
@@ -12,14 +12,14 @@ typedef struct {
 Estimate estimate_exact(double value);
 Estimate estimate_unknown(void);
 bool estimate_known(Estimate estimate);
-/* Half the interval's width, relative to the value. */
+/* Returns half the width of the confidence interval, as a fraction of the value. */
 double estimate_spread(Estimate estimate);
 
-/* The median of positive samples. Its interval comes from their order alone, so outliers cannot stretch it;
- * under six samples that is impossible, and Student's t stands in. Sorts `samples`. */
+/* Returns the median of positive samples, and sorts them. The confidence interval comes from their order
+ * alone, so outliers cannot stretch it. That needs six samples; with fewer, it comes from Student's t. */
 Estimate estimate_median(double *samples, size_t count);
 
-/* Arithmetic on independent estimates. Products and quotients need positive ones. */
+/* These treat their arguments as independent. Products and quotients need positive arguments. */
 Estimate estimate_scaled(Estimate estimate, double factor);
 Estimate estimate_sum(Estimate a, Estimate b);
 Estimate estimate_difference(Estimate a, Estimate b);
@@ -28,20 +28,21 @@ Estimate estimate_quotient(Estimate a, Estimate b);
 Estimate estimate_larger(Estimate a, Estimate b);
 Estimate estimate_smaller(Estimate a, Estimate b);
 
-/* These accept NULL, and a point that was lost. */
-Estimate point_estimate(const Point *point); /* Its y. */
+/* These give an unknown result for NULL, and for a point that has no samples. */
+Estimate point_estimate(const Point *point); /* The point's y. */
 Estimate point_cost(const Point *point);     /* Nanoseconds per unit of work, whatever the series' metric. */
-/* Cost over the baseline's cost, round by round, so that drift cancels. */
+/* Divides the point's cost by the baseline's, round by round, so that drift cancels. */
 Estimate cost_ratio(const Point *point, const Point *baseline);
 
-/* The point that a METRIC_SLOWDOWN series is divided by, or NULL. */
+/* Returns the point that a METRIC_SLOWDOWN series is divided by, or NULL. */
 const Point *baseline_point(const ProbeRecord *record, const Series *series);
 /* Sets y, low and high of every point from its samples. */
 void derive_points(ProbeRecord *record);
 
-/* The points that have a y, for a detector. */
+/* Returns the points that have a y, sorted by x. The curve is empty if `series` is NULL. */
 Curve series_curve(Arena *arena, const Series *series);
 
-/* The factor (1 is perfect) by which y misses `predicted`: the root mean square in logarithms, over the
- * points that have both. Its interval takes every point at its nearest and at its farthest. */
+/* Returns the model error: the factor (1 is perfect) by which y misses `predicted`, as the root mean square
+ * of logarithms over the points that have both. The bounds take each point at the end of its confidence
+ * interval that is nearest to the prediction, and farthest from it. */
 Estimate series_misfit(const Series *series);

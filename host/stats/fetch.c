@@ -14,40 +14,41 @@ static const double MIN_OCTAVE_SHARE = 0.13;
 /* The cost at the knee, and over the next three octaves, must be 1.3 times that at the smallest strides. */
 static const double MIN_TOTAL_RISE = 1.3;
 static const double PLATEAU_SPAN = 8;
-/* Halfway between "still in proportion" and "flat". */
+/* At a knee the slope falls to this share, which is halfway between an unchanged slope and a flat line. */
 static const double KNEE_SLOPE_SHARE = 0.5;
-/* Two octaves this flat are one plateau, and fix its slope better than one. */
+/* If the two octaves after a knee are this flat, they are one plateau, and its slope is fitted to both. */
 static const double FLAT_SLOPE_SHARE = 0.1;
-/* In standard errors: how clear the rise must be, and how clear the bend. */
+/* The rise before a knee, and the change of slope at it, must exceed this many standard errors. */
 static const double RISE_ERRORS = 3;
 static const double BEND_ERRORS = 3;
 /* If cost rises again later, the bend may be a dip on the way to the real knee, and must be clearer. */
 static const double EARLY_BEND_ERRORS = 5;
 /* A line needs points over this share of its octave. */
 static const double MIN_COVERAGE = 0.45;
-/* A knee off the powers of two is believed only if it leaves a tenth of the squared error. */
+/* A knee that is not a power of two is believed only if it leaves a tenth of the squared error. */
 static const double DECISIVE_ERROR_SHARE = 0.1;
 /* Beyond this relative error a point's scatter is far from normal, and standard errors mislead. */
 static const double MAX_NOISE = 0.15;
-/* A flat curve rules out a fetch size only if noise could not hide the least rise, over three octaves. */
+/* A flat curve rules out a fetch granularity only if it spans three octaves, and its noise could not hide the
+ * smallest rise that counts. */
 static const double MAX_NOISE_FOR_FLAT = 0.1;
 static const double MIN_SPAN_FOR_FLAT = 8;
-/* With one point an octave, a second knee passes for scatter. So if the points' own errors are under this, no
- * more than this counts. */
+/* With one point an octave, a second knee looks like scatter. So if the points' stated noise is under this
+ * value, their scatter is capped at it. */
 static const double MAX_SCATTER_IF_SPARSE = 0.03;
 
 typedef struct {
     bool fitted;
     double slope, slope_error, mean_x, mean_y, squared_error;
-} Line;
+} FittedLine;
 
-static double line_at(Line line, double x) {
+static double line_at(FittedLine line, double x) {
     return line.mean_y + line.slope * (x - line.mean_x);
 }
 
-static Line fit_line(Curve curve, double from, double to, double noise) {
+static FittedLine fit_line(Curve curve, double from, double to, double noise) {
     Curve part = curve_between(curve, from, to);
-    Line line = {.fitted = false};
+    FittedLine line = {.fitted = false};
     if (part.count < 2 || part.points[part.count - 1].x - part.points[0].x < MIN_COVERAGE * (to - from))
         return line;
     for (size_t i = 0; i < part.count; i++) {
@@ -73,8 +74,8 @@ static Line fit_line(Curve curve, double from, double to, double noise) {
 }
 
 static double two_line_error(Curve curve, double from, double knee, double to) {
-    Line below = fit_line(curve, from, knee, 0);
-    Line above = fit_line(curve, knee, to, 0);
+    FittedLine below = fit_line(curve, from, knee, 0);
+    FittedLine above = fit_line(curve, knee, to, 0);
     bool bends = below.fitted && above.fitted && above.slope < KNEE_SLOPE_SHARE * below.slope;
     return bends ? below.squared_error + above.squared_error : INFINITY;
 }
@@ -85,19 +86,20 @@ static double refine_knee(Curve curve, double power) {
     if (near.count < MIN_POINTS_TO_REFINE)
         return power;
     double rounding = FLT_EPSILON * pow(curve_quantile(near, 0.5), 2);
-    double min = DECISIVE_ERROR_SHARE * two_line_error(curve, power / 2, power, power * 2) - rounding;
+    double error_to_beat =
+        DECISIVE_ERROR_SHARE * two_line_error(curve, power / 2, power, power * 2) - rounding;
     double knee = power;
     for (size_t i = 1; i + 1 < near.count; i += 1 + near.count / MAX_KNEES_TRIED) {
         double error = two_line_error(curve, power / 2, near.points[i].x, power * 2);
-        if (error < min) {
-            min = error;
+        if (error < error_to_beat) {
+            error_to_beat = error;
             knee = near.points[i].x;
         }
     }
     return knee;
 }
 
-static bool rises_to(Curve curve, Line below, double knee) {
+static bool rises_to(Curve curve, FittedLine below, double knee) {
     double cost = line_at(below, knee);
     Curve earlier = curve_between(curve, 0, knee / 2);
     double start = earlier.count > 0 ? curve_quantile(earlier, 0.25) : line_at(below, knee / 2);
@@ -106,12 +108,13 @@ static bool rises_to(Curve curve, Line below, double knee) {
 }
 
 /* A spike is not a knee: after a knee the cost stays above what it was an octave before. */
-static bool stays_up(Line below, Line above, double knee) {
+static bool stays_up(FittedLine below, FittedLine above, double knee) {
     return line_at(above, 2 * knee) > line_at(below, knee * 0.75);
 }
 
-static const char *doubt_about_knee(Curve curve, double knee, Line below, Line above, double noise) {
-    Line beyond = fit_line(curve, knee, knee * 4, noise);
+static const char *reason_to_withhold(Curve curve, double knee, FittedLine below, FittedLine above,
+                                      double noise) {
+    FittedLine beyond = fit_line(curve, knee, knee * 4, noise);
     if (beyond.fitted && beyond.slope >= KNEE_SLOPE_SHARE * below.slope)
         return "cost levels off for one octave and then rises as before";
     if (beyond.fitted && beyond.slope < FLAT_SLOPE_SHARE * below.slope)
@@ -150,14 +153,14 @@ Fetch detect_fetch(Curve curve) {
         return (Fetch){NOT_CLEAR, "the curve is too noisy to show a knee", 0};
     for (int power = ilogb(curve.points[0].x) + 1; power <= ilogb(curve.points[curve.count - 1].x); power++) {
         double knee = ldexp(1, power);
-        Line below = fit_line(curve, knee / 2, knee, noise);
-        Line above = fit_line(curve, knee, knee * 2, noise);
+        FittedLine below = fit_line(curve, knee / 2, knee, noise);
+        FittedLine above = fit_line(curve, knee, knee * 2, noise);
         if (!below.fitted || !above.fitted || !rises_to(curve, below, knee) ||
             above.slope >= KNEE_SLOPE_SHARE * below.slope || !stays_up(below, above, knee))
             continue;
-        const char *doubt = doubt_about_knee(curve, knee, below, above, noise);
-        if (doubt)
-            return (Fetch){NOT_CLEAR, doubt, 0};
+        const char *reason = reason_to_withhold(curve, knee, below, above, noise);
+        if (reason)
+            return (Fetch){NOT_CLEAR, reason, 0};
         return (Fetch){DETECTED, "cost rises with the stride up to this one, then levels off",
                        refine_knee(curve, knee)};
     }

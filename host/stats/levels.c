@@ -1,18 +1,18 @@
-/* Heights are natural logarithms of latency and positions are octaves of footprint, so that one rule serves
- * every cache. The steep stretches of the fitted staircase are steps; those with no plateau between them are
- * one step; those that stand clear of the noise and have a plateau on both sides end a level. */
+/* Heights are natural logarithms of latency, and positions are octaves of footprint, so that one rule serves
+ * every cache. The steep stretches of the fitted staircase are steps. Steps with no plateau between them are
+ * joined. A step ends a level if it stands clear of the noise and has a plateau on both sides. */
 #include "host/stats/levels.h"
 
 #include "host/stats/scatter.h"
 #include "host/stats/staircase.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MIN_POINTS = 5, MAX_STEPS = 64 };
 /* A cache's edge does most of its rising within half an octave; TLB reach spreads over two or more. */
 static const double WINDOW_OCTAVES = 0.5;
-/* 1.18x in a window: below the smallest real step seen (1.23x, mobile), twice the steepest GPU TLB creep. */
+/* A step rises at least 1.18x in a window. The smallest real step known is 1.23x, on a mobile GPU, and the
+ * steepest rise from TLB misses on a GPU is half of this. */
 static const double MIN_RISE = 0.165;
 /* A step ends where its rate has fallen to this share of its steepest. */
 static const double EDGE_SHARE = 0.2;
@@ -21,20 +21,20 @@ static const double VALLEY_SHARE = 0.5;
 /* A plateau is an octave that rises by less than this share of an octave of the steps beside it. */
 static const double PLATEAU_OCTAVES = 1.0;
 static const double PLATEAU_SHARE = 0.4;
-/* A step is believed if its steepest window exceeds MIN_RISE by this many standard errors of a point, */
+/* A step is believed if it passes any of three tests. Its steepest window exceeds MIN_RISE by STEEP_ERRORS
+ * standard errors of a point. Or its whole height exceeds 1.3x, the most that TLB misses add, by TALL_ERRORS.
+ * Or the medians beside it differ by MIN_RISE plus MEDIAN_MARGIN_ERRORS of their own standard errors. */
 static const double STEEP_ERRORS = 4;
-/* or if its whole height exceeds 1.3x, the most that TLB creep adds, by this many, */
 static const double TALL_HEIGHT = 0.26;
 static const double TALL_ERRORS = 6;
-/* or if the medians beside it differ by MIN_RISE and this many of their own standard errors. */
 static const double MEDIAN_MARGIN_ERRORS = 2;
-static const double MEDIAN_ERROR = 1.25; /* A median's standard error over a mean's. */
+static const double MEDIAN_ERROR = 1.25; /* The ratio of a median's standard error to a mean's. */
 enum { MIN_FOR_MEDIAN = 4 };
 /* With more noise than this, a step of 2x could be missed, so a flat curve proves nothing. */
 static const double MAX_NOISE_FOR_FLAT = 0.08;
 /* A "plateau" that climbs 2.2x may hide a level, so the levels after it could not be numbered. */
 static const double MAX_PLATEAU_CLIMB = 0.79;
-/* A shared CPU cache, the most gradual edge seen, takes three octaves. */
+/* No step is wider than this. The most gradual one known, a shared CPU cache's, takes three octaves. */
 static const double WIDEST_STEP_OCTAVES = 4.5;
 /* The last plateau counts as reached if it is this long and its last octave rises by under MIN_RISE. */
 static const double LAST_PLATEAU_OCTAVES = 0.5;
@@ -45,14 +45,14 @@ static const double SPREAD_TAIL = 0.1;
 
 /* Gap i lies between points i and i + 1. */
 typedef struct {
-    size_t first, last; /* the points at the foot and the top of the main rise */
-    size_t from, to;    /* the same, with the shelves and ripples that belong to it */
-    size_t steepest;    /* a gap */
+    size_t first, last; /* The points at the foot and the top of the main rise. */
+    size_t from, to;    /* The same, including the shelves and ripples that belong to the step. */
+    size_t steepest;    /* The steepest gap. */
 } Step;
 
 typedef struct {
     Staircase stairs;
-    double rate[STAIRCASE_MAX_POINTS]; /* per gap: rise per octave over a window about it */
+    double rate[STAIRCASE_MAX_POINTS]; /* For each gap, the rise per octave in a window around it. */
     double noise;
     Step steps[MAX_STEPS];
     size_t step_count;
@@ -70,7 +70,7 @@ static double rise_about(const Staircase *stairs, double octave, double width) {
     return staircase_height(stairs, octave + width / 2) - staircase_height(stairs, octave - width / 2);
 }
 
-/* The steepest of the windows that hold the gap, so that a step shared by two gaps shows in full. */
+/* Takes the steepest of the windows that hold the gap, so that a step shared by two gaps shows in full. */
 static double gap_rate(const Staircase *stairs, size_t gap) {
     double window = gap_window(stairs, gap);
     double width = stairs->octave[gap + 1] - stairs->octave[gap];
@@ -99,7 +99,7 @@ static size_t outermost_gap(const StepSearch *search, const bool *taken, size_t 
     size_t gap = steepest;
     size_t valley = steepest;
     for (;;) {
-        size_t next = direction > 0 ? gap + 1 : gap - 1; /* wraps below 0, and so fails the next test */
+        size_t next = direction > 0 ? gap + 1 : gap - 1; /* Below 0 this wraps, and fails the next test. */
         if (next >= search->stairs.count - 1 || taken[next] || rate[next] < EDGE_SHARE * rate[steepest])
             return gap;
         if (rate[valley] < VALLEY_SHARE * rate[next])
@@ -117,12 +117,7 @@ static void insert_step(StepSearch *search, Step step) {
     search->steps[place] = step;
 }
 
-static void remove_step(StepSearch *search, size_t index) {
-    search->step_count--;
-    memmove(&search->steps[index], &search->steps[index + 1], (search->step_count - index) * sizeof(Step));
-}
-
-/* Steepest first, so that a weak rise beside a strong one never swallows it. */
+/* The steepest steps are found first, so that a weak rise never swallows a strong one beside it. */
 static void find_steps(StepSearch *search) {
     const Staircase *stairs = &search->stairs;
     size_t gaps = stairs->count - 1;
@@ -156,8 +151,8 @@ static size_t midpoint_gap(const StepSearch *search, Step step) {
     return gap;
 }
 
-/* Whether a stretch `width` octaves long between the steps rises by under `share` of what either step does.
- */
+/* Returns whether some stretch between the steps, `width` octaves long, rises by less than `share` of what
+ * the weaker step does. */
 static bool flat_between(const StepSearch *search, Step lower, Step upper, double width, double share) {
     const Staircase *stairs = &search->stairs;
     double start = gap_middle(stairs, midpoint_gap(search, lower));
@@ -183,15 +178,14 @@ static Step joined(const StepSearch *search, Step lower, Step upper) {
 }
 
 static void join_steps(StepSearch *search) {
-    for (size_t i = 0; i + 1 < search->step_count;) {
-        Step *steps = &search->steps[i];
-        if (flat_between(search, steps[0], steps[1], PLATEAU_OCTAVES, PLATEAU_SHARE)) {
-            i++;
-        } else {
-            steps[0] = joined(search, steps[0], steps[1]);
-            remove_step(search, i + 1);
-        }
-    }
+    Step *steps = search->steps;
+    size_t kept = 0;
+    for (size_t i = 0; i < search->step_count; i++)
+        if (kept == 0 || flat_between(search, steps[kept - 1], steps[i], PLATEAU_OCTAVES, PLATEAU_SHARE))
+            steps[kept++] = steps[i];
+        else
+            steps[kept - 1] = joined(search, steps[kept - 1], steps[i]);
+    search->step_count = kept;
 }
 
 /* Medians of the octave on each side have less noise than the fit, which follows single points at a step. */
@@ -213,9 +207,11 @@ static bool stands_clear_of_noise(StepSearch *search, Step step) {
 }
 
 static void drop_weak_steps(StepSearch *search) {
-    for (size_t i = search->step_count; i-- > 0;)
-        if (!stands_clear_of_noise(search, search->steps[i]))
-            remove_step(search, i);
+    size_t kept = 0;
+    for (size_t i = 0; i < search->step_count; i++)
+        if (stands_clear_of_noise(search, search->steps[i]))
+            search->steps[kept++] = search->steps[i];
+    search->step_count = kept;
 }
 
 /* Two points make a plateau at the curve's end, unless the curve has outliers that could come as a pair. */
@@ -237,7 +233,8 @@ static bool levels_off(const StepSearch *search, Step step, size_t first_gap, si
     return octaves >= WINDOW_OCTAVES / 2 && rate < PLATEAU_SHARE * step_rate;
 }
 
-/* Whether some stretch that reaches the curve's start, or its end, is much flatter than the step. */
+/* These two test whether a stretch that reaches the start of the curve, or its end, is much flatter than the
+ * step. */
 static bool has_floor(const StepSearch *search, Step step) {
     for (size_t end = 1; end <= midpoint_gap(search, step); end++)
         if (levels_off(search, step, 0, end))
@@ -298,10 +295,10 @@ static Level plateau_level(Curve plateau) {
                    .latency_high = curve_quantile(plateau, 1 - SPREAD_TAIL)};
 }
 
-/* Why the plateau that starts at point `from` is not the end of the story, or NULL. */
-static const char *doubt_about_last_plateau(const StepSearch *search, size_t from) {
+/* Returns the reason why the plateau that starts at point `from` may not be the last one, or NULL. */
+static const char *why_not_last(const StepSearch *search, size_t from) {
     const Staircase *stairs = &search->stairs;
-    double start_octave = stairs->octave[from] - WINDOW_OCTAVES / 2; /* the window widened the step */
+    double start_octave = stairs->octave[from] - WINDOW_OCTAVES / 2; /* The window widened the step. */
     size_t last = stairs->count - 1;
     double end = stairs->octave[last];
     if (end - start_octave < LAST_PLATEAU_OCTAVES)
@@ -318,7 +315,7 @@ static bool is_drawn_out(const StepSearch *search, Step step) {
     return octaves > WIDEST_STEP_OCTAVES && step.to - step.from > 2;
 }
 
-/* Appends a level for each plateau, and returns why the last one is in doubt, or NULL. */
+/* Appends a level for each plateau. Returns the reason why the last one is uncertain, or NULL. */
 static const char *collect_levels(StepSearch *search, Levels *found) {
     size_t from = 0;
     for (size_t i = 0; i < search->step_count; i++) {
@@ -340,12 +337,12 @@ static const char *collect_levels(StepSearch *search, Levels *found) {
         from = step.to;
     }
     found->levels[found->count++] = plateau_level(points_from_to(search, from, search->stairs.count - 1));
-    return doubt_about_last_plateau(search, from);
+    return why_not_last(search, from);
 }
 
-/* With no step found: is the curve flat, and quiet enough that a step would have shown? */
-static const char *doubt_about_flatness(const StepSearch *search) {
-    size_t margin = search->stairs.count / MIN_POINTS / 2; /* the fit's very ends follow single points */
+/* For a curve without a step, returns NULL if it is flat and so quiet that a step would have shown. */
+static const char *why_not_flat(const StepSearch *search) {
+    size_t margin = search->stairs.count / MIN_POINTS / 2; /* The ends of the fit follow single points. */
     if (search->noise > MAX_NOISE_FOR_FLAT)
         return "the curve is too noisy to show a step";
     if (climb(search, margin, search->stairs.count - 1 - margin) > MIN_RISE + STEEP_ERRORS * search->noise)
@@ -364,16 +361,16 @@ Levels detect_levels(Curve curve) {
     join_steps(&search);
     drop_weak_steps(&search);
 
-    const char *doubt = collect_levels(&search, &found);
-    found.last_reached = !doubt;
+    const char *reason = collect_levels(&search, &found);
+    found.last_reached = !reason;
     if (found.count > 1) {
         found.detection = DETECTED;
-        found.reason = doubt ? doubt : "latency rises in steps between plateaus";
+        found.reason = reason ? reason : "latency rises in steps between plateaus";
         return found;
     }
-    if (!doubt)
-        doubt = doubt_about_flatness(&search);
-    found.detection = doubt ? NOT_CLEAR : NOT_PRESENT;
-    found.reason = doubt ? doubt : "latency is the same at every footprint";
+    if (!reason)
+        reason = why_not_flat(&search);
+    found.detection = reason ? NOT_CLEAR : NOT_PRESENT;
+    found.reason = reason ? reason : "latency is the same at every footprint";
     return found;
 }

@@ -1,4 +1,4 @@
-/* Cache levels from a curve of latency (y) against footprint (x). */
+/* Finds cache levels in a curve of latency (y) against footprint (x). */
 #pragma once
 
 #include "host/stats/detection.h"
@@ -12,8 +12,8 @@ typedef struct {
      * sampled footprints `capacity_low` and `capacity_high`, which is where a sweep should be refined.
      * All sizes are 0 for the last level, whose end the curve does not show. */
     double capacity, capacity_low, capacity_high;
-    /* The sampled footprints around the middle 80% of the step. A gradual step fixes the true capacity no
-     * better than this, so it is the interval to state. */
+    /* The range of the step: the sampled footprints around its middle 80%. A gradual step fixes the true
+     * capacity no better than this, so a finding should state this range. */
     double rise_from, rise_to;
     /* The plateau's median, and the range that holds the middle 80% of its points. */
     double latency, latency_low, latency_high;
@@ -23,11 +23,11 @@ typedef struct {
     /* DETECTED: at least one step, so count >= 2. NOT_PRESENT: one flat plateau, count is 1.
      * NOT_CLEAR: too few points, too much noise, or a rise with no plateau after it; count is 0 or 1. */
     Detection detection;
-    const char *reason; /* static; also says why `last_reached` is false */
+    const char *reason; /* A string constant, which also says why `last_reached` is false. */
     Level levels[MAX_LEVELS];
     size_t count;
     /* The curve ends on the last level's plateau. If false, latency rises again beyond it, or the plateau
-     * is too short to trust, so it must not be called main memory. Even if true, only the caller knows
+     * is too short to trust, so it must not be called DRAM. Even if true, only the caller knows
      * whether the sweep went past the last cache. */
     bool last_reached;
 } Levels;

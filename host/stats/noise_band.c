@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-/* Under half of the 1 in 20 that is aimed at, because real noise has longer tails than the model. */
+/* The goal is 1 false alarm in 20. This is under half of that, because real noise has longer tails. */
 static const double FALSE_ALARM_RATE = 0.02;
 /* No timing repeats to better than 0.1%; this also keeps the logarithm of a variance finite. */
 static const double MIN_VARIANCE = 1e-6;
 /* The other figures count as at least 2 extra runs, or a lucky trio of runs would be believed. They count as
  * at most 8, because figures of one run share its disturbances and so say less than their number suggests. */
 enum { MIN_POOL_DEGREES = 2, MAX_POOL_DEGREES = 8 };
-/* A lone run's interval is trusted as much as the scatter of three runs. */
+/* A lone run's confidence interval is trusted as much as the scatter of three runs. */
 enum { LONE_RUN_DEGREES = 2 };
 /* With this many degrees of freedom, t is as good as normal. */
 enum { MAX_DEGREES = 200, BISECTIONS = 50 };
 /* From here on, two terms of the asymptotic series give digamma and trigamma to five digits. */
 static const double SERIES_START = 10;
 
-/* P(|t| < sqrt(degrees) tan(angle)), by the finite series for whole degrees of freedom. */
+/* Returns P(|t| < sqrt(degrees) tan(angle)), by the finite series for whole degrees of freedom. */
 static double student_central(double angle, int degrees) {
     int odd = degrees % 2;
     double term = odd ? cos(angle) : 1;
@@ -71,11 +71,11 @@ static double unbiased_log_variance(const Noise *noise) {
 
 typedef struct {
     double variance;
-    int degrees; /* What the pool is worth, in runs: more when the figures are about equally noisy. */
-} Pool;
+    int degrees; /* The pool counts as this many runs, and as more if the figures are about equally noisy. */
+} PooledVariance;
 
-static Pool pool_of(const Noise *noises, size_t count) {
-    Pool pool = {0, 0};
+static PooledVariance pool_of(const Noise *noises, size_t count) {
+    PooledVariance pool = {0, 0};
     if (count < 2)
         return pool;
     double mean = 0;
@@ -94,7 +94,7 @@ static Pool pool_of(const Noise *noises, size_t count) {
 }
 
 void noise_bands(Noise *noises, size_t count, size_t gated) {
-    Pool pool = pool_of(noises, count);
+    PooledVariance pool = pool_of(noises, count);
     double tail = FALSE_ALARM_RATE / (double)(gated > 0 ? gated : 1);
     for (size_t i = 0; i < count; i++) {
         Noise *noise = &noises[i];

@@ -1,21 +1,21 @@
-/* How far a figure may move between runs by chance, judged from very few runs of many figures. */
+/* Estimates how far a figure may move between runs by chance, from very few runs of many figures. */
 #pragma once
 
 #include <stddef.h>
 
 /* One figure's noise. Variances are of the figure's logarithm, so figures in any unit can be pooled. */
 typedef struct {
-    size_t runs;           /* The baselines that measured it; at least 1. */
+    size_t runs;           /* The count of baselines that measured it; at least 1. */
     double between_runs;   /* Their sample variance; 0 for one run. */
-    double within_runs;    /* The mean variance that their own intervals state; 0 if they state none. */
+    double within_runs;    /* The mean variance that their confidence intervals imply; 0 if they have none. */
     double within_new_run; /* The same for the new run. */
-    double band;           /* Out: the change of the logarithm that chance explains. */
+    double band;           /* The result: the change of the logarithm that chance explains. */
 } Noise;
 
-/* Sets every `band` to a prediction interval for one more run, such that an unchanged device leaves any of
- * `gated` of them on the bad side in about 1 run of 50. Three runs say little about one figure's variance, so
- * each is drawn towards what the other figures show (the moderated t of Smyth, 2004). */
+/* Sets every `band` to a prediction interval for one more run. On an unchanged device, about 1 run in 50 has
+ * any of the `gated` figures outside its band on the bad side. Three runs say little about one figure's
+ * variance, so each is drawn towards what the other figures show (the moderated t of Smyth, 2004). */
 void noise_bands(Noise *noises, size_t count, size_t gated);
 
-/* The value that Student's t exceeds with probability `tail`, which is below 0.5. */
+/* Returns the value that Student's t exceeds with probability `tail`, which is below 0.5. */
 double student_quantile(double tail, int degrees);

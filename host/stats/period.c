@@ -8,7 +8,7 @@
 /* Strides up to 65,536 and 256 odd ones are far more than any bank count needs. */
 enum { HIGHEST_POWER = 16, MAX_ODD_STRIDES = 256, MIN_ODD_STRIDES = 2 };
 /* One stride in this many may miss the pattern, as an outlier. */
-enum { STRIDES_PER_MISFIT = 10 };
+enum { STRIDES_PER_OUTLIER = 10 };
 /* Conflicts double the cost, so costs within a factor of about sqrt(2) count as the same degree. */
 static const double SAME_DEGREE = 1.4;
 /* A full conflict is at least four-way on any banked memory; fixed costs may dilute that to 2.5x. */
@@ -20,7 +20,7 @@ static const double FLAT_UP_TO = 32;
 /* Beyond this relative error, a factor of SAME_DEGREE is under three standard errors. */
 static const double MAX_NOISE = 0.12;
 
-/* The cost at a stride, or 0 if it was not measured. */
+/* Returns the cost at a stride, or 0 if it was not measured. */
 static double cost_at(Curve curve, double stride) {
     return curve_quantile(curve_between(curve, stride, stride), 0.5);
 }
@@ -37,20 +37,20 @@ static Curve odd_strides(Curve curve, CurvePoint *storage) {
     return odd;
 }
 
-/* The first power of two that costs as much as the dearest one. */
+/* Returns the first power of two that is as slow as the slowest one, or 0. */
 static double first_full_conflict(Curve curve) {
-    double dearest = 0;
+    double slowest = 0;
     for (int power = 0; power <= HIGHEST_POWER; power++)
-        dearest = fmax(dearest, cost_at(curve, ldexp(1, power)));
+        slowest = fmax(slowest, cost_at(curve, ldexp(1, power)));
     for (int power = 0; power <= HIGHEST_POWER; power++)
-        if (same_degree(cost_at(curve, ldexp(1, power)), dearest))
+        if (same_degree(cost_at(curve, ldexp(1, power)), slowest))
             return ldexp(1, power);
     return 0;
 }
 
-/* Multiples of the period cost the peak, and all other strides clearly less. */
+/* With banks, multiples of the period cost the peak, and all other strides clearly less. */
 static bool follows_gcd(Curve curve, double period, double peak) {
-    size_t misfits = 0;
+    size_t outliers = 0;
     for (size_t i = 0; i < curve.count; i++) {
         const CurvePoint *point = &curve.points[i];
         if (point->x != floor(point->x))
@@ -59,14 +59,14 @@ static bool follows_gcd(Curve curve, double period, double peak) {
             if (!same_degree(point->y, peak))
                 return false;
         } else if (point->y * SAME_DEGREE > peak) {
-            misfits++;
+            outliers++;
         }
     }
-    return misfits * STRIDES_PER_MISFIT <= curve.count;
+    return outliers * STRIDES_PER_OUTLIER <= curve.count;
 }
 
-/* Why `period` is not the period of banks, or NULL. */
-static const char *objection(Curve curve, Curve odd, double period, double floor_cost) {
+/* Returns the reason why `period` is not the period of banks, or NULL. */
+static const char *why_not_banks(Curve curve, Curve odd, double period, double floor_cost) {
     double peak = cost_at(curve, period);
     double halfway = cost_at(curve, period / 2);
     Curve wide_odd = curve_between(odd, period / 2, INFINITY);
@@ -85,7 +85,7 @@ static const char *objection(Curve curve, Curve odd, double period, double floor
     return NULL;
 }
 
-/* No power of two stands above the odd strides near it, and no other stride stands far above them. */
+/* In a flat curve no power of two stands above the odd strides near it, and no other stride far above. */
 static bool is_flat(Curve curve, Curve odd) {
     Curve narrow = curve_between(curve, 2, FLAT_UP_TO);
     for (size_t i = 0; i < narrow.count; i++) {
@@ -121,7 +121,7 @@ Period detect_period(Curve curve) {
                                   : "the curve is flat, but lacks the stride of 32 that would rule out banks";
         return found;
     }
-    found.reason = objection(curve, odd, period, found.floor);
+    found.reason = why_not_banks(curve, odd, period, found.floor);
     if (found.reason)
         return found;
     return (Period){DETECTED, "cost doubles with each power of two up to this stride, then repeats", period,

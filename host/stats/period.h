@@ -1,4 +1,4 @@
-/* The period of banked memory, from a curve of cost per access (y) against stride in elements (x). */
+/* Finds the period of banked memory in a curve of cost per access (y) against stride in elements (x). */
 #pragma once
 
 #include "host/stats/detection.h"
@@ -7,10 +7,10 @@ typedef struct {
     /* NOT_PRESENT: up to a stride of 32, powers of two cost what odd strides do. NOT_CLEAR: the sweep stops
      * before twice the period, is too noisy, or has peaks that banks would not make. */
     Detection detection;
-    const char *reason; /* static */
-    double period;      /* in elements; 0 unless DETECTED */
-    double floor;       /* the median cost of the odd strides, which never conflict; 0 if there are none */
-    double peak;        /* the cost at the period; 0 unless DETECTED */
+    const char *reason; /* A string constant. */
+    double period;      /* In elements; 0 unless DETECTED. */
+    double floor;       /* The median cost of the odd strides, which never conflict; 0 if there are none. */
+    double peak;        /* The cost at the period; 0 unless DETECTED. */
 } Period;
 
 /* With P banks, cost depends only on gcd(stride, P): it doubles with each power of two up to P and no

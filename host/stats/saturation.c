@@ -9,7 +9,8 @@ enum { MIN_POINTS = 4 };
 static const double SATURATED_SHARE = 0.9;
 /* Any rising curve is within 10% of its end near its end: the sweep must go well past the knee. */
 static const double MIN_SPAN_AFTER = 1.4;
-/* Growth of ln y with ln x: 1 while latency-bound, 0 when saturated. 0.15 is 11% for twice the x. */
+/* Elasticity is the growth of ln y with ln x: 1 while latency-bound, and 0 when saturated. This value allows
+ * 11% more throughput for twice the x. */
 static const double MAX_ELASTICITY = 0.15;
 /* The plateau must be this many times the start, and more by this many standard errors of a point. */
 static const double MIN_RISE = 1.25;
@@ -17,7 +18,7 @@ static const double RISE_ERRORS = 5;
 /* Beyond this relative error, "within 10% of the plateau" is decided by chance. */
 static const double MAX_NOISE = 0.15;
 
-/* The median of a point and its neighbours: keeps a rise as it is and removes a lone outlier. */
+/* The median of a point and its neighbours keeps a rise as it is, but removes a lone outlier. */
 static double smoothed(Curve curve, size_t index) {
     if (index == 0 || index + 1 == curve.count)
         return curve.points[index].y;
@@ -31,7 +32,7 @@ static size_t first_reaching(Curve curve, double height) {
     return index;
 }
 
-/* The median from the first to the last point that is near the top. */
+/* The plateau is the median from the first to the last point that is near the top. */
 static double plateau_height(Curve curve) {
     double top = 0;
     for (size_t i = 1; i + 1 < curve.count; i++)
@@ -43,7 +44,7 @@ static double plateau_height(Curve curve) {
     return curve_quantile(curve_slice(curve, first, end), 0.5);
 }
 
-/* From the medians of the two halves, so that one outlier does not decide. Needs two points. */
+/* Compares the medians of the two halves, so that one outlier does not decide. Needs two points. */
 static double elasticity(Curve curve) {
     size_t half = curve.count / 2;
     Curve early = curve_slice(curve, 0, half);

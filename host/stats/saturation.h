@@ -1,4 +1,4 @@
-/* Where throughput (y) stops growing with parallelism or size (x). */
+/* Finds where throughput (y) stops growing with parallelism or size (x). */
 #pragma once
 
 #include "host/stats/detection.h"
@@ -9,12 +9,12 @@ typedef struct {
     /* NOT_PRESENT: throughput is at its plateau from the first x on. NOT_CLEAR: it is still rising at the
      * last x, or is too noisy to say. */
     Detection detection;
-    const char *reason; /* static */
+    const char *reason; /* A string constant. */
     bool levels_off;    /* There is a plateau, even if no knee can be placed before it. */
-    /* Whatever the detection: the highest y and its x, or 0 for an empty curve. */
+    /* The highest y and its x are set whatever the detection. They are 0 for an empty curve. */
     double peak, peak_at;
-    /* If DETECTED, else 0: the first sampled x within 10% of the plateau, the sampled x before it, and the
-     * plateau's typical height, which unlike the peak is not the luckiest point. */
+    /* These are 0 unless DETECTED: the first sampled x within 10% of the plateau, the sampled x before it,
+     * and the plateau's median height, which one lucky point cannot raise as it does the peak. */
     double saturates_at, saturates_after, plateau;
 } Saturation;
 

@@ -5,9 +5,9 @@
 
 /* This many evenly spaced values fix a quantile to a few percentiles, and fit on the stack. */
 enum { MAX_VALUES = 512 };
-/* Fewer points leave so few neighbours that one knee would pass for scatter. */
+/* With fewer points than this, a single knee would be mistaken for scatter. */
 enum { MIN_POINTS_FOR_SCATTER = 7 };
-/* Properties of the normal distribution, in standard deviations. */
+/* These are properties of the normal distribution, in standard deviations. */
 static const double MEDIAN_DEVIATION = 0.6745;
 static const double WIDTH_OF_95_PERCENT = 3.92;
 
@@ -19,6 +19,15 @@ static int compare_values(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+void sort_numbers(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_values);
+}
+
+void curve_sort(Curve curve) {
+    _Static_assert(offsetof(CurvePoint, x) == 0, "compare_values takes a point for its x");
+    qsort(curve.points, curve.count, sizeof *curve.points, compare_values);
+}
+
 static double quantile_of(Curve curve, PointMeasure *measure, double fraction) {
     double values[MAX_VALUES];
     size_t count = curve.count < MAX_VALUES ? curve.count : MAX_VALUES;
@@ -26,7 +35,7 @@ static double quantile_of(Curve curve, PointMeasure *measure, double fraction) {
         return 0;
     for (size_t i = 0; i < count; i++)
         values[i] = measure(&curve.points[i * curve.count / count]);
-    qsort(values, count, sizeof values[0], compare_values);
+    sort_numbers(values, count);
     double position = fraction * (double)(count - 1);
     double below = values[(size_t)floor(position)];
     double above = values[(size_t)ceil(position)];
@@ -41,7 +50,7 @@ static double interval_error(const CurvePoint *point) {
     return point->y > 0 ? fabs(point->high - point->low) / WIDTH_OF_95_PERCENT / point->y : 0;
 }
 
-/* The distance from the line through both neighbours, scaled to stand for one point's own error. */
+/* Estimates a point's relative error from its distance to the line through its two neighbours. */
 static double neighbour_error(const CurvePoint *point) {
     const CurvePoint *before = point - 1;
     const CurvePoint *after = point + 1;
@@ -52,7 +61,7 @@ static double neighbour_error(const CurvePoint *point) {
     return error > 0 ? error : 0;
 }
 
-/* The distance from the point before, scaled likewise. */
+/* Estimates a point's relative error from its distance to the point before it. */
 static double successive_error(const CurvePoint *point) {
     double error = fabs(point->y - point[-1].y) / ((point->y + point[-1].y) / 2) / M_SQRT2;
     return error > 0 ? error : 0;
@@ -91,7 +100,8 @@ double curve_noise(Curve curve) {
     double stated = curve_stated_noise(curve);
     if (curve.count < MIN_POINTS_FOR_SCATTER)
         return stated;
-    /* Shape inflates both measures: a slope only the second, but a step spoils twice as many of the first. */
+    /* The curve's own shape inflates both estimates, so the smaller one counts. A slope inflates only the
+     * second, but a step spoils twice as many values of the first. */
     double about_line = quantile_of(curve_slice(curve, 1, curve.count - 1), neighbour_error, 0.5);
     double successive = quantile_of(curve_slice(curve, 1, curve.count), successive_error, 0.5);
     return fmax(stated, fmin(about_line, successive) / MEDIAN_DEVIATION);

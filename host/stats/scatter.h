@@ -1,20 +1,24 @@
-/* What the curve detectors share: how noisy a curve is, and its typical height. Nothing here allocates. */
+/* The detectors share these measures of the noise and the typical height of a curve. None allocates. */
 #pragma once
 
 #include "host/stats/detection.h"
 
-/* The points from index `first` up to, but not including, `end`. Shares the curve's storage. */
-Curve curve_slice(Curve curve, size_t first, size_t end);
+void sort_numbers(double *values, size_t count);
+/* Sorts the points by x. */
+void curve_sort(Curve curve);
 
-/* The points with from <= x <= to. Shares the curve's storage. */
+/* These return part of the curve, in the same storage: the points with first <= index < end, and those with
+ * from <= x <= to. */
+Curve curve_slice(Curve curve, size_t first, size_t end);
 Curve curve_between(Curve curve, double from, double to);
 
-/* The y below which `fraction` of the points lie; 0 for an empty curve. A long curve is sampled evenly. */
+/* Returns the y below which `fraction` of the points lie, or 0 for an empty curve. A long curve is sampled
+ * evenly. */
 double curve_quantile(Curve curve, double fraction);
 
-/* The typical standard error of a point as a fraction of its y, from the points' 95% intervals. */
+/* Returns a point's typical standard error, as a fraction of y, from the 95% confidence intervals. */
 double curve_stated_noise(Curve curve);
 
-/* The larger of the stated noise and the noise that shows as scatter of points about their neighbours.
- * A minority of knees and outliers does not count as noise. */
+/* Returns the larger of the stated noise and the scatter of points about their neighbours. A minority of
+ * knees and outliers does not count as noise. */
 double curve_noise(Curve curve);

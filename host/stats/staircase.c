@@ -39,8 +39,9 @@ static void insert_sorted(double *values, size_t count, double value) {
     values[place] = value;
 }
 
-/* Isotonic regression by the "slope trick": `bends` are the corners of the least error so far as a function
- * of the last height. Ties go to the lower fit, because disturbances only ever add time. */
+/* This is isotonic regression by the "slope trick". The smallest error so far is a piecewise linear function
+ * of the last height, and `bends` are its corners. Ties go to the lower fit, because disturbances only ever
+ * add time. */
 static void fit_heights(Staircase *staircase) {
     double bends[STAIRCASE_MAX_POINTS + 1];
     for (size_t i = 0; i < staircase->count; i++) {

@@ -29,9 +29,9 @@ static cl_kernel build(cl_context context, cl_device_id device, char **words) {
     return kernel;
 }
 
-static void set_arguments(cl_context context, cl_kernel kernel, size_t items, cl_uint iterations) {
+static void set_arguments(cl_context context, cl_kernel kernel, size_t work_items, cl_uint iterations) {
     cl_int status;
-    cl_mem out = clCreateBuffer(context, CL_MEM_READ_WRITE, items * sizeof(cl_uint), NULL, &status);
+    cl_mem out = clCreateBuffer(context, CL_MEM_READ_WRITE, work_items * sizeof(cl_uint), NULL, &status);
     require(status, "allocating");
     require(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out), "setting the output");
     require(clSetKernelArg(kernel, 1, sizeof iterations, &iterations), "setting the iterations");
@@ -39,10 +39,10 @@ static void set_arguments(cl_context context, cl_kernel kernel, size_t items, cl
         require(clSetKernelArg(kernel, FIRST_OPERAND + i, sizeof(float), &(float){1}), "setting an operand");
 }
 
-static cl_ulong time_launch(cl_command_queue queue, cl_kernel kernel, size_t items, size_t group_size) {
+static cl_ulong time_launch(cl_command_queue queue, cl_kernel kernel, size_t work_items, size_t group_size) {
     cl_event event;
     cl_ulong start, end;
-    require(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group_size, 0, NULL, &event),
+    require(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &work_items, &group_size, 0, NULL, &event),
             "launching");
     require(clFinish(queue), "waiting");
     require(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), "timing");
@@ -71,12 +71,12 @@ int main(int count, char **words) {
     require(status, "making a queue");
 
     size_t group_size = strtoul(words[GROUP_SIZE], NULL, 10),
-           items = strtoul(words[GROUPS], NULL, 10) * group_size;
+           work_items = strtoul(words[GROUPS], NULL, 10) * group_size;
     cl_kernel kernel = build(context, device, words);
-    set_arguments(context, kernel, items, (cl_uint)strtoul(words[ITERATIONS], NULL, 10));
+    set_arguments(context, kernel, work_items, (cl_uint)strtoul(words[ITERATIONS], NULL, 10));
     cl_ulong times[WARM_UPS + SAMPLES], *samples = times + WARM_UPS;
     for (size_t i = 0; i < WARM_UPS + SAMPLES; i++)
-        times[i] = time_launch(queue, kernel, items, group_size);
+        times[i] = time_launch(queue, kernel, work_items, group_size);
     qsort(samples, SAMPLES, sizeof *samples, compare_times);
     printf("%llu\n", (unsigned long long)samples[SAMPLES / 2]);
     return 0;

@@ -16,11 +16,11 @@ RIGHT_RUNS, OUT_OF = 9, 10
 FACTOR = 2
 COMPARED_LEVELS = (1, 2)
 NAMED_LEVELS = (1, 2, 3, 4)
-MOST_RESIDENT_MIB = 2048
+MAX_RESIDENT_MIB = 2048
 
 
 def real_caches(session: Session) -> tuple[dict[int, int], int]:
-    """The bytes of one data cache by level, and those of the first one's line."""
+    """Returns the size of one data cache at each level, and the line size of L1, in bytes."""
     listing = session.run(["lscpu", "--json", "--bytes", "--caches=LEVEL,TYPE,ONE-SIZE,COHERENCY-SIZE"])
     caches = [cache for cache in json.loads(listing.output)["caches"] if cache["type"] != "Instruction"]
     sizes = {int(cache["level"]): int(cache["one-size"]) for cache in caches}
@@ -84,7 +84,7 @@ def main() -> int:
     resident_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"\n{right} of {len(rows)} right, {invented} with an invented level.")
     print(f"The largest process of the runs made now held {resident_mib:.0f} MiB.")
-    met = right * OUT_OF >= RIGHT_RUNS * len(rows) and invented == 0 and resident_mib < MOST_RESIDENT_MIB
+    met = right * OUT_OF >= RIGHT_RUNS * len(rows) and invented == 0 and resident_mib < MAX_RESIDENT_MIB
     print(f"The goal is {'met' if met else 'MISSED'}.")
     return 0 if met else 1
 

@@ -20,13 +20,13 @@ ROOT = HERE.parents[1]
 BINARY = Path(os.environ.get("WARPGAUGE_BUILD", ROOT / "build")) / "warpgauge"
 TOOLS = Path(os.environ.get("WARPGAUGE_TOOLS", ROOT / ".tools"))
 
-# Each shows one runtime only, so that every program's first device is the same one.
+# Each environment exposes one runtime only, so that every program's first device is the same one.
 RUNTIMES = {
     "pocl": {"OCL_ICD_VENDORS": "pocl.icd"},
     "intel": {"OCL_ICD_VENDORS": str(TOOLS / "intel/etc/OpenCL/vendors")},
     "rusticl": {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"},
 }
-CLPEAK_TESTS = {  # By the probe that measures the same.
+CLPEAK_TESTS = {  # Each key is the probe that measures the same thing.
     "bandwidth": "--global-bandwidth",
     "compute": "--compute-sp",
     "transfer": "--transfer-bandwidth",
@@ -56,7 +56,7 @@ def existing_file(text: str) -> Path:
 
 
 def make_plain_parser(name: str, description: Optional[str], rounds: int) -> argparse.ArgumentParser:
-    """For a benchmark that needs no device."""
+    """Makes the argument parser of a benchmark that needs no device."""
     parser = argparse.ArgumentParser(
         prog=f"scripts/benchmark {name}",
         description=description,
@@ -98,7 +98,7 @@ def load_report(path: Path) -> Any:
 
 
 def by_id(items: Iterable[Any], wanted: str) -> Any:
-    """The entry with this id, or an empty one."""
+    """Returns the entry with this id, or an empty one."""
     return next((item for item in items if item["id"] == wanted), {})
 
 
@@ -157,7 +157,7 @@ class Session:
         return Run(time.perf_counter() - start, done.stdout)
 
     def earlier(self, name: str, command: Command) -> Optional[Run]:
-        """The run of that name and with the same arguments, if the folder holds one."""
+        """Returns the run with that name and the same arguments, if the folder holds one."""
         log = self.path(f"{name}.log")
         kept = json.loads(log.read_text(encoding="utf-8")) if log.exists() else {}
         return (
@@ -181,7 +181,7 @@ class Session:
     def measure(
         self, name: str, words: Sequence[str], env: Environment = None, launcher: Command = ()
     ) -> tuple[Any, float]:
-        """The report of `LAUNCHER warpgauge run WORDS`, and the wall time of the whole command."""
+        """Returns the report of `LAUNCHER warpgauge run WORDS`, and the wall time of the whole command."""
         command = [*launcher, *self.run_command(name, words)]
         run = self.recorded(name, command, env, statuses=(0, PROBE_FAILED))
         return load_report(self.path(f"{name}.json")), run.seconds
@@ -209,7 +209,7 @@ def open_session(arguments: argparse.Namespace) -> Iterator[Session]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """As Markdown, with aligned columns."""
+    """Prints a Markdown table with aligned columns."""
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]
     cells.insert(1, ["-" * width for width in widths])
@@ -224,8 +224,8 @@ class Goal:
 
     title: str
     figures: Sequence[Optional[float]]
-    least: Optional[float] = None
-    most: Optional[float] = None
+    minimum: Optional[float] = None
+    maximum: Optional[float] = None
     unit: str = "x"
 
     def known(self) -> list[float]:
@@ -235,11 +235,11 @@ class Goal:
         if 2 * len(self.known()) <= len(self.figures):
             return False
         median = statistics.median(self.known())
-        return (self.least is None or median >= self.least) and (self.most is None or median <= self.most)
+        return (self.minimum is None or median >= self.minimum) and (self.maximum is None or median <= self.maximum)
 
     def row(self) -> list[str]:
         known = self.known()
-        bound = f"at least {self.least:g}" if self.least is not None else f"at most {self.most:g}"
+        bound = f"at least {self.minimum:g}" if self.minimum is not None else f"at most {self.maximum:g}"
         median = f"{statistics.median(known):.3f}{self.unit}" if known else "not measured"
         span = f"{min(known):.3f} to {max(known):.3f}" if known else ""
         if 0 < len(known) < len(self.figures):
@@ -248,7 +248,7 @@ class Goal:
 
 
 def judge(goals: Sequence[Goal], reports: Iterable[Any]) -> int:
-    """Prints the goals, and returns the exit status. A probe that failed saved time, so it misses them."""
+    """Prints the goals, and returns the exit status. A failed probe saves time, so it counts as a miss."""
     print_table(["Goal", "Median", "Range", "Bound", "Result"], [goal.row() for goal in goals])
     failed = failed_probes(reports)
     if failed:

@@ -29,12 +29,12 @@ typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     LANES = VECTOR_BYTES / sizeof(float),
-    CHAINS = 12,       /* Covers the latency of two multiply-add pipes, and fits 16 registers. */
-    PASSES = 1 << 21,  /* Some milliseconds, and every value stays a whole number that a float holds. */
-    BYTES = 256 << 20, /* Beyond the last cache, and the size of warpgauge's largest transfer. */
+    CHAINS = 12,      /* This many cover the latency of two multiply-add pipes, and fit 16 registers. */
+    PASSES = 1 << 21, /* A run takes milliseconds, and every value stays a whole number that a float holds. */
+    BYTES = 256 << 20, /* This exceeds the last cache, and equals warpgauge's largest transfer. */
     PAGE = 4096,
     MAX_STREAMS = 8,
-    BLOCKS = 32, /* Of a worker's share. Streams are read faster within one than spread over all. */
+    BLOCKS = 32, /* A worker's share has this many blocks; streams are faster if they stay within one. */
     SEARCH_RUNS = 2,
     RUNS = 11,
 };
@@ -48,7 +48,7 @@ struct Worker {
     size_t index, core;
     Words *from, *to;
     size_t vectors;
-    uint32_t sum; /* Of its words in `from`. */
+    uint32_t sum; /* The sum of the worker's words in `from`. */
     double work, start, end;
 };
 
@@ -56,7 +56,7 @@ static Worker workers[CPU_SETSIZE];
 static size_t worker_count;
 static pthread_barrier_t together;
 static Job current_job;
-static volatile float one = 1; /* Hidden from the compiler. */
+static volatile float one = 1; /* The compiler must not know this value. */
 
 static double now(void) {
     struct timespec time;
@@ -123,7 +123,7 @@ static double copy(const Worker *worker) {
     return (double)worker->vectors * VECTOR_BYTES;
 }
 
-/* By the thread that will read it, which places it on that thread's memory node. */
+/* The thread that will read a share also fills it, which places it on that thread's memory node. */
 static double fill(const Worker *worker) {
     uint32_t word = (uint32_t)worker->index + 1, sum = 0;
     for (size_t i = 0; i < worker->vectors; i++)
@@ -157,7 +157,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* From the first thread's start to the last one's end. */
+/* A run is timed from the first thread's start to the last one's end. */
 static double rate_of(Job job) {
     current_job = job;
     for (size_t i = 0; i < worker_count; i++)

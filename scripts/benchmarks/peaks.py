@@ -23,8 +23,8 @@ FIGURES = [
     ("FP32", "GFLOP/s", "compute.fp32", "fp32", ("Single-precision", "float")),
     ("global read", "GB/s", "bandwidth.global_read", "read", ("Global memory", "float")),
     ("local read", "GB/s", "bandwidth.local_read", None, None),
-    ("copy to the device", "GB/s", "transfer.to_device", "memcpy", ("Transfer", "enqueueWriteBuffer")),
-    ("copy to the host", "GB/s", "transfer.to_host", "memcpy", ("Transfer", "enqueueReadBuffer")),
+    ("host-to-device", "GB/s", "transfer.to_device", "memcpy", ("Transfer", "enqueueWriteBuffer")),
+    ("device-to-host", "GB/s", "transfer.to_host", "memcpy", ("Transfer", "enqueueReadBuffer")),
 ]
 GIGA = 1e9
 
@@ -51,9 +51,9 @@ def ratios(rounds: list[Round], upper: tuple[str, str], lower: tuple[str, str]) 
     return [above / below if above and below else None for above, below in pairs]
 
 
-def goals_against(rounds: list[Round], peer: str, titles: list[str], least: float) -> list[Goal]:
+def goals_against(rounds: list[Round], peer: str, titles: list[str], minimum: float) -> list[Goal]:
     return [
-        Goal(f"{title} over {peer}", ratios(rounds, (title, "warpgauge"), (title, peer)), least=least)
+        Goal(f"{title} over {peer}", ratios(rounds, (title, "warpgauge"), (title, peer)), minimum=minimum)
         for title in titles
         if rounds
     ]
@@ -65,7 +65,7 @@ def goals(rounds: list[Round], native_count: int, clpeak_count: int) -> list[Goa
     return [
         *goals_against(rounds[:native_count], "native", shared, NATIVE_SHARE),
         *goals_against(rounds[:clpeak_count], "clpeak", shared, 1),
-        Goal("local read over global read", local, least=LOCAL_OVER_GLOBAL),
+        Goal("local read over global read", local, minimum=LOCAL_OVER_GLOBAL),
     ]
 
 

@@ -19,7 +19,7 @@ from common import Goal, existing_file, fail, judge, load_report, make_plain_par
 FORMATS = ["text", "markdown", "csv", "latex", "pgfplots", "svg", "html", "junit"]
 FEW, MANY = 100, 1000
 GOAL_SECONDS, GOAL_MEGABYTES = 2, 500
-LINEAR = MANY / FEW * 1.3  # With room for the noise in a ratio of two timings.
+LINEAR = MANY / FEW * 1.3  # This leaves room for the noise in a ratio of two timings.
 
 
 @dataclass
@@ -59,10 +59,10 @@ def render(binary: Path, name: str, paths: list[Path]) -> Cost:
 def goals(name: str, rounds: list[tuple[Cost, Cost]]) -> list[Goal]:
     at_few, growth = f"{name}, {FEW} reports", f"{name}, {MANY:,} over {FEW}"
     return [
-        Goal(f"{at_few}: time", [few.seconds for few, _ in rounds], most=GOAL_SECONDS, unit=" s"),
-        Goal(f"{at_few}: memory", [few.megabytes for few, _ in rounds], most=GOAL_MEGABYTES, unit=" MB"),
-        Goal(f"{growth}: time", [many.seconds / few.seconds for few, many in rounds], most=LINEAR),
-        Goal(f"{growth}: memory", [many.megabytes / few.megabytes for few, many in rounds], most=LINEAR),
+        Goal(f"{at_few}: time", [few.seconds for few, _ in rounds], maximum=GOAL_SECONDS, unit=" s"),
+        Goal(f"{at_few}: memory", [few.megabytes for few, _ in rounds], maximum=GOAL_MEGABYTES, unit=" MB"),
+        Goal(f"{growth}: time", [many.seconds / few.seconds for few, many in rounds], maximum=LINEAR),
+        Goal(f"{growth}: memory", [many.megabytes / few.megabytes for few, many in rounds], maximum=LINEAR),
     ]
 
 

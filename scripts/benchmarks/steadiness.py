@@ -35,7 +35,7 @@ def flipped_verdicts(reports: list[Any]) -> dict[str, str]:
 
 
 def changed_findings(reports: list[Any], discrete: bool) -> dict[str, str]:
-    """Those with two values, if discrete; else those that are measured in one run and absent in another."""
+    """Finds discrete findings with two values, or other findings that are both measured and absent."""
     changed = {}
     for name, findings in gather(reports, "findings").items():
         seen = [
@@ -80,7 +80,7 @@ def print_spreads(reports: list[Any]) -> None:
     )
     typical, coverage = statistics.median(spread for spread, _ in rows), holding / intervals
     print(f"\nThe median finding's largest and smallest values are {typical:.1%} apart.")
-    print(f"One run's interval holds the median of all in {holding} of {intervals} cases ({coverage:.0%}).")
+    print(f"A run's confidence interval holds the overall median: {holding} of {intervals} ({coverage:.0%}).")
 
 
 def print_changes(title: str, changes: dict[str, str]) -> None:

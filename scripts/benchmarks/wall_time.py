@@ -27,8 +27,8 @@ from common import (
 RUNS = [("cold", "quick", 3), ("warm", "quick", 1), ("standard", "standard", 4)]
 CACHE_VARIABLES = ["POCL_CACHE_DIR", "XDG_CACHE_HOME", "CUDA_CACHE_PATH"]
 ACTIVITIES = ["compiling", "filling", "verifying", "sampling"]
-MOST_REPORT_MEGABYTES = 2
-MOST_LAUNCH_COST = 1.02
+MAX_REPORT_MEGABYTES = 2
+MAX_LAUNCH_COST = 1.02
 AT_ONCE_SECONDS = 0.1  # What people take for instant.
 ANSWER_REPEATS = 9
 
@@ -91,7 +91,7 @@ def print_breakdown(rounds: list[dict[str, Timed]]) -> None:
 
 
 def launch_costs(session: Session, pairs: int) -> list[float]:
-    """For a launch of ordinary length. Both sides time the very same launch by its events."""
+    """Compares a launch of ordinary length with a bare loop. Both time the same launch by its events."""
     bare = session.compile("bare_launch", "-lOpenCL")
     source = "".join(
         (ROOT / "kernels" / name).read_text(encoding="utf-8") for name in ("common.cl", "compute.cl")
@@ -113,7 +113,7 @@ def launch_costs(session: Session, pairs: int) -> list[float]:
 
 def answer_goal(session: Session, word: str) -> Goal:
     seconds = [session.run([session.binary, word]).seconds for _ in range(ANSWER_REPEATS)]
-    return Goal(f"warpgauge {word}", seconds, most=AT_ONCE_SECONDS, unit=" s")
+    return Goal(f"warpgauge {word}", seconds, maximum=AT_ONCE_SECONDS, unit=" s")
 
 
 def benchmark(session: Session, count: int, probes: list[str], pairs: int) -> int:
@@ -125,14 +125,14 @@ def benchmark(session: Session, count: int, probes: list[str], pairs: int) -> in
         Goal(
             f"{effort}{', ' + name + ' cache' if name != effort else ''}, over clpeak",
             [runs[name][1] / peer for runs, peer in zip(rounds, clpeak)],
-            most=most,
+            maximum=maximum,
         )
-        for name, effort, most in RUNS
+        for name, effort, maximum in RUNS
     ]
     sizes = [session.path(f"standard-{number}.json").stat().st_size / 1e6 for number in range(1, count + 1)]
     goals += [
-        Goal("size of a standard report", sizes, most=MOST_REPORT_MEGABYTES, unit=" MB"),
-        Goal("a timed launch, over a bare one", launch_costs(session, pairs), most=MOST_LAUNCH_COST),
+        Goal("size of a standard report", sizes, maximum=MAX_REPORT_MEGABYTES, unit=" MB"),
+        Goal("a timed launch, over a bare one", launch_costs(session, pairs), maximum=MAX_LAUNCH_COST),
         answer_goal(session, "list"),
         answer_goal(session, "--help"),
     ]

@@ -104,7 +104,7 @@ def test_clpeak_gets_its_best_row_and_no_credit_for_a_map():
     "figures, met", [([0.9, 0.96, 2], True), ([0.9, 0.94, 2], False), ([1, None, None], False), ([], False)]
 )
 def test_a_goal_needs_the_median_of_most_rounds(figures, met):
-    assert common.Goal("FP32", figures, least=0.95).met() == met
+    assert common.Goal("FP32", figures, minimum=0.95).met() == met
 
 
 @pytest.mark.parametrize(

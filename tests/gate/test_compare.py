@@ -138,8 +138,8 @@ def test_text_from_a_report_stays_text(compare):
     assert "\x1b" not in text and "\nPASSED" not in text
 
 
-@pytest.mark.parametrize("least, most, slowdown", [(0.05, 0.2, 2), (0.002, 0.02, 1.1)])
-def test_false_alarms_and_catches_with_ninety_noisy_findings(compare, least, most, slowdown):
+@pytest.mark.parametrize("min_noise, max_noise, slowdown", [(0.05, 0.2, 2), (0.002, 0.02, 1.1)])
+def test_false_alarms_and_catches_with_ninety_noisy_findings(compare, min_noise, max_noise, slowdown):
     generator = random.Random(1)
 
     def run(noises, factor=1):
@@ -154,7 +154,7 @@ def test_false_alarms_and_catches_with_ninety_noisy_findings(compare, least, mos
 
     trials, alarms = 60, 0
     for _ in range(trials):
-        noises = [least * (most / least) ** generator.random() for _ in range(90)]
+        noises = [min_noise * (max_noise / min_noise) ** generator.random() for _ in range(90)]
         baselines = [run(noises) for _ in range(3)]
         alarms += compare(baselines, run(noises), status=(0, 1)).returncode
         compare(baselines, run(noises, slowdown), status=1)
