@@ -80,7 +80,10 @@ def print_spreads(reports: list[Any]) -> None:
     )
     typical, coverage = statistics.median(spread for spread, _ in rows), holding / intervals
     print(f"\nThe median finding's largest and smallest values are {typical:.1%} apart.")
-    print(f"A run's confidence interval holds the overall median: {holding} of {intervals} ({coverage:.0%}).")
+    print(
+        f"One run's confidence interval holds the median of all in {holding} of {intervals} cases "
+        f"({coverage:.0%})."
+    )
 
 
 def print_changes(title: str, changes: dict[str, str]) -> None:
