@@ -56,7 +56,6 @@ add_layer(render host/render USES analysis)
 add_layer(bench bench USES probe)
 add_layer(cli host/cli USES bench run render)
 add_dependencies(layer_base version)
-target_link_libraries(layer_probe INTERFACE layer_run) # The calls of bench.h are defined there.
 
 add_executable(warpgauge host/cli/main.c)
 target_link_libraries(warpgauge PRIVATE layer_cli)

@@ -12,10 +12,11 @@ static void print_kernel(const char *name, const char *options, KernelInfo *info
         printf("%s\t%s\n", name, options);
 }
 
-static void plant_equal_times(Bench *bench, Measurements measurements) {
+static void plant_equal_times(ProbeRun *run, Measurements measurements, const void *context) {
+    (void)context;
     FOR_EACH (Measurement, measurement, measurements) {
         measurement->point->work = measurement->work;
-        numbers_add(bench->arena, &measurement->point->samples_ns, 1e6);
+        numbers_add(run->arena, &measurement->point->samples_ns, 1e6);
     }
 }
 
@@ -28,12 +29,8 @@ int main(int argc, char **argv) {
     Arena *arena = arena_new();
     Settings settings = {.effort = EFFORT_STANDARD, .max_memory_bytes = NAN};
     null_driver_describe_kernel = print_kernel;
-    bench_run(arena,
-              &(BenchSetup){.driver = &null_driver,
-                            .device = large_gpu(),
-                            .settings = &settings,
-                            .sample = plant_equal_times},
-              probe);
+    Job job = {.target.device = large_gpu(), .settings = settings, .probe = probe};
+    run_planted(arena, &null_driver, &job, plant_equal_times, NULL);
     arena_free(arena);
     return 0;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One allocation per request, so that the sanitizers see every overrun. */
+/* Each request gets an allocation of its own, so that the sanitizers see every overrun. */
 typedef struct Block {
     struct Block *previous;
     max_align_t bytes[];

@@ -7,12 +7,16 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+static inline size_t smaller_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 typedef struct Arena Arena;
 
 Arena *arena_new(void);
 void arena_free(Arena *arena); /* Accepts NULL. */
 
-/* Zeroed, and aligned for any type. */
+/* Returns zeroed memory that is aligned for any type. */
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
@@ -22,13 +26,14 @@ char *arena_text(Arena *arena, const char *text); /* NULL stays NULL. */
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);
 
-/* Room for one more item, and a zeroed one after it, in an array that only this function has allocated. */
+/* Returns the array with room for one more item and a zeroed one after it. Only this function may have
+ * allocated the array.  */
 void *arena_grow(Arena *arena, void *items, size_t count, size_t size);
 
 /* Passes on what malloc or cJSON returned, ending the process if that is NULL. */
 void *must_allocate(void *memory) __attribute__((returns_nonnull));
 
-/* A growing list of pointers. Zero is the empty list; `items` ends with NULL, so no item may be NULL. */
+/* A growing list of pointers. A zeroed list is empty. `items` ends with NULL, so no item may be NULL. */
 #define LIST_OF(Type)                                                                                        \
     struct {                                                                                                 \
         Type **items;                                                                                        \
@@ -47,5 +52,5 @@ typedef struct {
     size_t count;
 } Numbers;
 
-/* `numbers` must be empty or built by this function. */
+/* Appends a value. `numbers` must be empty or built by this function. */
 void numbers_add(Arena *arena, Numbers *numbers, double value);

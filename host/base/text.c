@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 64 };
+enum { MAX_WORD_BYTES = 64 };
 
 bool text_equal(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -118,13 +118,10 @@ uint64_t text_hash(const char *text) {
     return hash;
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t edit_distance(const char *a, const char *b) {
-    size_t a_length = strnlen(a, LONGEST_WORD), b_length = strnlen(b, LONGEST_WORD);
-    size_t row[LONGEST_WORD + 1] = {0};
+    size_t a_length = smaller_size(strlen(a), MAX_WORD_BYTES),
+           b_length = smaller_size(strlen(b), MAX_WORD_BYTES);
+    size_t row[MAX_WORD_BYTES + 1] = {0};
     for (size_t j = 0; j <= b_length; j++)
         row[j] = j;
     for (size_t i = 1; i <= a_length; i++) {
@@ -134,7 +131,7 @@ static size_t edit_distance(const char *a, const char *b) {
             size_t replaced =
                 diagonal + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
             diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+            row[j] = smaller_size(replaced, smaller_size(row[j], row[j - 1]) + 1);
         }
     }
     return row[b_length];
@@ -144,7 +141,7 @@ bool suggestion_offer(Suggestion *suggestion, const char *candidate) {
     size_t distance = edit_distance(suggestion->typed, candidate);
     size_t typed_length = strlen(suggestion->typed);
     if (typed_length >= 3 && text_mentions(candidate, suggestion->typed))
-        distance = smaller(distance, 2);
+        distance = smaller_size(distance, 2);
     bool near = distance <= 2 || distance <= typed_length / 3;
     if (near && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;

@@ -22,16 +22,17 @@ bool text_mentions(const char *text, const char *part);
 const char *words_joined(Arena *arena, const char *const *words);
 int word_index(const char *const *words, const char *word);
 
+/* Returns `text` with every occurrence of `word` replaced. */
 const char *text_replaced(Arena *arena, const char *text, const char *word, const char *replacement);
 
-/* The length of the valid UTF-8 character at `text`, or 0. */
+/* Returns the length in bytes of the UTF-8 character at `text`, or 0 if it is not valid. */
 size_t utf8_length(const char *text);
-/* A copy that is valid UTF-8, without surrounding white space. NULL stays NULL. */
+/* Returns a copy that is valid UTF-8, without surrounding white space. NULL stays NULL. */
 char *text_cleaned(Arena *arena, const char *text);
 /* Writes text that a terminal cannot take for commands: control characters become '?'; tabs and line feeds
  * stay. */
 void text_print_safely(FILE *out, const char *text);
-/* The same, as exactly one line, so that the text cannot forge a line of the output. */
+/* Does the same, as exactly one line, so that the text cannot forge a line of the output. */
 void text_print_line(FILE *out, const char *text);
 
 uint64_t text_hash(const char *text);
@@ -45,5 +46,5 @@ typedef struct {
 
 /* Returns whether the candidate is exactly the typed word. */
 bool suggestion_offer(Suggestion *suggestion, const char *candidate);
-/* "; did you mean 'word'?", or "" when nothing is near. */
+/* Returns "; did you mean 'word'?", or "" when nothing is near. */
 const char *suggestion_hint(Arena *arena, const Suggestion *suggestion);

@@ -2,12 +2,13 @@
 #include "host/cli/command.h"
 #include "host/report/json.h"
 #include "host/report/units.h"
+#include "host/run/inventory.h"
 #include "host/run/supervisor.h"
 
 #include <math.h>
 
-/* For building and launching one kernel, with a cold compiler. */
-static const double TRIAL_SECONDS = 30;
+/* This is enough to build and launch one kernel with a cold compiler. */
+static const double HEALTH_CHECK_SECONDS = 30;
 
 static const Option options[] = {
     {"json", NULL, "Print JSON."},
@@ -44,16 +45,17 @@ static void print_text(Arena *arena, const Inventory *inventory, const ListedDev
     }
 }
 
-/* A listed device may still lack its compiler. Each that cannot run a kernel is added to the troubles. */
+/* A listed device may still lack its compiler. Each device that cannot run a kernel is added to the troubles.
+ */
 static bool any_device_works(Arena *arena, Inventory *inventory, double deadline_seconds) {
     Settings settings = {.effort = EFFORT_TINY,
                          .timer = TIMER_AUTO,
                          .max_memory_bytes = NAN,
-                         .deadline_seconds = deadline_seconds > 0 ? deadline_seconds : TRIAL_SECONDS};
+                         .deadline_seconds = deadline_seconds > 0 ? deadline_seconds : HEALTH_CHECK_SECONDS};
     bool any = false;
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const ListedDevice *listed = inventory->devices.items[i];
-        const char *error = try_device(arena, &(Job){&opencl_driver, listed, &settings}).error;
+        const char *error = check_health(arena, &(Job){TASK_MEASURE, *listed, settings}).error;
         any |= !error;
         if (error)
             LIST_ADD(arena, inventory->troubles,
@@ -64,7 +66,7 @@ static bool any_device_works(Arena *arena, Inventory *inventory, double deadline
 
 static ExitStatus devices(const Arguments *arguments) {
     double deadline_seconds = argument_number(arguments, "deadline", NAN);
-    Inventory inventory = take_inventory(arguments->arena, &opencl_driver, deadline_seconds);
+    Inventory inventory = take_inventory(arguments->arena, deadline_seconds);
     bool usable = any_device_works(arguments->arena, &inventory, deadline_seconds);
     Error error;
     const ListedDevice *preferred = choose_device(arguments->arena, &inventory, NULL, &error);

@@ -1,7 +1,11 @@
 /* The locale stays "C" throughout, so that output and numbers are the same everywhere. */
+#include "bench/registry.h"
 #include "host/base/embedded.h"
 #include "host/base/text.h"
 #include "host/cli/help.h"
+#include "host/os/child.h"
+#include "host/os/executable.h"
+#include "host/run/worker.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,11 +25,20 @@ static const Command *find_command(Arena *arena, const char *name) {
     return NULL;
 }
 
+static ExitStatus serve_as_worker(Arena *arena, const char *channel_name) {
+    Error error;
+    worker_main(arena, channel_name, all_probes, &opencl_driver, &error);
+    return complain(EXIT_USAGE, CHILD_OPTION " is for warpgauge's own use, and got no valid job: %s",
+                    error.message);
+}
+
 static ExitStatus dispatch(Arena *arena, int count, char **words) {
     if (count == 0) {
         help_overview(stderr);
         return EXIT_USAGE;
     }
+    if (text_equal(words[0], CHILD_OPTION))
+        return serve_as_worker(arena, count == 2 ? words[1] : "");
     if (text_equal(words[0], "--version")) {
         printf("warpgauge %s (commit %s)\n", warpgauge_version, warpgauge_commit);
         return EXIT_DONE;
@@ -51,6 +64,7 @@ static ExitStatus dispatch(Arena *arena, int count, char **words) {
 }
 
 int main(int argc, char **argv) {
+    executable_remember(argv[0]);
     Arena *arena = arena_new();
     ExitStatus status = dispatch(arena, argc - 1, argv + 1);
     arena_free(arena);

@@ -5,6 +5,7 @@
 #include "host/os/files.h"
 #include "host/os/process.h"
 #include "host/report/json.h"
+#include "host/run/inventory.h"
 #include "host/run/supervisor.h"
 
 #include <math.h>
@@ -113,12 +114,11 @@ static ExitStatus status_of(const Report *report, HealthCheck health) {
 
 /* One device's run, checked as far as it can be before anything is measured. */
 typedef struct {
-    ListedDevice device;
+    Job job;
     const char *path; /* NULL for a new file. */
     Report *earlier;  /* What --resume completes. */
-    Settings settings;
-} Target;
-typedef LIST_OF(Target) Targets;
+} RunPlan;
+typedef LIST_OF(RunPlan) RunPlans;
 
 static const char *or_unknown(const char *text) {
     return text ? text : "unknown";
@@ -126,26 +126,26 @@ static const char *or_unknown(const char *text) {
 
 /* With --resume, a file that is not there yet just starts a new run, so one command serves a job that is
  * restarted. */
-static bool load_earlier(const Arguments *arguments, Target *target, Error *error) {
-    if (!argument_given(arguments, "resume") || !file_exists(target->path))
+static bool load_earlier(const Arguments *arguments, RunPlan *plan, Error *error) {
+    if (!argument_given(arguments, "resume") || !file_exists(plan->path))
         return true;
-    target->earlier = report_load(target->path, error);
-    if (!target->earlier)
+    plan->earlier = report_load(plan->path, error);
+    if (!plan->earlier)
         return false;
-    const Device *then = &target->earlier->device, *now = &target->device.device;
+    const Device *then = &plan->earlier->device, *now = &plan->job.target.device;
     if (text_equal(then->clock_source, "user") && !argument_given(arguments, "clock")) {
-        target->device.device.clock_hz = then->clock_hz;
-        target->device.device.clock_source = then->clock_source;
+        plan->job.target.device.clock_hz = then->clock_hz;
+        plan->job.target.device.clock_source = then->clock_source;
     }
     return (device_same(then, now) && text_equal(then->driver, now->driver)) ||
            set_error(error,
                      "cannot resume on a different device or driver: %s is of %s (driver %s), and this is %s "
                      "(driver %s)",
-                     target->path, then->name, or_unknown(then->driver), now->name, or_unknown(now->driver));
+                     plan->path, then->name, or_unknown(then->driver), now->name, or_unknown(now->driver));
 }
 
-static bool prepare_target(const Arguments *arguments, size_t index, Target *target, Error *error) {
-    Device *device = &target->device.device;
+static bool prepare_plan(const Arguments *arguments, size_t index, RunPlan *plan, Error *error) {
+    Device *device = &plan->job.target.device;
     if (argument_given(arguments, "clock")) {
         device->clock_hz = argument_number(arguments, "clock", NAN);
         device->clock_source = "user";
@@ -153,19 +153,18 @@ static bool prepare_target(const Arguments *arguments, size_t index, Target *tar
     if (argument_given(arguments, "record-host"))
         device->host = host_name(arguments->arena);
     const char *pattern = argument_text(arguments, "output", NULL);
-    target->path = pattern ? destination_path(arguments->arena, pattern, index, device) : NULL;
-    return (!target->path || file_check_writable(target->path, error)) &&
-           load_earlier(arguments, target, error) &&
-           read_settings(arguments, target->earlier, &target->settings, error);
+    plan->path = pattern ? destination_path(arguments->arena, pattern, index, device) : NULL;
+    return (!plan->path || file_check_writable(plan->path, error)) && load_earlier(arguments, plan, error) &&
+           read_settings(arguments, plan->earlier, &plan->job.settings, error);
 }
 
-static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
+static ExitStatus plan_runs(const Arguments *arguments, RunPlans *plans) {
     Arena *arena = arguments->arena;
     const char *wanted = argument_text(arguments, "device", NULL),
                *pattern = argument_text(arguments, "output", NULL);
     bool all = text_equal(wanted, "all");
     Error error;
-    Inventory inventory = take_inventory(arena, &opencl_driver, argument_number(arguments, "deadline", NAN));
+    Inventory inventory = take_inventory(arena, argument_number(arguments, "deadline", NAN));
     const ListedDevice *chosen = choose_device(arena, &inventory, all ? NULL : wanted, &error);
     if (inventory.devices.count > 0 && (!chosen || !argument_given(arguments, "quiet")))
         FOR_EACH (const char, fault, inventory.faults)
@@ -179,45 +178,45 @@ static ExitStatus find_targets(const Arguments *arguments, Targets *targets) {
     for (size_t i = 0; i < inventory.devices.count; i++) {
         if (!all && inventory.devices.items[i] != chosen)
             continue;
-        Target *target = LIST_ADD(arena, *targets, ARENA_NEW(arena, Target));
-        target->device = *inventory.devices.items[i];
-        if (!prepare_target(arguments, i, target, &error))
+        RunPlan *plan = LIST_ADD(arena, *plans, ARENA_NEW(arena, RunPlan));
+        plan->job = (Job){TASK_MEASURE, *inventory.devices.items[i]};
+        if (!prepare_plan(arguments, i, plan, &error))
             return complain(EXIT_USAGE, "%s", error.message);
     }
     return EXIT_DONE;
 }
 
-static ExitStatus measure(const Arguments *arguments, const Target *target) {
+static ExitStatus measure(const Arguments *arguments, const RunPlan *plan) {
     bool quiet = argument_given(arguments, "quiet");
     Destination destination;
     Error error;
-    if (!destination_open(&destination, arguments->arena, target->path, &error))
+    if (!destination_open(&destination, arguments->arena, plan->path, &error))
         return complain(EXIT_USAGE, "%s", error.message);
-    Job job = {&opencl_driver, &target->device, &target->settings};
-    Report *report = target->earlier ? target->earlier : report_start(&job);
+    Report *report = plan->earlier ? plan->earlier : report_start(&plan->job);
     FOR_EACH (const Probe, probe, all_probes)
-        if (is_named(arguments, probe) || (arguments->operands.count == 0 && !target->earlier))
+        if (is_named(arguments, probe) || (arguments->operands.count == 0 && !plan->earlier))
             report_plan_probe(report, probe);
     if (!quiet)
         notify("measuring %s%s", report->device.name,
                report->device.class == CLASS_GPU ? "" : ", which is not a GPU");
     catch_interrupts();
-    HealthCheck health = supervise(&job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
+    HealthCheck health =
+        supervise(&plan->job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
     ExitStatus status =
         destination_finish(&destination, report, quiet) ? status_of(report, health) : EXIT_USAGE;
     if (health.error)
         notify("the run ended, because %s %s", report->device.name, health.error);
-    if (!target->earlier)
+    if (!plan->earlier)
         report_free(report);
     return status;
 }
 
 /* One device's failure does not stop the others. The first failure is the status, unless the run is
  * interrupted. */
-static ExitStatus measure_each(const Arguments *arguments, Targets targets) {
+static ExitStatus measure_each(const Arguments *arguments, RunPlans plans) {
     ExitStatus overall = EXIT_DONE;
-    FOR_EACH (Target, target, targets) {
-        ExitStatus status = interrupted() ? EXIT_INTERRUPTED : measure(arguments, target);
+    FOR_EACH (RunPlan, plan, plans) {
+        ExitStatus status = interrupted() ? EXIT_INTERRUPTED : measure(arguments, plan);
         if (overall == EXIT_DONE || status == EXIT_INTERRUPTED)
             overall = status;
     }
@@ -227,17 +226,17 @@ static ExitStatus measure_each(const Arguments *arguments, Targets targets) {
 static ExitStatus run(const Arguments *arguments) {
     Settings settings;
     Error error;
-    if (!read_settings(arguments, NULL, &settings,
-                       &error)) /* Bad usage is told even where there is no device. */
+    /* The settings are checked first, so that bad usage is reported even where there is no device. */
+    if (!read_settings(arguments, NULL, &settings, &error))
         return complain(EXIT_USAGE, "%s", error.message);
     if (argument_given(arguments, "resume") && file_is_stream(argument_text(arguments, "output", "-")))
         return complain(EXIT_USAGE, "--resume needs --output with the file to complete");
-    Targets targets = {0};
-    ExitStatus status = find_targets(arguments, &targets);
+    RunPlans plans = {0};
+    ExitStatus status = plan_runs(arguments, &plans);
     if (status == EXIT_DONE)
-        status = measure_each(arguments, targets);
-    FOR_EACH (Target, target, targets)
-        report_free(target->earlier);
+        status = measure_each(arguments, plans);
+    FOR_EACH (RunPlan, plan, plans)
+        report_free(plan->earlier);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* Programs and kernels. */
+/* Builds programs and kernels, and collects what the driver tells about them. */
 #include "host/device/opencl.h"
 
 #include "host/base/text.h"
@@ -27,10 +27,10 @@ static Program *build(Session *session, const char *source, const char *options,
     program->handle = handle;
     status = clBuildProgram(handle, 1, &session->device, options, NULL, NULL);
     *log = build_log(session, handle);
-    return succeeded(status, "clBuildProgram", error) ? program : NULL;
+    return succeeded_as(ERROR_BUILD, status, "clBuildProgram", error) ? program : NULL;
 }
 
-/* NVIDIA's driver logs nothing when it finds a program in its cache, so the source is made new. */
+/* NVIDIA's driver logs nothing when it finds a program in its cache, so the source is made unique. */
 static Program *build_verbosely(Session *session, const char *source, const char *options, const char **log) {
     Error ignored;
     source =
@@ -74,7 +74,7 @@ Program *build_program(Session *session, const char *source, const char *options
     return program;
 }
 
-/* Every answer is a size_t or a cl_ulong. */
+/* `size` is that of the answer, which is a size_t or a cl_ulong. */
 static double kernel_number(const Session *session, cl_kernel kernel, cl_kernel_work_group_info query,
                             size_t size) {
     union {

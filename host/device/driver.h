@@ -1,12 +1,8 @@
-/* The device, as a table of operations. host/device implements it, so that nothing else needs OpenCL to link.
- * A session owns what it hands out. Calls block. A failure gives NULL or false, and says why in `error`. */
+/* The device, as a table of operations, so that the harness can be tested without OpenCL. A session owns all
+ * that it hands out. Every call blocks. A call that fails returns NULL or false, and sets `error`. */
 #pragma once
 
-#include "host/base/error.h"
 #include "host/probe/sequence.h"
-
-/* Stands in the message between the name of a call and the name of its error. */
-#define DRIVER_FAILURE " failed with "
 
 typedef struct Session Session;
 typedef struct Program Program;
@@ -17,7 +13,7 @@ typedef struct {
     unsigned platform, device;
 } DeviceAddress;
 
-/* Gets each device as it is found, and each thing that is wrong with the set-up. */
+/* Receives each device as it is found, and a sentence for each thing that is wrong with the set-up. */
 typedef struct {
     void (*device)(void *context, DeviceAddress address, const Device *device);
     void (*trouble)(void *context, const char *message);
@@ -26,7 +22,7 @@ typedef struct {
 
 typedef struct {
     double host_ns;
-    double event_ns; /* END - START, however absurd; NAN if there is none. */
+    double event_ns; /* The event's end minus its start, unchecked; NAN if the driver gives no times. */
 } Timing;
 
 typedef struct {
@@ -54,9 +50,9 @@ struct Operation {
     bool awaited, background; /* As in QueuedCommand. */
     Memory *memory, *target;  /* Only a copy has a target. */
     size_t offset, target_offset, bytes;
-    void *host; /* A map sets it. */
+    void *host; /* The source of a write or the target of a read. A map sets it for the unmap. */
     const Dispatch *dispatch;
-    double start_ns, end_ns; /* Set to the event's times from any origin, however absurd, or to NAN. */
+    double start_ns, end_ns; /* They receive the event's times, unchecked and from any origin, or NAN. */
 };
 
 /* Each set has MAX_QUEUES in-order queues, except that a pair of devices has one each. */
@@ -72,7 +68,8 @@ typedef struct {
                       Error *error);
     Kernel *(*kernel)(Session *session, Program *program, const char *name, KernelInfo *info, Error *error);
 
-    Memory *(*allocate)(Session *session, size_t bytes, Error *error);
+    /* It sets `host` to the memory itself for PAGEABLE and PINNED, and otherwise to NULL. */
+    Memory *(*allocate)(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error);
     Memory *(*create_image)(Session *session, const void *texels, ImageShape shape, Error *error);
     void (*release)(Session *session, Memory *memory);
     bool (*write)(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
@@ -80,12 +77,13 @@ typedef struct {
     bool (*read)(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error);
 
     bool (*launch)(Session *session, const Dispatch *dispatch, Timing *timing, Error *error);
-
-    /* Sets `host` for PAGEABLE and PINNED. */
-    Memory *(*allocate_at)(Session *session, MemoryKind place, size_t bytes, void **host, Error *error);
     /* Returns once every operation has ended. `wall_ns` leaves out the wait for those in the background. */
     bool (*submit)(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
                    Error *error);
 } Driver;
 
 extern const Driver opencl_driver;
+
+/* Whether the driver's status in an error may mean that a buffer, or a work-group, was too large. */
+bool driver_refused_memory(const Error *error);
+bool driver_refused_group_size(const Error *error);

@@ -39,11 +39,22 @@ static const struct {
     NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
 };
 
-bool succeeded(cl_int status, const char *call, Error *error) {
+bool succeeded_as(ErrorKind kind, cl_int status, const char *call, Error *error) {
     if (status == CL_SUCCESS)
         return true;
     for (size_t i = 0; i < COUNT_OF(errors); i++)
         if (errors[i].code == status)
-            return set_error(error, "%s" DRIVER_FAILURE "%s (%d)", call, errors[i].name, status);
-    return set_error(error, "%s" DRIVER_FAILURE "error %d", call, status);
+            return set_typed_error(error, kind, status, "%s failed with %s (%d)", call, errors[i].name,
+                                   status);
+    return set_typed_error(error, kind, status, "%s failed with error %d", call, status);
+}
+
+bool driver_refused_memory(const Error *error) {
+    return error->kind == ERROR_ALLOCATION || error->status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+           error->status == CL_INVALID_BUFFER_SIZE || error->status == CL_OUT_OF_HOST_MEMORY;
+}
+
+bool driver_refused_group_size(const Error *error) {
+    return error->status == CL_INVALID_WORK_GROUP_SIZE || error->status == CL_INVALID_WORK_ITEM_SIZE ||
+           error->status == CL_OUT_OF_RESOURCES;
 }

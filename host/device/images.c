@@ -1,5 +1,5 @@
 /* Read-only images. Some drivers accept a size or a format that they then mishandle, so both are checked
- * first. A query that fails forbids nothing. */
+ * first. If a query fails, the image is tried anyway. */
 #include "host/device/opencl.h"
 
 enum { MAX_FORMATS = 512 };

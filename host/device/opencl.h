@@ -11,7 +11,7 @@
 
 struct Memory {
     cl_mem handle; /* NULL once released. */
-    void *host;    /* The buffer's lasting map or, without a buffer, memory of the host's own. */
+    void *host;    /* The buffer's permanent mapping or, if there is no buffer, ordinary host memory. */
 };
 
 struct Program {
@@ -20,7 +20,7 @@ struct Program {
     const char *log;
     unsigned char *binary;
     size_t binary_size;
-    bool tells_spills; /* Through Intel's query. */
+    bool tells_spills; /* Whether Intel's query for spills applies. */
 };
 
 struct Kernel {
@@ -33,7 +33,7 @@ struct Session {
     cl_context context;
     cl_command_queue queue;
     bool profiling;
-    /* Made when first needed. */
+    /* These three are made when they are first needed. */
     cl_command_queue more_queues[QUEUE_SET_COUNT][MAX_QUEUES];
     cl_device_id peer;
     cl_context pair_context;
@@ -42,17 +42,20 @@ struct Session {
     LIST_OF(Kernel) kernels;
 };
 
-/* errors.c: true for CL_SUCCESS; otherwise names the call and the error. */
-bool succeeded(cl_int status, const char *call, Error *error);
+/* errors.c */
+/* Returns true for CL_SUCCESS, and otherwise sets an error of this kind that names the call and the status.
+ */
+bool succeeded_as(ErrorKind kind, cl_int status, const char *call, Error *error);
+#define succeeded(status, call, error) succeeded_as(ERROR_DRIVER, status, call, error)
 
 /* devices.c */
 void list_devices(const DeviceSink *sink);
 bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error);
-/* Another device of the same type on the same platform. */
+/* Finds another device of the same type on the same platform. */
 bool find_peer(cl_device_id device, cl_platform_id *platform, cl_device_id *peer);
 
 /* queries.c */
-/* NAN if the query fails or answers 0. */
+/* Returns NAN if the query fails or answers 0. */
 double query_number(cl_device_id device, cl_device_info query);
 bool has_extension(const Session *session, const char *extension);
 Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id);
@@ -62,9 +65,6 @@ Program *build_program(Session *session, const char *source, const char *options
                        Error *error);
 Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error);
 
-/* session.c: hands a memory object to the session, which releases it. */
-Memory *adopt_memory(Session *session, cl_mem handle);
-
 /* images.c */
 Memory *create_image(Session *session, const void *texels, ImageShape shape, Error *error);
 
@@ -73,17 +73,15 @@ bool write_memory(Session *session, Memory *memory, size_t offset, const void *f
                   Error *error);
 bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error);
 bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing, Error *error);
-bool set_arguments(const Dispatch *dispatch, Error *error);
-bool completed(cl_event event, Error *error);
+bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns,
+                  Error *error);
 
-/* places.c */
-Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error);
+/* memory_kinds.c */
+/* Hands a memory object to the session, which releases it when it closes. */
+Memory *adopt_memory(Session *session, cl_mem handle);
+Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error);
 void release_memory(Session *session, Memory *memory);
 cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error);
 void release_more_queues(Session *session);
-
-/* batches.c */
-/* Whether clEnqueueMapBuffer's two results mean success. */
+/* Returns whether clEnqueueMapBuffer's two results mean success. */
 bool mapped(const void *host, cl_int status, Error *error);
-bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns,
-                  Error *error);

@@ -1,4 +1,5 @@
-/* What the driver says about a device. A query that fails, or answers 0, costs only its own row. */
+/* What the driver says about a device. A query that fails, or answers 0, leaves only its own value unknown.
+ */
 #include "host/device/opencl.h"
 
 #include "host/base/text.h"
@@ -7,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_ANSWER = 1 << 16 };
+enum { MAX_ANSWER_BYTES = 1 << 16 };
 
 /* Mobile drivers give clocks such as 1 or 5 MHz. */
-static const double SLOWEST_CREDIBLE_HZ = 50e6;
+static const double MIN_CREDIBLE_HZ = 50e6;
 
 #define NVIDIA "cl_nv_device_attribute_query"
 #define AMD "cl_amd_device_attribute_query"
@@ -56,8 +57,8 @@ static const char *nonempty(Arena *arena, cl_int status, const char *answer) {
 }
 
 static const char *query_text(Arena *arena, cl_device_id device, cl_device_info query) {
-    char *answer = arena_alloc(arena, LONGEST_ANSWER + 1, 1);
-    return nonempty(arena, clGetDeviceInfo(device, query, LONGEST_ANSWER, answer, NULL), answer);
+    char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1, 1);
+    return nonempty(arena, clGetDeviceInfo(device, query, MAX_ANSWER_BYTES, answer, NULL), answer);
 }
 
 bool has_extension(const Session *session, const char *extension) {
@@ -65,12 +66,12 @@ bool has_extension(const Session *session, const char *extension) {
 }
 
 static const char *platform_name(Arena *arena, cl_platform_id platform) {
-    char *answer = arena_alloc(arena, LONGEST_ANSWER + 1, 1);
-    return nonempty(arena, clGetPlatformInfo(platform, CL_PLATFORM_NAME, LONGEST_ANSWER, answer, NULL),
+    char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1, 1);
+    return nonempty(arena, clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_ANSWER_BYTES, answer, NULL),
                     answer);
 }
 
-/* Some drivers allow more in one dimension than in a group, and some less. */
+/* Some drivers allow more work-items in one dimension than in a work-group, and some fewer. */
 static double largest_group(cl_device_id device) {
     size_t per_dimension[16] = {0};
     clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof per_dimension, per_dimension, NULL);
@@ -134,7 +135,7 @@ Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id) {
     device.class = classify(&device, query_number(id, CL_DEVICE_TYPE));
     device.compute_units = query_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
     double clock_hz = 1e6 * query_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-    if (clock_hz >= SLOWEST_CREDIBLE_HZ) {
+    if (clock_hz >= MIN_CREDIBLE_HZ) {
         device.clock_hz = clock_hz;
         device.clock_source = "driver";
     }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_PHRASE = 256 };
+enum { MAX_PHRASE = 256 };
 
 static const RegisterUse UNKNOWN = {NAN, NAN};
 
@@ -15,7 +15,7 @@ typedef struct {
     const unsigned char *start, *end;
 } Bytes;
 
-/* Where `text` first occurs, or NULL. */
+/* Returns where `text` first occurs, or NULL. */
 static const unsigned char *find(Bytes bytes, const char *text) {
     size_t length = strlen(text);
     for (const unsigned char *at = bytes.start; (size_t)(bytes.end - at) >= length; at++)
@@ -24,7 +24,8 @@ static const unsigned char *find(Bytes bytes, const char *text) {
     return NULL;
 }
 
-/* What follows `opening`, up to the next `closing` or the end. Empty if there is no `opening`. */
+/* Returns what follows `opening`, up to the next `closing` or the end. It is empty if there is no `opening`.
+ */
 static Bytes section(Bytes bytes, const char *opening, const char *closing) {
     const unsigned char *start = find(bytes, opening);
     bytes.start = start ? start + strlen(opening) : bytes.end;
@@ -42,8 +43,8 @@ static double number_before(Bytes text, const char *phrase) {
 }
 
 RegisterUse registers_from_nvidia_log(const char *log, const char *kernel) {
-    char opening[LONGEST_PHRASE];
-    if (!log || snprintf(opening, sizeof opening, "entry function '%s'", kernel) >= LONGEST_PHRASE)
+    char opening[MAX_PHRASE];
+    if (!log || snprintf(opening, sizeof opening, "entry function '%s'", kernel) >= MAX_PHRASE)
         return UNKNOWN;
     const unsigned char *text = (const unsigned char *)log;
     Bytes report = section((Bytes){text, text + strlen(log)}, opening, "entry function '");
@@ -53,13 +54,7 @@ RegisterUse registers_from_nvidia_log(const char *log, const char *kernel) {
 /* ---- AMD ---- */
 
 /* The metadata is MessagePack. These are the first bytes of its short forms. */
-enum {
-    LARGEST_BARE_NUMBER = 0x7F,
-    SHORT_TEXT = 0xA0,
-    LONGEST_SHORT_TEXT = 31,
-    NUMBER_8 = 0xCC,
-    NUMBER_16 = 0xCD
-};
+enum { MAX_BARE_NUMBER = 0x7F, SHORT_TEXT = 0xA0, MAX_SHORT_TEXT = 31, NUMBER_8 = 0xCC, NUMBER_16 = 0xCD };
 
 static bool is_amd_code_object(const unsigned char *binary, size_t size) {
     enum { MACHINE_OFFSET = 18, MACHINE_AMDGPU = 0xE0 };
@@ -73,7 +68,7 @@ static double number_after(Bytes map, const char *key) {
         return NAN;
     at += strlen(key);
     ptrdiff_t left = map.end - at;
-    if (left >= 1 && at[0] <= LARGEST_BARE_NUMBER)
+    if (left >= 1 && at[0] <= MAX_BARE_NUMBER)
         return at[0];
     if (left >= 2 && at[0] == NUMBER_8)
         return at[1];
@@ -83,9 +78,9 @@ static double number_after(Bytes map, const char *key) {
 /* Each kernel has a map with sorted keys, so its counts lie between its ".symbol" and the next kernel's. */
 RegisterUse registers_from_amd_binary(const unsigned char *binary, size_t size, const char *kernel) {
     size_t length = strlen(kernel) + strlen(".kd");
-    if (!is_amd_code_object(binary, size) || length > LONGEST_SHORT_TEXT)
+    if (!is_amd_code_object(binary, size) || length > MAX_SHORT_TEXT)
         return UNKNOWN;
-    char opening[LONGEST_PHRASE];
+    char opening[MAX_PHRASE];
     snprintf(opening, sizeof opening, ".symbol%c%s.kd", (int)(SHORT_TEXT + length), kernel);
     Bytes map = section((Bytes){binary, binary + size}, opening, ".symbol");
     return (RegisterUse){number_after(map, ".vgpr_count"), 4 * number_after(map, ".vgpr_spill_count")};

@@ -25,7 +25,7 @@ static bool connect_to(Session *session, DeviceAddress address, Error *error) {
     session->context = clCreateContext(properties, 1, &session->device, NULL, NULL, &status);
     if (!succeeded(status, "clCreateContext", error))
         return false;
-    /* Profiling is mandatory, and still some drivers refuse it. */
+    /* Profiling is mandatory, but some drivers refuse it. */
     session->queue =
         clCreateCommandQueue(session->context, session->device, CL_QUEUE_PROFILING_ENABLE, &status);
     session->profiling = status == CL_SUCCESS;
@@ -44,17 +44,6 @@ static Session *open_session(DeviceAddress address, Error *error) {
     return NULL;
 }
 
-Memory *adopt_memory(Session *session, cl_mem handle) {
-    Memory *memory = LIST_ADD(session->arena, session->memories, ARENA_NEW(session->arena, Memory));
-    memory->handle = handle;
-    return memory;
-}
-
-static Memory *allocate_memory(Session *session, size_t bytes, Error *error) {
-    void *host = NULL;
-    return allocate_at(session, ON_DEVICE, bytes, &host, error);
-}
-
 const Driver opencl_driver = {
     .list = list_devices,
     .open = open_session,
@@ -67,6 +56,5 @@ const Driver opencl_driver = {
     .write = write_memory,
     .read = read_memory,
     .launch = launch_kernel,
-    .allocate_at = allocate_at,
     .submit = submit_batch,
 };

@@ -9,7 +9,7 @@
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 
-enum { LARGEST_ENTRY = 1 << 20 };
+enum { MAX_ENTRY_BYTES = 1 << 20 };
 
 static const char *setting(const char *name, const char *otherwise) {
     const char *value = getenv(name);
@@ -20,16 +20,22 @@ static const char *standard_folder(void) {
     return setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
 }
 
-/* A folder, an .icd file or a library. */
+/* Returns a folder, an .icd file or a library. */
 static const char *selection(void) {
     return setting("OCL_ICD_VENDORS", standard_folder());
+}
+
+/* If not, the user has picked one driver. */
+static bool folder_is_selected(void) {
+    return file_is_folder(selection()) || text_equal(selection(), standard_folder());
 }
 
 static Vendor *read_entry(Arena *arena, const char *path) {
     size_t size = 0;
     Error error;
-    char *text = file_read(path, LARGEST_ENTRY, &size, &error);
-    /* Only the line feed goes: the loader takes a carriage return or a space for part of the name. */
+    char *text = file_read(path, MAX_ENTRY_BYTES, &size, &error);
+    /* Only the line feed is removed, because the loader takes a carriage return or a space for part of the
+     * name. */
     Vendor vendor = {path, text ? arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text) : ""};
     free(text);
     return arena_copy(arena, &vendor, 1, sizeof vendor);
@@ -38,7 +44,7 @@ static Vendor *read_entry(Arena *arena, const char *path) {
 Vendors find_vendors(Arena *arena) {
     Vendors vendors = {0};
     const char *selected = arena_text(arena, selection());
-    if (file_is_folder(selected) || text_equal(selected, standard_folder())) {
+    if (folder_is_selected()) {
         FOR_EACH (const char, path, folder_paths(arena, selected, ".icd"))
             LIST_ADD(arena, vendors, read_entry(arena, path));
     } else if (text_ends_with(selected, ".icd")) {
@@ -50,39 +56,36 @@ Vendors find_vendors(Arena *arena) {
     return vendors;
 }
 
-/* The first is for ocl-icd. Khronos's loader finds no folder there, and goes by the second. */
+/* ocl-icd reads the first variable. Khronos's loader finds no folder there, and reads the second. */
 void select_vendor(const Vendor *vendor) {
     environment_set("OCL_ICD_VENDORS", vendor->entry);
     environment_set("OCL_ICD_FILENAMES", vendor->library);
 }
 
-void diagnose_vendor(Arena *arena, const Vendor *vendor, const DeviceSink *sink) {
+const char *diagnose_vendor(Arena *arena, const Vendor *vendor) {
     Error error;
     if (!*vendor->library)
-        sink->trouble(sink->context,
-                      arena_format(arena, "%s cannot be read or is empty; it should name a driver's library",
-                                   vendor->entry));
-    else if (!library_loads(vendor->library, &error))
-        sink->trouble(sink->context,
-                      arena_format(arena,
-                                   "%s names a library that cannot be loaded (%s); reinstall that driver, or "
-                                   "remove the entry",
-                                   vendor->entry, error.message));
+        return arena_format(arena, "%s cannot be read or is empty; it should name a driver's library",
+                            vendor->entry);
+    if (library_loads(vendor->library, &error))
+        return NULL;
+    return arena_format(
+        arena, "%s names a library that cannot be loaded (%s); reinstall that driver, or remove the entry",
+        vendor->entry, error.message);
 }
 
-void diagnose_unregistered(Arena *arena, Vendors vendors, const DeviceSink *sink) {
-    if (!file_is_folder(selection()) && !text_equal(selection(), standard_folder()))
-        return; /* The user has picked one driver. */
-    FOR_EACH (Vendor, vendor, vendors)
+const char *diagnose_unregistered(Arena *arena) {
+    if (!folder_is_selected())
+        return NULL;
+    FOR_EACH (Vendor, vendor, find_vendors(arena))
         if (text_mentions(vendor->library, "libnvidia-opencl"))
-            return;
+            return NULL;
     Error error;
-    if (library_loads(NVIDIA_LIBRARY, &error))
-        sink->trouble(
-            sink->context,
-            arena_format(arena,
-                         "NVIDIA's OpenCL library is installed, but no .icd file names it; as root, "
-                         "run 'mkdir -p %s && echo " NVIDIA_LIBRARY " > %s/nvidia.icd', or set "
-                         "OCL_ICD_VENDORS=" NVIDIA_LIBRARY,
-                         selection(), selection()));
+    if (!library_loads(NVIDIA_LIBRARY, &error))
+        return NULL;
+    return arena_format(arena,
+                        "NVIDIA's OpenCL library is installed, but no .icd file names it; as root, "
+                        "run 'mkdir -p %s && echo " NVIDIA_LIBRARY " > %s/nvidia.icd', or set "
+                        "OCL_ICD_VENDORS=" NVIDIA_LIBRARY,
+                        selection(), selection());
 }

@@ -13,8 +13,8 @@ Vendors find_vendors(Arena *arena);
 /* Hides the other drivers from this process. Call it before the first OpenCL call. */
 void select_vendor(const Vendor *vendor);
 
-/* These load libraries, so they belong in a child process. */
-/* Reports an entry whose library cannot be loaded. */
-void diagnose_vendor(Arena *arena, const Vendor *vendor, const DeviceSink *sink);
-/* Reports NVIDIA's library if it is there but not registered, as in many containers. */
-void diagnose_unregistered(Arena *arena, Vendors vendors, const DeviceSink *sink);
+/* These two return a sentence about a fault, or NULL. They load libraries, so only a worker may call them. */
+/* Checks that the entry's library can be loaded. */
+const char *diagnose_vendor(Arena *arena, const Vendor *vendor);
+/* Looks for NVIDIA's library being installed but not registered, as it is in many containers. */
+const char *diagnose_unregistered(Arena *arena);

@@ -1,13 +1,13 @@
-/* Whether other work competes with this process for its cores. Linux tells; elsewhere it is unknown. */
+/* Tells whether other work competes with this process for its cores. Without /proc, that is unknown. */
 #pragma once
 
 #include <stdbool.h>
 
 /* Running totals, in seconds. The cores are those that this process may use. */
 typedef struct {
-    double capacity, busy; /* Of the cores. */
-    double stolen;         /* From the cores, by a hypervisor. */
-    double own, waiting;   /* This process's threads: on a core, and in line for one. */
+    double capacity, busy; /* All of the cores' time, and the part that was not idle. */
+    double stolen;         /* The part that a hypervisor took. */
+    double own, waiting;   /* The time that this process's threads ran, and waited for a core. */
 } CoreTimes;
 
 /* Either share alone proves nothing: others may only fill idle time, and threads that outnumber their cores
@@ -17,7 +17,7 @@ typedef struct {
     double waiting; /* The share of the time in which this process could have run, but did not. */
 } Contention;
 
-/* False under taskset or a batch system's core limits, and where it is unknown. */
+/* Returns false under taskset or a batch system's core limits, and where it is unknown. */
 bool may_use_every_core(void);
 
 CoreTimes core_times(void);

@@ -1,19 +1,20 @@
-/* Every file-system call of the product. With process.h, this is what a port replaces. */
+/* Files, folders and streams. */
 #pragma once
 
 #include "host/base/error.h"
 
 #include <stdio.h>
 
-/* The whole file ("-" is standard input) with a NUL after it, to be freed; NULL if unreadable or over
- * `limit`. */
+/* Returns the whole file ("-" is standard input) with a NUL after it, for the caller to free. It returns NULL
+ * if the file cannot be read or has more than `limit` bytes. */
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 
 /* Replaces the file in one step, so that a crash or a full disk leaves the earlier contents.
  * "-" is standard output; a device or a pipe is written in place; a symbolic link is followed. */
 bool file_write(const char *path, const char *bytes, size_t size, Error *error);
 
-/* Whether file_write could write there now. Changes nothing, but clears away what killed writers left. */
+/* Whether file_write could write there now. It changes nothing, except that it removes the
+ * temporary files of writers that were killed. */
 bool file_check_writable(const char *path, Error *error);
 /* Whether each file_write adds to what is there instead of replacing it. */
 bool file_is_stream(const char *path);
@@ -22,7 +23,8 @@ bool file_is_folder(const char *path);
 void file_remove(const char *path);
 
 typedef LIST_OF(const char) Paths;
-/* FOLDER/NAME for each name that ends with `suffix`, sorted; empty if the folder cannot be read. */
+/* Returns FOLDER/NAME for each name that ends with `suffix`, sorted. The list is empty if the folder cannot
+ * be read. */
 Paths folder_paths(Arena *arena, const char *folder, const char *suffix);
 
 /* Whether both names lead to one existing file. */

@@ -1,40 +1,19 @@
-/* Every process, signal and clock call of the product. With files.h, this is what a port replaces. */
+/* This process's clocks, environment, libraries and signals. */
 #pragma once
 
 #include "host/base/error.h"
 
+/* Nanoseconds from an arbitrary origin, on a clock that never jumps. */
 double monotonic_ns(void);
-/* The present time in UTC, by a strftime format. */
+/* The present time in UTC, in a strftime format. */
 const char *time_stamp(Arena *arena, const char *format);
+/* Returns "unknown" if the system gives no name. */
 const char *host_name(Arena *arena);
 
 void environment_set(const char *name, const char *value);
-/* Loads a shared library into this process, which runs its code. */
+/* Loads a shared library into this process, which runs the library's code. It is never unloaded. */
 bool library_loads(const char *name, Error *error);
 
-/* From now on SIGINT, SIGTERM and SIGHUP only make interrupted() true, and end any supervised child. */
+/* From now on SIGINT, SIGTERM and SIGHUP only make interrupted() true, which ends any supervised child. */
 void catch_interrupts(void);
 bool interrupted(void);
-
-/* A child's own line to its parent, apart from standard output, where drivers chatter. */
-typedef struct {
-    int descriptor;
-} Channel;
-
-/* `text` holds no line break. */
-void channel_send(Channel channel, char tag, const char *text);
-
-typedef struct {
-    void (*body)(void *context, Channel channel); /* Runs in the child. */
-    /* Runs in the parent for each message, and returns true for the last. */
-    bool (*receive)(void *context, char tag, const char *text);
-    void (*tick)(void *context); /* Optional: called several times a second. */
-    void *context;
-    double deadline_seconds, silence_seconds; /* In all, and between messages; NAN for no limit. */
-} Child;
-
-typedef enum { CHILD_FINISHED, CHILD_DIED, CHILD_TIMED_OUT, CHILD_INTERRUPTED } ChildEnd;
-
-/* Forks, and returns when the child and all that it started are gone; they also die with the parent. Unless
- * it finished, `error` says what happened, as in "was killed by signal 11 (Segmentation fault)". */
-ChildEnd child_supervise(const Child *child, Error *error);

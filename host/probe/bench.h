@@ -9,6 +9,7 @@
  * valid. */
 #pragma once
 
+#include "host/base/error.h"
 #include "host/base/random.h"
 #include "host/report/report.h"
 
@@ -50,8 +51,8 @@ void bench_fact(Bench *bench, const char *key, double value);
 typedef struct Memory Memory;
 
 typedef struct {
-    Memory *memory;    /* NULL if it could not be had, which loses the points that use it. */
-    const char *error; /* Why not. */
+    Memory *memory;     /* NULL if it could not be had, which loses the points that use it. */
+    const Error *error; /* Why `memory` is NULL. */
     size_t bytes;
     uint32_t seed;
 } Buffer;

@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Launches of a millisecond or so dwarf a timer's tick and stay hundreds of times below a display watchdog.
- * Nine samples are the fewest whose 95% interval survives an outlier at each end, and twelve survive two. */
+ * Nine samples are the fewest whose 95% confidence interval survives an outlier at each end, and twelve
+ * survive two. */
 static const SamplingRule rules[] = {
     [EFFORT_TINY] = {0, 2, 2, 0, 0, 0, NAN},
     [EFFORT_QUICK] = {0.6e6, 9, 19, 0.04, 0.6e9, 20e6, 300},
@@ -33,9 +34,9 @@ const char *describe_sampling(Arena *arena, const Settings *settings) {
                             rule.min_samples, launches);
     return arena_format(
         arena,
-        "Each point is the median of %zu to %zu %s, verified and interleaved in a seeded order; sampling "
-        "stopped "
-        "when the 95%% interval was within %g%% of the median or the probe had sampled for %s.",
+        "Each point is the median of %zu to %zu %s, verified and interleaved in a seeded order; "
+        "sampling stopped when the 95%% confidence interval was within %g%% of the median or the probe had "
+        "sampled for %s.",
         rule.min_samples, rule.max_samples, launches, 100 * rule.tight_spread,
         format_quantity(arena, rule.budget_ns, "ns"));
 }

@@ -1,5 +1,4 @@
-/* Work on the host as a trial. */
-#include "host/run/harness.h"
+#include "host/run/host_work.h"
 
 #include "host/os/process.h"
 
@@ -7,27 +6,26 @@
 
 typedef struct {
     Measurement measurement;
+    ProbeRun *run;
     HostWork work;
 } HostMeasurement;
 
-static RunOutcome run_on_host(Bench *bench, Measurement *measurement, uint32_t iterations, Timing *timing,
-                              Error *error) {
-    bench_heartbeat(bench);
+static bool run_on_host(Measurement *measurement, uint32_t iterations, Timing *timing, Error *error) {
+    HostMeasurement *self = (HostMeasurement *)measurement;
+    send_heartbeat(self->run);
     double start_ns = monotonic_ns();
-    bool right = ((HostMeasurement *)measurement)->work.run(iterations);
+    bool right = self->work.run(iterations);
     *timing = (Timing){monotonic_ns() - start_ns, NAN};
-    bench_spent(bench, SAMPLING, start_ns);
-    return right || set_error(error, "the host's own work gave a wrong result") ? RAN : RAN_WRONG;
+    add_time_spent(self->run, SAMPLING, start_ns);
+    return right || set_wrong_output(error, "the host's own work gave a wrong result");
 }
 
-Point *bench_host_point(Bench *bench, Series *series, double x, HostWork work) {
-    HostMeasurement *self = ARENA_NEW(bench->arena, HostMeasurement);
-    self->work = work;
-    self->measurement = (Measurement){.run = run_on_host,
-                                      .work = work.work,
-                                      .iterations = 1,
-                                      .min_iterations = 1,
-                                      .max_iterations = MAX_PASSES,
-                                      .wall_time = true};
-    return bench_add_measurement(bench, series, x, &self->measurement, NULL);
+Measurement *host_measurement(ProbeRun *run, HostWork work) {
+    Measurement measurement = {.run = run_on_host,
+                               .work = work.work,
+                               .iterations = 1,
+                               .min_iterations = 1,
+                               .max_iterations = MAX_PASSES,
+                               .wall_time = true};
+    return arena_copy(run->arena, &(HostMeasurement){measurement, run, work}, 1, sizeof(HostMeasurement));
 }

@@ -1,65 +1,21 @@
 #include "host/run/inventory.h"
 
-#include "host/base/text.h"
-#include "host/run/messages.h"
+#include "host/run/protocol.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The first try is short, because each driver then gets a try of its own, long enough to wake the cards of a
- * large node. No deadline cuts a try below the time that a busy machine needs to load a driver. */
+/* The try with all drivers together is short, because each driver then gets a try alone, which is long enough
+ * to wake the cards of a large node. No deadline cuts a try below what a busy machine needs to load a driver.
+ */
 static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, MIN_SECONDS = 3;
-
-enum { ADDRESS = 'A', DEVICE = 'D', TROUBLE = 'T', FAULT = 'F', END = 'E' };
 
 typedef struct {
     Arena *arena;
-    const Driver *driver;
-    Vendors vendors;
     const Vendor *only; /* NULL to list all drivers together. */
     Inventory inventory;
-    DeviceAddress address; /* Of the device that comes next. */
 } Listing;
-
-static void send_device(void *context, DeviceAddress address, const Device *device) {
-    char text[32];
-    snprintf(text, sizeof text, "%u %u", address.platform, address.device);
-    channel_send(*(Channel *)context, ADDRESS, text);
-    send_object(*(Channel *)context, DEVICE, &device_layout, device);
-}
-
-static void send_line(Channel channel, char tag, const char *message) {
-    char line[1024];
-    snprintf(line, sizeof line, "%.*s", (int)strcspn(message, "\n"), message);
-    channel_send(channel, tag, line);
-}
-
-static void send_trouble(void *context, const char *message) {
-    send_line(*(Channel *)context, TROUBLE, message);
-}
-
-static void send_fault(void *context, const char *message) {
-    send_line(*(Channel *)context, FAULT, message);
-}
-
-static void list_in_child(void *context, Channel channel) {
-    const Listing *listing = context;
-    const DeviceSink sink = {send_device, send_trouble, &channel}, faults = {NULL, send_fault, &channel};
-    if (listing->only)
-        select_vendor(listing->only);
-    listing->driver->list(&sink);
-    FOR_EACH (Vendor, vendor, listing->vendors)
-        if (!listing->only || listing->only == vendor)
-            diagnose_vendor(listing->arena, vendor, &faults);
-    channel_send(channel, END, "");
-}
-
-static void look_for_unregistered(void *context, Channel channel) {
-    const Listing *listing = context;
-    diagnose_unregistered(listing->arena, listing->vendors, &(DeviceSink){NULL, send_fault, &channel});
-    channel_send(channel, END, "");
-}
 
 static void add_fault(Listing *listing, const char *fault) {
     LIST_ADD(listing->arena, listing->inventory.troubles, fault);
@@ -69,35 +25,30 @@ static void add_fault(Listing *listing, const char *fault) {
 static bool receive(void *context, char tag, const char *text) {
     Listing *listing = context;
     Arena *arena = listing->arena;
-    const Device *device = tag == DEVICE ? receive_object(arena, &device_layout, text) : NULL;
-    if (device) {
-        ListedDevice listed = {listing->address, *device, listing->only};
-        LIST_ADD(arena, listing->inventory.devices, arena_copy(arena, &listed, 1, sizeof listed));
-    } else if (tag == ADDRESS) {
-        char *rest = NULL;
-        listing->address.platform = (unsigned)strtoul(text, &rest, 10);
-        listing->address.device = (unsigned)strtoul(rest, NULL, 10);
-    } else if (tag == TROUBLE) {
+    ListedDevice *listed = tag == MESSAGE_DEVICE ? decode_device(arena, text) : NULL;
+    if (listed) {
+        listed->vendor = listing->only;
+        LIST_ADD(arena, listing->inventory.devices, listed);
+    } else if (tag == MESSAGE_TROUBLE) {
         LIST_ADD(arena, listing->inventory.troubles, text_cleaned(arena, text));
-    } else if (tag == FAULT) {
+    } else if (tag == MESSAGE_FAULT) {
         add_fault(listing, text_cleaned(arena, text));
     }
-    return tag == END;
+    return tag == MESSAGE_END;
 }
 
-static bool ask_child(Listing *listing, void (*body)(void *context, Channel channel), double seconds,
-                      Error *error) {
-    Child child = {body, receive, NULL, listing, NAN, fmax(seconds, MIN_SECONDS)};
-    return child_supervise(&child, error) == CHILD_FINISHED;
+static bool ask_worker(Listing *listing, Task task, double seconds, Error *error) {
+    const char *job = encode_job(listing->arena, &(Job){task, .target.vendor = listing->only});
+    return child_supervise(&(Child){job, receive, NULL, listing, NAN, fmax(seconds, MIN_SECONDS)}, error);
 }
 
-/* The loader calls every driver in its first call, so one that fails takes all of them down. */
-static void list_one_by_one(Listing *listing, double seconds) {
+/* The loader's first call reaches every driver, so one that fails takes all of them down. */
+static void list_one_by_one(Listing *listing, Vendors vendors, double seconds) {
     listing->inventory = (Inventory){0};
-    FOR_EACH (Vendor, vendor, listing->vendors) {
+    FOR_EACH (Vendor, vendor, vendors) {
         Error error;
         listing->only = vendor;
-        if (!ask_child(listing, list_in_child, seconds, &error))
+        if (!ask_worker(listing, TASK_LIST_DEVICES, seconds, &error))
             add_fault(
                 listing,
                 arena_format(listing->arena,
@@ -105,28 +56,31 @@ static void list_one_by_one(Listing *listing, double seconds) {
                              "remove the entry",
                              vendor->entry, error.message));
     }
+    listing->only = NULL;
 }
 
-Inventory take_inventory(Arena *arena, const Driver *driver, double deadline_seconds) {
-    Listing listing = {.arena = arena, .driver = driver, .vendors = find_vendors(arena)};
+Inventory take_inventory(Arena *arena, double deadline_seconds) {
+    Listing listing = {arena};
     double first_seconds = fmin(deadline_seconds, TOGETHER_SECONDS);
     Error error;
-    if (!ask_child(&listing, list_in_child, first_seconds, &error)) {
-        if (listing.vendors.count > 0)
-            list_one_by_one(&listing, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS);
+    if (!ask_worker(&listing, TASK_LIST_DEVICES, first_seconds, &error)) {
+        Vendors vendors = find_vendors(arena);
+        if (vendors.count > 0)
+            list_one_by_one(&listing, vendors, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS);
         else
             add_fault(&listing, arena_format(arena, "the process that lists devices %s", error.message));
     }
-    ask_child(&listing, look_for_unregistered, first_seconds, &error);
+    ask_worker(&listing, TASK_FIND_UNREGISTERED_DRIVER, first_seconds, &error);
     return listing.inventory;
 }
 
-const char *explain_no_device(Arena *arena, const Inventory *inventory) {
+/* Says what to install or change. */
+static const char *explain_no_device(Arena *arena, const Inventory *inventory) {
     const char *text = "no OpenCL device was found";
     FOR_EACH (const char, trouble, inventory->troubles)
         text = arena_format(arena, "%s\n  %s", text, trouble);
     if (inventory->faults.count > 0)
-        return text; /* Each names its own cure. */
+        return text; /* Each fault names its own cure. */
     return arena_format(arena,
                         "%s\nInstall your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, "
                         "intel-opencl-icd, or for AMD ROCm or\n"

@@ -1,27 +1,18 @@
-/* The machine's devices, listed in a child process, because a broken driver can crash whoever asks. */
+/* The machine's devices. Workers list them, because a broken driver can crash whoever asks it. */
 #pragma once
 
-#include "host/device/vendors.h"
-
-typedef struct {
-    DeviceAddress address;
-    Device device;
-    const Vendor *vendor; /* If set, the address holds only once this driver is selected. */
-} ListedDevice;
+#include "host/run/job.h"
 
 typedef struct {
     LIST_OF(ListedDevice) devices;
-    LIST_OF(const char) troubles; /* What is wrong with the set-up. */
-    LIST_OF(const char)
-    faults; /* Those of the troubles that can hide a device; an empty platform is common. */
+    /* What is wrong with the set-up. The faults are those troubles that can hide a device, which a platform
+     * without devices does not. */
+    LIST_OF(const char) troubles, faults;
 } Inventory;
 
-/* A driver that is silent for `deadline_seconds` is given up; NAN leaves that to a default. */
-Inventory take_inventory(Arena *arena, const Driver *driver, double deadline_seconds);
-
-/* What to install or change when there is no device. */
-const char *explain_no_device(Arena *arena, const Inventory *inventory);
+/* A driver that is silent for `deadline_seconds` is given up; NAN selects a default. */
+Inventory take_inventory(Arena *arena, double deadline_seconds);
 
 /* `wanted` is an index, "gpu", "cpu" or part of a name; NULL takes the first GPU, or else the first device.
- */
+ * If none fits, it returns NULL, and the error lists the devices or says what to install. */
 const ListedDevice *choose_device(Arena *arena, const Inventory *inventory, const char *wanted, Error *error);

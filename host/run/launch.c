@@ -1,47 +1,32 @@
-/* A kernel launch as a trial: fitted to the device's limits, poisoned, run and verified. */
-#include "host/run/harness.h"
+#include "host/run/launch.h"
 
 #include "host/os/process.h"
+#include "host/run/buffers.h"
 
 #include <math.h>
 
-enum { DEFAULT_TINY_ITERATIONS = 2, MIN_REFERENCES = 2 };
+enum { DEFAULT_TINY_ITERATIONS = 2, MIN_CHECKED_ITEMS = 2 };
 
-/* A prime, so the walk reaches every item, and spreads out from the start. */
-static const uint64_t WALK_STEP = 2654435761U;
+/* Work-items are checked in steps of this prime, which reaches them all and spreads out from the start. */
+static const uint64_t CHECK_STEP = 2654435761U;
 
-/* A GPU does in a millisecond what the host needs seconds to repeat, so references are computed for this
- * long when an output is new, and for this share of the launch's time when it comes again. */
-static const double REFERENCE_BUDGET_NS = 150e3, REPEAT_SHARE = 0.05;
+/* A GPU does in a millisecond what the host needs seconds to repeat. The host therefore computes expected
+ * values for this long when an output is new, and for this share of the launch's time when it comes again. */
+static const double CHECK_BUDGET_NS = 150e3, REPEAT_SHARE = 0.05;
 
 typedef struct LaunchMeasurement {
     Measurement measurement;
+    Launcher *launcher;
     Launch launch;
     Kernel *kernel;
     struct LaunchMeasurement *warm_up;
     bool has_run;
-    /* The last output that was checked against references. The same launch must give it again. */
+    /* The last output that was compared with expected values. The same launch must give it again. */
     uint32_t verified_iterations;
     uint64_t verified_digest;
-    size_t verified_items; /* How far the walk over its items has come. */
-    double credit_ns;      /* What the walk may still spend; negative if it has overrun. */
+    size_t verified_items; /* How many of its work-items have been compared so far. */
+    double credit_ns;      /* The time left for comparing more; negative after an overrun. */
 } LaunchMeasurement;
-
-Arg arg_uint(size_t value) {
-    return (Arg){.kind = ARG_UINT, .number = (uint32_t)value};
-}
-
-Arg arg_float(float value) {
-    return (Arg){.kind = ARG_FLOAT, .real = value};
-}
-
-Arg arg_buffer(const Buffer *buffer) {
-    return (Arg){.kind = ARG_BUFFER, .buffer = buffer};
-}
-
-Arg arg_local(size_t bytes) {
-    return (Arg){.kind = ARG_LOCAL, .number = (uint32_t)bytes};
-}
 
 static size_t item_count(const Launch *launch) {
     return launch->groups * launch->group_size;
@@ -53,30 +38,31 @@ static bool item_is_right(const Launch *launch, const uint32_t *out, size_t item
     if (out[item] == expected)
         return true;
     if (out[item] == POISON)
-        return set_error(error, "kernel %s reported success, but item %zu of %zu wrote nothing",
-                         launch->kernel, item, item_count(launch));
-    return set_error(error, "kernel %s, %u iterations: item %zu wrote 0x%08x instead of 0x%08x",
-                     launch->kernel, iterations, item, out[item], expected);
+        return set_wrong_output(error, "kernel %s reported success, but work-item %zu of %zu wrote nothing",
+                                launch->kernel, item, item_count(launch));
+    return set_wrong_output(error, "kernel %s, %u iterations: work-item %zu wrote 0x%08x instead of 0x%08x",
+                            launch->kernel, iterations, item, out[item], expected);
 }
 
-/* Walks on from where the last call stopped, while the credit lasts. */
-static bool matches_references(Bench *bench, LaunchMeasurement *self, uint32_t iterations, Error *error) {
+/* Compares more work-items, from where the last call stopped, for as long as the credit lasts. */
+static bool check_more_items(LaunchMeasurement *self, uint32_t iterations, Error *error) {
     size_t items = item_count(&self->launch);
     double deadline_ns = monotonic_ns() + self->credit_ns;
     for (; self->verified_items < items; self->verified_items++) {
-        if (self->verified_items >= MIN_REFERENCES && !bench_tiny(bench) && monotonic_ns() > deadline_ns)
+        if (self->verified_items >= MIN_CHECKED_ITEMS && !self->launcher->run->tiny &&
+            monotonic_ns() > deadline_ns)
             break;
-        size_t item = (size_t)((items - 1 + self->verified_items * WALK_STEP) % items);
-        if (!item_is_right(&self->launch, bench->out_copy, item, iterations, error))
+        size_t item = (size_t)((items - 1 + self->verified_items * CHECK_STEP) % items);
+        if (!item_is_right(&self->launch, self->launcher->out_copy, item, iterations, error))
             return false;
     }
     self->credit_ns = deadline_ns - monotonic_ns();
     return true;
 }
 
-static bool matches_expectation(Bench *bench, LaunchMeasurement *self, uint32_t iterations, Error *error) {
+static bool matches_expectation(LaunchMeasurement *self, uint32_t iterations, Error *error) {
     const Launch *launch = &self->launch;
-    const uint32_t *out = bench->out_copy;
+    const uint32_t *out = self->launcher->out_copy;
     uint64_t digest = 0;
     for (size_t item = 0, items = item_count(launch); item < items; item++) {
         digest += out[item] * (2 * (uint64_t)item + 1);
@@ -87,111 +73,141 @@ static bool matches_expectation(Bench *bench, LaunchMeasurement *self, uint32_t 
         self->verified_iterations = iterations;
         self->verified_digest = digest;
         self->verified_items = 0;
-        self->credit_ns = REFERENCE_BUDGET_NS;
+        self->credit_ns = CHECK_BUDGET_NS;
     }
     if (digest != self->verified_digest)
-        return set_error(error, "kernel %s gave two different outputs for the same input", launch->kernel);
-    return matches_references(bench, self, iterations, error);
+        return set_wrong_output(error, "kernel %s gave two different outputs for the same input",
+                                launch->kernel);
+    return check_more_items(self, iterations, error);
 }
 
-/* For a launch without references. One item may hit upon the poison by chance, but hardly two. */
-static bool every_item_wrote(const Bench *bench, const Launch *launch, Error *error) {
+/* This serves a launch without `expect`. One work-item may write the poison by chance, but hardly two. */
+static bool every_item_wrote(const Launch *launch, const uint32_t *out, Error *error) {
     size_t silent = 0, items = item_count(launch);
     for (size_t item = 0; item < items; item++)
-        silent += bench->out_copy[item] == POISON;
+        silent += out[item] == POISON;
     return (silent < 2 && silent < items) ||
-           set_error(error, "kernel %s reported success, but %zu of %zu items wrote nothing", launch->kernel,
-                     silent, items);
+           set_wrong_output(error, "kernel %s reported success, but %zu of %zu work-items wrote nothing",
+                            launch->kernel, silent, items);
 }
 
-static RunOutcome verify(Bench *bench, LaunchMeasurement *self, uint32_t iterations, Error *error) {
+static bool verify(LaunchMeasurement *self, uint32_t iterations, Error *error) {
     const Launch *launch = &self->launch;
-    /* A read that did nothing, or stopped early, must not pass on the last launch's output. */
-    size_t last = item_count(launch) - 1;
-    bench->out_copy[0] = bench->out_copy[last / 2] = bench->out_copy[last] = POISON;
-    if (!bench->driver->read(bench->session, bench->out->memory, 0, bench->out_copy,
-                             item_count(launch) * sizeof(uint32_t), error))
-        return COULD_NOT_RUN;
-    if (launch->expect ? !matches_expectation(bench, self, iterations, error)
-                       : !every_item_wrote(bench, launch, error))
-        return RAN_WRONG;
-    if (launch->check &&
-        !launch->check(bench, launch, bench->out_copy, iterations, &self->measurement.count)) {
-        set_error(error, "kernel %s, %u iterations: the output is not what the host computes", launch->kernel,
-                  iterations);
-        return RAN_WRONG;
-    }
-    return RAN;
+    const ProbeRun *run = self->launcher->run;
+    uint32_t *out = self->launcher->out_copy;
+    /* The copy is poisoned too, so that a read that did nothing or stopped early cannot pass. */
+    size_t items = item_count(launch);
+    out[0] = out[(items - 1) / 2] = out[items - 1] = POISON;
+    if (!run->driver->read(run->session, self->launcher->out->memory, 0, out, items * sizeof *out, error))
+        return false;
+    if (launch->expect ? !matches_expectation(self, iterations, error)
+                       : !every_item_wrote(launch, out, error))
+        return false;
+    return !launch->check || launch->check(run->bench, launch, out, iterations, &self->measurement.count) ||
+           set_wrong_output(error, "kernel %s, %u iterations: the output is not what the host computes",
+                            launch->kernel, iterations);
 }
 
-static bool dispatch(Bench *bench, LaunchMeasurement *self, Activity activity, uint32_t iterations,
-                     Timing *timing, Error *error) {
+static bool dispatch(LaunchMeasurement *self, Activity activity, uint32_t iterations, Timing *timing,
+                     Error *error) {
     Launch *launch = &self->launch;
+    ProbeRun *run = self->launcher->run;
     if (launch->prepare)
-        launch->prepare(bench, launch, iterations);
-    Dispatch dispatch = {
-        self->kernel, {arg_buffer(bench->out), arg_uint(iterations)}, launch->groups, launch->group_size};
+        launch->prepare(run->bench, launch, iterations);
+    Dispatch dispatch = {self->kernel,
+                         {arg_buffer(self->launcher->out), arg_uint(iterations)},
+                         launch->groups,
+                         launch->group_size};
     for (size_t i = 0; i < MAX_ARGS; i++)
         dispatch.args[i + 2] = launch->args[i];
     double start_ns = monotonic_ns();
-    bool ok = bench->driver->launch(bench->session, &dispatch, timing, error);
+    bool ok = run->driver->launch(run->session, &dispatch, timing, error);
     /* Several drivers finish compiling in a kernel's first launch. */
-    bench_spent(bench, self->has_run || activity == FILLING ? activity : COMPILING, start_ns);
+    add_time_spent(run, self->has_run || activity == FILLING ? activity : COMPILING, start_ns);
     self->has_run = true;
     return ok;
 }
 
-static bool poison_output(Bench *bench, const LaunchMeasurement *self, Error *error) {
-    return bench->driver->write(bench->session, bench->out->memory, 0, bench->poison,
-                                item_count(&self->launch) * sizeof(uint32_t), error);
-}
-
-static RunOutcome run_launch(Bench *bench, Measurement *measurement, uint32_t iterations, Timing *timing,
-                             Error *error) {
-    LaunchMeasurement *self = (LaunchMeasurement *)measurement, *warm_up = self->warm_up;
-    bench_heartbeat(bench);
-    if (warm_up && (iterations > 0 || self->launch.long_setup) &&
-        !dispatch(bench, warm_up, SAMPLING, warm_up->launch.iterations ? warm_up->launch.iterations : 1,
-                  timing, error))
-        return COULD_NOT_RUN;
+static bool poison_output(const LaunchMeasurement *self, Error *error) {
+    const Launcher *launcher = self->launcher;
+    ProbeRun *run = launcher->run;
     double start_ns = monotonic_ns();
-    if (!poison_output(bench, self, error))
-        return COULD_NOT_RUN;
-    bench_spent(bench, VERIFYING, start_ns);
-    if (!dispatch(bench, self, SAMPLING, iterations, timing, error))
-        return COULD_NOT_RUN;
-    start_ns = monotonic_ns();
-    self->credit_ns += REPEAT_SHARE * timing->host_ns;
-    RunOutcome outcome = iterations > 0 ? verify(bench, self, iterations, error) : RAN;
-    bench_spent(bench, VERIFYING, start_ns);
-    return outcome;
+    bool ok = run->driver->write(run->session, launcher->out->memory, 0, launcher->poison,
+                                 item_count(&self->launch) * sizeof(uint32_t), error);
+    add_time_spent(run, VERIFYING, start_ns);
+    return ok;
 }
 
-/* Drivers abort or wrap around when a launch breaks a limit, so the harness keeps to them itself. */
-static bool fit_to_limits(Bench *bench, Launch *launch, const KernelInfo *info, Error *error) {
+/* The iterations of a launch that is not measured. */
+static uint32_t untimed_iterations(const Launch *launch) {
+    return launch->iterations ? launch->iterations : 1;
+}
+
+static bool run_launch(Measurement *measurement, uint32_t iterations, Timing *timing, Error *error) {
+    LaunchMeasurement *self = (LaunchMeasurement *)measurement, *warm_up = self->warm_up;
+    send_heartbeat(self->launcher->run);
+    if (warm_up && (iterations > 0 || self->launch.long_setup) &&
+        !dispatch(warm_up, SAMPLING, untimed_iterations(&warm_up->launch), timing, error))
+        return false;
+    if (!poison_output(self, error) || !dispatch(self, SAMPLING, iterations, timing, error))
+        return false;
+    double start_ns = monotonic_ns();
+    self->credit_ns += REPEAT_SHARE * timing->host_ns;
+    bool right = iterations == 0 || verify(self, iterations, error);
+    add_time_spent(self->launcher->run, VERIFYING, start_ns);
+    return right;
+}
+
+static bool has_its_buffers(const Launch *launch, Error *error) {
+    for (const Arg *arg = launch->args; arg < launch->args + MAX_ARGS; arg++)
+        if (arg->kind == ARG_BUFFER && !buffer_exists(arg->buffer, error))
+            return false;
+    return true;
+}
+
+static bool reserve_output(Launcher *launcher, size_t items, Error *error) {
+    ProbeRun *run = launcher->run;
+    if (launcher->out && launcher->out->bytes >= items * sizeof(uint32_t))
+        return true;
+    uint32_t *poison = ARENA_ARRAY(run->arena, uint32_t, items);
+    for (size_t i = 0; i < items; i++)
+        poison[i] = POISON;
+    Buffer *larger = bench_buffer(run->bench, poison, items * sizeof *poison);
+    if (!buffer_exists(larger, error))
+        return false;
+    if (launcher->out)
+        bench_release(run->bench, launcher->out);
+    launcher->out = larger;
+    launcher->poison = poison;
+    launcher->out_copy = ARENA_ARRAY(run->arena, uint32_t, items);
+    return true;
+}
+
+/* Drivers abort or wrap around when a launch breaks a limit, so the harness enforces the limits itself. */
+static bool fit_to_limits(Launcher *launcher, Launch *launch, const KernelInfo *info, Error *error) {
     while (launch->group_size > info->max_group_size && !launch->exact_groups &&
            launch->group_size % 2 == 0) {
         launch->group_size /= 2;
         launch->groups *= 2;
     }
     if (launch->group_size > info->max_group_size)
-        return set_error(error, "it needs groups of %zu, and the kernel allows %zu", launch->group_size,
+        return set_error(error, "it needs work-groups of %zu, and the kernel allows %zu", launch->group_size,
                          info->max_group_size);
-    double local_bytes = fmax(info->local_bytes, 0);
-    for (const Arg *arg = launch->args; arg < launch->args + MAX_ARGS; arg++) {
-        if (arg->kind == ARG_BUFFER && !arg->buffer->memory)
-            return set_error(error, "%s", arg->buffer->error);
+    if (!has_its_buffers(launch, error))
+        return false;
+    double local_bytes = fmax(info->local_bytes, 0),
+           available = bench_device(launcher->run->bench)->local_bytes;
+    for (const Arg *arg = launch->args; arg < launch->args + MAX_ARGS; arg++)
         local_bytes += arg->kind == ARG_LOCAL ? arg->number : 0;
-    }
-    if (local_bytes > bench_device(bench)->local_bytes)
+    if (local_bytes > available)
         return set_error(error, "it needs %.0f bytes of local memory, and the device has %.0f", local_bytes,
-                         bench_device(bench)->local_bytes);
-    return reserve_output(bench, item_count(launch), error);
+                         available);
+    return reserve_output(launcher, item_count(launch), error);
 }
 
-static void bound_iterations(const Bench *bench, const Launch *launch, Measurement *measurement) {
+static void bound_iterations(const ProbeRun *run, const Launch *launch, Measurement *measurement) {
     uint32_t fixed = launch->iterations;
-    if (!fixed && bench_tiny(bench))
+    if (!fixed && run->tiny)
         fixed = launch->sufficient_iterations ? launch->sufficient_iterations : DEFAULT_TINY_ITERATIONS;
     uint32_t min = launch->min_iterations ? launch->min_iterations : 1;
     uint32_t max = MAX_PASSES / (launch->passes ? launch->passes : 1);
@@ -201,46 +217,42 @@ static void bound_iterations(const Bench *bench, const Launch *launch, Measureme
     measurement->max_iterations = fixed ? fixed : max > min ? max : min;
 }
 
-Measurement *launch_measurement(Bench *bench, const char *file, const Launch *launch, Error *error) {
-    LaunchMeasurement *self = ARENA_NEW(bench->arena, LaunchMeasurement);
+Measurement *launch_measurement(Launcher *launcher, const char *file, const Launch *launch, Error *error) {
+    const ProbeRun *run = launcher->run;
+    LaunchMeasurement *self = ARENA_NEW(run->arena, LaunchMeasurement);
     KernelInfo info;
+    self->launcher = launcher;
     self->launch = *launch;
-    if (launch->needs_warm_cache && bench_tiny(bench)) {
+    if (launch->needs_warm_cache && run->tiny) {
         Launch first_run = *launch;
         first_run.needs_warm_cache = false;
         first_run.iterations = launch->sufficient_iterations;
-        self->launch.warm_up = arena_copy(bench->arena, &first_run, 1, sizeof first_run);
-        launch = &self->launch;
+        self->launch.warm_up = arena_copy(run->arena, &first_run, 1, sizeof first_run);
     }
-    self->kernel = find_kernel(bench, file, launch->kernel, launch->options, &info, error);
-    if (!self->kernel || !fit_to_limits(bench, &self->launch, &info, error))
+    self->kernel = find_kernel(launcher->programs, file, launch->kernel, launch->options, &info, error);
+    if (!self->kernel || !fit_to_limits(launcher, &self->launch, &info, error))
         return NULL;
-    self->warm_up =
-        launch->warm_up ? (LaunchMeasurement *)launch_measurement(bench, file, launch->warm_up, error) : NULL;
-    if (launch->warm_up && !self->warm_up)
-        return NULL;
+    if (self->launch.warm_up) {
+        self->warm_up = (LaunchMeasurement *)launch_measurement(launcher, file, self->launch.warm_up, error);
+        if (!self->warm_up)
+            return NULL;
+    }
     self->measurement.run = run_launch;
     self->measurement.launch = &self->launch;
     self->measurement.work = launch->work * (double)item_count(launch);
-    bound_iterations(bench, launch, &self->measurement);
+    bound_iterations(run, launch, &self->measurement);
     return &self->measurement;
 }
 
-void bench_launch_once(Bench *bench, const Launch *launch) {
-    for (const Arg *arg = launch->args; arg < launch->args + MAX_ARGS; arg++)
-        if (arg->kind == ARG_BUFFER && !arg->buffer->memory)
-            return;
+void launch_once(Launcher *launcher, const char *file, const Launch *launch) {
     Error error;
     Timing timing;
-    LaunchMeasurement *self =
-        (LaunchMeasurement *)launch_measurement(bench, bench->probe->id, launch, &error);
-    bench_heartbeat(bench);
-    uint32_t iterations = launch->iterations ? launch->iterations : 1;
-    RunOutcome outcome = COULD_NOT_RUN;
-    if (self && poison_output(bench, self, &error) &&
-        dispatch(bench, self, FILLING, iterations, &timing, &error))
-        /* Where a test plants the answers, no kernel really runs. */
-        outcome = bench->setup.sample == sample_measurements ? verify(bench, self, iterations, &error) : RAN;
-    if (outcome != RAN)
-        bench_fail(bench, outcome == RAN_WRONG ? PROBE_WRONG_OUTPUT : PROBE_ERROR, "%s", error.message);
+    if (!has_its_buffers(launch, &error))
+        return;
+    LaunchMeasurement *self = (LaunchMeasurement *)launch_measurement(launcher, file, launch, &error);
+    uint32_t iterations = untimed_iterations(launch);
+    send_heartbeat(launcher->run);
+    if (!self || !poison_output(self, &error) || !dispatch(self, FILLING, iterations, &timing, &error) ||
+        !verify(self, iterations, &error))
+        fail_probe(launcher->run, &error);
 }

@@ -1,4 +1,4 @@
-/* Progress on standard error: a line per finished probe and, on a terminal, a bar with the time remaining. */
+/* Shows progress on standard error: a line per finished probe or, on a terminal, a bar with the time left. */
 #pragma once
 
 #include "host/report/report.h"
@@ -8,11 +8,11 @@ typedef struct {
     double start_ns, probe_start_ns;
     size_t done, total;
     const char *probe;
-    double fraction; /* Of the present probe. */
+    double fraction; /* The share of the present probe that is done. */
 } Progress;
 
 Progress progress_start(size_t total, bool quiet);
 void progress_begin_probe(Progress *progress, const char *probe);
 void progress_draw(const Progress *progress);
-/* Also clears the bar. A failure is shown even when quiet. */
+/* Clears the bar and prints the probe's line. A failure is printed even when `quiet` is set. */
 void progress_end_probe(Progress *progress, const ProbeRecord *record);

@@ -1,21 +1,20 @@
-/* Calibrates a batch of trials, then samples them in rounds, each round in a new order. */
-#include "host/run/harness.h"
+#include "host/run/sampler.h"
 
-#include "host/base/text.h"
 #include "host/os/process.h"
 #include "host/report/units.h"
 #include "host/stats/estimate.h"
 
 #include <math.h>
 
-/* How far one step of calibration may lengthen a launch, whatever the last one seemed to take. */
-static const double FASTEST_GROWTH = 16;
-/* On the host's clock a launch must dwarf the round trip, within this many nanoseconds. */
-static const double ROUND_TRIPS_PER_LAUNCH = 20, LONGEST_LAUNCH_NS = 20e6;
-/* Per unit and second: 1024 operations or bytes a cycle at 4 GHz, over twice what any unit does. */
-static const double HIGHEST_RATE_PER_UNIT = 4096e9;
-/* No core does over 256 a cycle. Where the driver gives no count, no device has had this many units. */
-static const double HIGHEST_RATE_PER_CORE = 1024e9, MAX_UNITS = 1024;
+/* One step of calibration lengthens a launch by at most this factor, whatever the last seemed to take. */
+static const double MAX_GROWTH = 16;
+/* On the host's clock a launch must last this many round trips, but need not pass this time. */
+static const double ROUND_TRIPS_PER_LAUNCH = 20, MAX_LAUNCH_NS = 20e6;
+/* These rates per second are 1024 operations or bytes a cycle at 4 GHz for a compute unit, which is over
+ * twice what any does, and 256 for a CPU's core. */
+static const double MAX_RATE_PER_UNIT = 4096e9, MAX_RATE_PER_CORE = 1024e9;
+/* No device has had this many compute units, so it stands in where the driver gives no count. */
+static const double MAX_UNITS = 1024;
 
 enum { PEAK_LAUNCH_FACTOR = 5, SEARCH_SAMPLES = 4, EMPTY_SAMPLES = 3, EMPTY_SAMPLES_FOR_MEDIAN = 6 };
 
@@ -23,68 +22,79 @@ static bool is_lost(const Measurement *measurement) {
     return measurement->point->reason != NULL;
 }
 
-/* Runs a trial once and deals with the outcome. False if there is no time to use. */
-static bool attempt(Bench *bench, Measurement *measurement, uint32_t iterations, bool is_sample,
+/* Runs a measurement once. After a failure its point is lost, and the probe ends too if the output was wrong
+ * or the device is gone. Returns whether `timing` can be used. */
+static bool attempt(Sampler *sampler, Measurement *measurement, uint32_t iterations, bool is_sample,
                     Timing *timing) {
-    if (!bench_ok(bench) || is_lost(measurement))
+    ProbeRun *run = sampler->run;
+    if (!bench_ok(run->bench) || is_lost(measurement))
         return false;
     Error error;
-    RunOutcome outcome = measurement->run(bench, measurement, iterations, timing, &error);
-    if (outcome == RAN && !measurement->wall_time)
-        timer_observe(bench, *timing, is_sample);
-    else if (outcome == RAN_WRONG)
-        bench_fail(bench, PROBE_WRONG_OUTPUT, "%s", error.message);
-    else if (outcome == COULD_NOT_RUN && !device_responds(bench))
-        bench_fail(bench, PROBE_ERROR, "%s, and the device no longer responds", error.message);
-    if (outcome != RAN)
-        measurement->point->reason = text_cleaned(bench->arena, error.message);
-    return outcome == RAN && bench_ok(bench);
+    if (measurement->run(measurement, iterations, timing, &error)) {
+        if (!measurement->wall_time)
+            timer_observe(sampler->timer, *timing, is_sample);
+        return bench_ok(run->bench);
+    }
+    lose_point(run, measurement->point, &error);
+    if (error.kind == ERROR_WRONG_OUTPUT)
+        return fail_probe(run, &error);
+    if (reference_responds(sampler->reference))
+        return false;
+    reword_error(&error, "%s, and the device no longer responds", error.message);
+    return fail_probe(run, &error);
 }
 
-static double target_ns(const Bench *bench, const Measurement *measurement) {
-    double target = bench->rule.launch_ns * (measurement->series->role == ROLE_PEAK ? PEAK_LAUNCH_FACTOR : 1);
-    if (bench->record->timer == TIMER_HOST)
-        target = fmax(target, fmin(ROUND_TRIPS_PER_LAUNCH * bench->idle_ns, LONGEST_LAUNCH_NS));
+static bool uses_host_clock(const Sampler *sampler) {
+    return sampler->run->record->timer == TIMER_HOST;
+}
+
+static double target_ns(const Sampler *sampler, const Measurement *measurement) {
+    double target =
+        sampler->run->rule.launch_ns * (measurement->series->role == ROLE_PEAK ? PEAK_LAUNCH_FACTOR : 1);
+    if (uses_host_clock(sampler))
+        target = fmax(target, fmin(ROUND_TRIPS_PER_LAUNCH * sampler->timer->round_trip_ns, MAX_LAUNCH_NS));
     return target;
 }
 
-/* The host's time is given without the round trip. A launch that seems long enough is repeated, because a
+/* The host's time is returned without the round trip. A launch that seems long enough is repeated, because a
  * delay would otherwise end the calibration early. */
-static Timing time_for_calibration(Bench *bench, Measurement *measurement, double enough_ns) {
+static Timing time_for_calibration(Sampler *sampler, Measurement *measurement, double enough_ns) {
     Timing timing, shortest = {INFINITY, INFINITY};
     for (int tries = 0; tries < 2 && shortest.host_ns >= enough_ns; tries++)
-        if (attempt(bench, measurement, measurement->iterations, false, &timing) &&
-            timing.host_ns - bench->idle_ns < shortest.host_ns)
-            shortest = (Timing){fmax(timing.host_ns - bench->idle_ns, 1), timing.event_ns};
+        if (attempt(sampler, measurement, measurement->iterations, false, &timing) &&
+            timing.host_ns - sampler->timer->round_trip_ns < shortest.host_ns)
+            shortest = (Timing){fmax(timing.host_ns - sampler->timer->round_trip_ns, 1), timing.event_ns};
     return shortest;
 }
 
-/* By the host's clock, so that false event times cannot lead to a launch that trips a watchdog. */
-static void calibrate(Bench *bench, Measurement *measurement) {
-    double target = target_ns(bench, measurement), enough = 0.6 * target;
-    Timing first = time_for_calibration(bench, measurement, enough), last = first;
+/* Calibration goes by the host's clock, so that false event times cannot lead to a launch that trips a
+ * watchdog. */
+static void calibrate(Sampler *sampler, Measurement *measurement) {
+    double target = target_ns(sampler, measurement), enough = 0.6 * target;
+    Timing first = time_for_calibration(sampler, measurement, enough), last = first;
     while (last.host_ns < enough && measurement->iterations < measurement->max_iterations) {
-        double wanted = ceil(measurement->iterations * fmin(target / last.host_ns, FASTEST_GROWTH));
+        double wanted = ceil(measurement->iterations * fmin(target / last.host_ns, MAX_GROWTH));
         measurement->iterations = (uint32_t)fmin(wanted, measurement->max_iterations);
-        last = time_for_calibration(bench, measurement, enough);
+        last = time_for_calibration(sampler, measurement, enough);
     }
     bool stayed_short = last.host_ns < target / 20 && last.event_ns < 2 * first.event_ns;
     if (stayed_short && measurement->iterations / measurement->min_iterations >= 1000 &&
-        bench->record->timer == TIMER_EVENTS)
-        bench_fail(bench, PROBE_WRONG_OUTPUT, "in series %s, time does not grow with the work",
+        !uses_host_clock(sampler))
+        bench_fail(sampler->run->bench, PROBE_WRONG_OUTPUT, "in series %s, time does not grow with the work",
                    measurement->series->id);
 }
 
-/* The cold caches of the first launch add to its set-up, so there are always two. Tiny launches are mostly
- * set-up, whose noise would outweigh that of many samples unless it too is timed more often. */
-static size_t empty_launch_count(const Bench *bench) {
-    size_t samples = bench->rule.min_samples;
-    if (bench_tiny(bench) && samples / 2 >= EMPTY_SAMPLES_FOR_MEDIAN)
+/* Cold caches slow the first empty launch, so there are at least two. A launch at tiny effort is mostly
+ * set-up, whose noise would outweigh that of many samples unless the set-up is timed more often too. */
+static size_t empty_launch_count(const Sampler *sampler) {
+    size_t samples = sampler->run->rule.min_samples;
+    if (sampler->run->tiny && samples / 2 >= EMPTY_SAMPLES_FOR_MEDIAN)
         return samples / 2;
     return samples > EMPTY_SAMPLES ? EMPTY_SAMPLES : 2;
 }
 
-/* Delays only add time, so of a few the shortest is nearest the truth. Of many it is merely the luckiest. */
+/* Delays only add time, so the shortest of a few times is nearest the truth. The shortest of many is
+ * only the luckiest, and the median is better. */
 static double typical_empty_ns(Numbers times) {
     if (times.count >= EMPTY_SAMPLES_FOR_MEDIAN)
         return estimate_median(times.values, times.count).value;
@@ -94,46 +104,49 @@ static double typical_empty_ns(Numbers times) {
     return shortest;
 }
 
-/* Times a launch's set-up, so that it can be taken off. */
-static void measure_empty_launch(Bench *bench, Measurement *measurement) {
+/* Times a launch's set-up, so that it can be subtracted. */
+static void measure_empty_launch(Sampler *sampler, Measurement *measurement) {
     Numbers host_ns = {0}, event_ns = {0};
     Timing timing;
-    while (host_ns.count < empty_launch_count(bench) && attempt(bench, measurement, 0, false, &timing)) {
-        numbers_add(bench->arena, &host_ns, timing.host_ns);
+    while (host_ns.count < empty_launch_count(sampler) && attempt(sampler, measurement, 0, false, &timing)) {
+        numbers_add(sampler->run->arena, &host_ns, timing.host_ns);
         if (!isnan(timing.event_ns))
-            numbers_add(bench->arena, &event_ns, timing.event_ns);
+            numbers_add(sampler->run->arena, &event_ns, timing.event_ns);
     }
     measurement->empty = (Timing){typical_empty_ns(host_ns), typical_empty_ns(event_ns)};
 }
 
-static void prepare_measurement(Bench *bench, Measurement *measurement) {
+/* At tiny effort nothing is calibrated or warmed up, and the set-up of every timed launch is subtracted. */
+static void prepare_measurement(Sampler *sampler, Measurement *measurement) {
     Timing first;
     measurement->empty = (Timing){NAN, NAN};
-    if (bench_tiny(bench)) {
+    if (sampler->run->tiny) {
         if (!measurement->wall_time && measurement->series->metric != METRIC_COUNT)
-            measure_empty_launch(bench, measurement);
-    } else if (measurement->min_iterations < measurement->max_iterations) {
-        calibrate(bench, measurement);
-    } else {
-        attempt(bench, measurement, measurement->iterations, false, &first);
-    }
-    if (!bench_tiny(bench) && measurement->launch && measurement->launch->long_setup)
-        measure_empty_launch(bench, measurement);
-}
-
-static void take_sample(Bench *bench, Measurement *measurement) {
-    Timing timing;
-    if (!attempt(bench, measurement, measurement->iterations, true, &timing))
+            measure_empty_launch(sampler, measurement);
         return;
-    numbers_add(bench->arena, &measurement->host_ns, round(timing.host_ns));
-    numbers_add(bench->arena, &measurement->event_ns, timing.event_ns);
-    if (measurement->series->metric == METRIC_COUNT)
-        numbers_add(bench->arena, &measurement->point->counts, measurement->count);
+    }
+    if (measurement->min_iterations < measurement->max_iterations)
+        calibrate(sampler, measurement);
+    else
+        attempt(sampler, measurement, measurement->iterations, false, &first);
+    if (measurement->launch && measurement->launch->long_setup)
+        measure_empty_launch(sampler, measurement);
 }
 
-static void publish(const Bench *bench, Measurement *measurement) {
+static void take_sample(Sampler *sampler, Measurement *measurement) {
+    Timing timing;
+    if (!attempt(sampler, measurement, measurement->iterations, true, &timing))
+        return;
+    numbers_add(sampler->run->arena, &measurement->host_ns, round(timing.host_ns));
+    numbers_add(sampler->run->arena, &measurement->event_ns, timing.event_ns);
+    if (measurement->series->metric == METRIC_COUNT)
+        numbers_add(sampler->run->arena, &measurement->point->counts, measurement->count);
+}
+
+/* Copies the samples to the point, by the clock that is now in use. */
+static void publish(const Sampler *sampler, Measurement *measurement) {
     Point *point = measurement->point;
-    bool by_host = measurement->wall_time || bench->record->timer == TIMER_HOST;
+    bool by_host = measurement->wall_time || uses_host_clock(sampler);
     point->iterations = measurement->iterations;
     point->work = measurement->work * measurement->iterations;
     point->samples_ns = is_lost(measurement) ? (Numbers){0}
@@ -141,23 +154,23 @@ static void publish(const Bench *bench, Measurement *measurement) {
                                              : measurement->event_ns;
     point->overhead_ns = round(by_host ? measurement->empty.host_ns : measurement->empty.event_ns);
     if (by_host && !measurement->wall_time && isnan(point->overhead_ns))
-        point->overhead_ns = round(bench->idle_ns);
+        point->overhead_ns = round(sampler->timer->round_trip_ns);
     if (is_lost(measurement))
         point->counts = (Numbers){0};
 }
 
-/* Judged by the figure that is reported: a slowdown also carries its baseline's noise. */
-static bool is_tight(const Bench *bench, const Measurement *measurement) {
-    const Point *baseline = baseline_point(bench->record, measurement->series);
+/* The figure that is reported decides, so a slowdown also carries its baseline's noise. */
+static bool is_tight(const Sampler *sampler, const Measurement *measurement) {
+    const Point *baseline = baseline_point(sampler->run->record, measurement->series);
     bool divided = baseline && baseline != measurement->point;
     Estimate estimate = divided ? cost_ratio(measurement->point, baseline) : point_cost(measurement->point);
     return measurement->series->metric == METRIC_COUNT ||
-           estimate_spread(estimate) <= bench->rule.tight_spread;
+           estimate_spread(estimate) <= sampler->run->rule.tight_spread;
 }
 
-/* Why the trial needs no more samples, or NULL. */
-static const char *reason_to_stop(const Bench *bench, const Measurement *measurement, bool out_of_time) {
-    const SamplingRule *rule = &bench->rule;
+/* Returns the value for Point.stop, or NULL if the measurement needs more samples. */
+static const char *reason_to_stop(const Sampler *sampler, const Measurement *measurement, bool out_of_time) {
+    const SamplingRule *rule = &sampler->run->rule;
     size_t taken = measurement->host_ns.count;
     if (measurement->series->role == ROLE_SEARCH && taken >= SEARCH_SAMPLES)
         return "fixed";
@@ -165,67 +178,66 @@ static const char *reason_to_stop(const Bench *bench, const Measurement *measure
         return NULL;
     if (rule->min_samples == rule->max_samples)
         return "fixed";
-    return is_tight(bench, measurement) ? "tight"
-           : taken >= rule->max_samples ? "limit"
-           : out_of_time                ? "budget"
-                                        : NULL;
+    return is_tight(sampler, measurement) ? "tight"
+           : taken >= rule->max_samples   ? "limit"
+           : out_of_time                  ? "budget"
+                                          : NULL;
 }
 
 /* A baseline is sampled for as long as any point that is divided by it. */
-static bool is_needed_as_baseline(const Bench *bench, const Measurement *measurement, Measurements batch) {
+static bool is_needed_as_baseline(const Sampler *sampler, const Measurement *measurement,
+                                  Measurements batch) {
     if (measurement->point != measurement->series->points.items[0])
         return false;
     FOR_EACH (Measurement, other, batch)
         if (!other->point->stop && !is_lost(other) &&
-            baseline_point(bench->record, other->series) == measurement->point)
+            baseline_point(sampler->run->record, other->series) == measurement->point)
             return true;
     return false;
 }
 
-/* Lists the trials of the next round in `chosen`, and returns their number. */
-static size_t choose_round(Bench *bench, Measurements batch, bool out_of_time, uint32_t *chosen) {
+/* Lists the measurements of the next round in `chosen`, and returns their number. */
+static size_t choose_round(Sampler *sampler, Measurements batch, bool out_of_time, uint32_t *chosen) {
     FOR_EACH (Measurement, measurement, batch)
-        publish(bench, measurement);
+        publish(sampler, measurement);
     FOR_EACH (Measurement, measurement, batch)
         if (!measurement->point->stop && !is_lost(measurement))
-            measurement->point->stop = reason_to_stop(bench, measurement, out_of_time);
+            measurement->point->stop = reason_to_stop(sampler, measurement, out_of_time);
     size_t count = 0;
     for (uint32_t i = 0; i < batch.count; i++)
         if (!is_lost(batch.items[i]) &&
-            (!batch.items[i]->point->stop || is_needed_as_baseline(bench, batch.items[i], batch)))
+            (!batch.items[i]->point->stop || is_needed_as_baseline(sampler, batch.items[i], batch)))
             chosen[count++] = i;
-    random_shuffle(&bench->order, chosen, count);
+    random_shuffle(&sampler->run->random, chosen, count);
     return count;
 }
 
-static double highest_rate(const Bench *bench) {
-    const Device *device = bench_device(bench);
-    return (device->class == CLASS_CPU ? HIGHEST_RATE_PER_CORE : HIGHEST_RATE_PER_UNIT) *
-           (bench->units_known ? device->compute_units : MAX_UNITS);
-}
-
-static void refuse_impossible_rate(Bench *bench, const Measurement *measurement) {
+static void reject_impossible_rate(ProbeRun *run, const Measurement *measurement) {
+    const Device *reported = &run->job->target.device;
+    double max_rate = (reported->class == CLASS_CPU ? MAX_RATE_PER_CORE : MAX_RATE_PER_UNIT) *
+                      (reported->compute_units > 0 ? bench_device(run->bench)->compute_units : MAX_UNITS);
     double rate = 1e9 / point_cost(measurement->point).value;
-    if (measurement->series->metric == METRIC_RATE && !timer_simulated(bench) && rate > highest_rate(bench))
-        bench_fail(bench, PROBE_WRONG_OUTPUT, "series %s shows %s, which this device cannot reach",
-                   measurement->series->id, format_quantity(bench->arena, rate, measurement->series->y.unit));
+    if (measurement->series->metric == METRIC_RATE && !run->simulated_events && rate > max_rate)
+        bench_fail(run->bench, PROBE_WRONG_OUTPUT, "series %s shows %s, which this device cannot reach",
+                   measurement->series->id, format_quantity(run->arena, rate, measurement->series->y.unit));
 }
 
-/* A GPU's event times do not care what else the host is doing. */
-static bool depends_on_host(const Bench *bench, Measurements batch) {
-    bool depends = bench_device(bench)->class == CLASS_CPU || bench->record->timer == TIMER_HOST;
+/* Other work on the host does not affect a GPU's event times. */
+static bool depends_on_host(const Sampler *sampler, Measurements batch) {
+    const Device *device = bench_device(sampler->run->bench);
+    bool depends = device->class == CLASS_CPU || uses_host_clock(sampler);
     FOR_EACH (Measurement, measurement, batch)
         depends |= measurement->wall_time;
-    return depends && !bench_device(bench)->simulated && !timer_simulated(bench);
+    return depends && !device->simulated && !sampler->run->simulated_events;
 }
 
-static void record_contention(Bench *bench, CoreTimes start) {
-    core_times_add(&bench->cores, start);
-    Contention contention = contention_in(bench->cores);
+static void record_contention(Sampler *sampler, CoreTimes start) {
+    core_times_add(&sampler->cores, start);
+    Contention contention = contention_in(sampler->cores);
     if (isnan(contention.others))
         return;
-    bench_fact(bench, FACT_OTHERS_SHARE, round(100 * contention.others) / 100);
-    bench_fact(bench, FACT_WAITING_SHARE, round(100 * contention.waiting) / 100);
+    bench_fact(sampler->run->bench, FACT_OTHERS_SHARE, round(100 * contention.others) / 100);
+    bench_fact(sampler->run->bench, FACT_WAITING_SHARE, round(100 * contention.waiting) / 100);
 }
 
 static bool has_peak(Measurements batch) {
@@ -235,49 +247,57 @@ static bool has_peak(Measurements batch) {
     return false;
 }
 
-static double note_pace(Bench *bench) {
-    double pace = device_pace(bench);
-    if (!isnan(pace)) {
-        numbers_add(bench->arena, &bench->paces, pace);
-        bench_fact(bench, FACT_REFERENCE_THROUGHPUT,
-                   estimate_median(bench->paces.values, bench->paces.count).value);
+/* Measures it once, and records the median so far with the probe. */
+static double measure_reference_throughput(Sampler *sampler) {
+    Numbers *all = &sampler->reference_throughputs;
+    double throughput = reference_throughput(sampler->reference, sampler->timer->round_trip_ns);
+    if (!isnan(throughput)) {
+        numbers_add(sampler->run->arena, all, throughput);
+        bench_fact(sampler->run->bench, FACT_REFERENCE_THROUGHPUT,
+                   estimate_median(all->values, all->count).value);
     }
-    return pace;
+    return throughput;
 }
 
-/* One slow launch may have been interrupted, so the quicker of the two counts. */
-static void record_pace(Bench *bench, Measurements batch, double pace_before) {
-    double pace = fmax(pace_before, note_pace(bench));
+/* One slow launch may have been interrupted, so a peak gets the higher of the throughputs before and after.
+ */
+static void record_reference_throughput(Sampler *sampler, Measurements batch, double before) {
+    double throughput = fmax(before, measure_reference_throughput(sampler));
     FOR_EACH (Measurement, measurement, batch)
-        if (measurement->series->role == ROLE_PEAK && !isnan(pace))
-            fact_set(bench->arena, &measurement->point->facts, FACT_REFERENCE_THROUGHPUT, pace);
+        if (measurement->series->role == ROLE_PEAK && !isnan(throughput))
+            fact_set(sampler->run->arena, &measurement->point->facts, FACT_REFERENCE_THROUGHPUT, throughput);
 }
 
-void sample_measurements(Bench *bench, Measurements batch) {
-    CoreTimes cores = core_times(); /* From before the warm-up, so that even a short probe spans enough. */
-    timer_start(bench);
-    FOR_EACH (Measurement, measurement, batch) {
-        LIST_ADD(bench->arena, bench->sampled, measurement);
-        prepare_measurement(bench, measurement);
-    }
-    double pace_before = has_peak(batch) ? note_pace(bench) : NAN;
-    /* A probe with several batches gets a shrinking share for each, so the last is not left without. */
-    double start_ns = monotonic_ns(), budget_ns = bench->rule.budget_ns;
-    uint32_t *chosen = ARENA_ARRAY(bench->arena, uint32_t, batch.count);
-    for (size_t count = choose_round(bench, batch, false, chosen); count > 0 && bench_ok(bench);
-         count = choose_round(bench, batch, monotonic_ns() - start_ns > budget_ns, chosen)) {
+static void sample_in_rounds(Sampler *sampler, Measurements batch) {
+    ProbeRun *run = sampler->run;
+    double start_ns = monotonic_ns(), budget_ns = sampler->budget_ns;
+    uint32_t *chosen = ARENA_ARRAY(run->arena, uint32_t, batch.count);
+    for (size_t count = choose_round(sampler, batch, false, chosen); count > 0 && bench_ok(run->bench);
+         count = choose_round(sampler, batch, monotonic_ns() - start_ns > budget_ns, chosen)) {
         for (size_t i = 0; i < count; i++)
-            take_sample(bench, batch.items[chosen[i]]);
-        bench->progress += (1 - bench->progress) / (double)bench->rule.max_samples;
+            take_sample(sampler, batch.items[chosen[i]]);
+        run->progress += (1 - run->progress) / (double)run->rule.max_samples;
     }
-    bench->rule.budget_ns = fmax(budget_ns - (monotonic_ns() - start_ns), budget_ns / 3);
+    /* The next batch gets what is left, but at least a third of this one's budget. */
+    sampler->budget_ns = fmax(budget_ns - (monotonic_ns() - start_ns), budget_ns / 3);
+}
 
-    timer_review(bench, batch);
-    record_pace(bench, batch, pace_before);
-    if (depends_on_host(bench, batch))
-        record_contention(bench, cores);
-    FOR_EACH (Measurement, measurement, bench->sampled) {
-        publish(bench, measurement);
-        refuse_impossible_rate(bench, measurement);
+void sample_batch(Sampler *sampler, Measurements batch) {
+    CoreTimes cores =
+        core_times(); /* The span includes the warm-up, so that even a short probe's is long enough. */
+    timer_start(sampler->timer);
+    FOR_EACH (Measurement, measurement, batch) {
+        LIST_ADD(sampler->run->arena, sampler->sampled, measurement);
+        prepare_measurement(sampler, measurement);
+    }
+    double throughput_before = has_peak(batch) ? measure_reference_throughput(sampler) : NAN;
+    sample_in_rounds(sampler, batch);
+    timer_review(sampler->timer, batch);
+    record_reference_throughput(sampler, batch, throughput_before);
+    if (depends_on_host(sampler, batch))
+        record_contention(sampler, cores);
+    FOR_EACH (Measurement, measurement, sampler->sampled) {
+        publish(sampler, measurement);
+        reject_impossible_rate(sampler->run, measurement);
     }
 }

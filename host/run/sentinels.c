@@ -1,41 +1,43 @@
-/* Verifies a sequence without reading all its data: a few fresh words must come out where they should.
- *
- * Commands that depend on each other form a route. Only its two ends are touched, because a step between them
- * that did nothing would pass on the last sample's stamps. */
-#include "host/run/transfer_buffers.h"
+/* Commands that depend on each other form a route. Only the two ends of a route are touched, because a
+ * command between them that did nothing would pass on the last sample's sentinels. */
+#include "host/run/sentinels.h"
+
+#include "host/run/measurement.h"
 
 #include <string.h>
 
-/* Per route, its two ends included. A stamp on the device costs a command, so many routes get fewer each. */
-enum { STAMPS = 8, STAMPS_IF_MANY = 3, MANY_ROUTES = 4 };
+/* The sentinels of one route, which include its first and last word. A sentinel on the device costs a
+ * command, so each route gets fewer where there are many routes. */
+enum { SENTINELS = 8, SENTINELS_IF_MANY = 3, MANY_ROUTES = 4 };
 /* A kernel's input up to this size is written whole. That takes one command, and Oclgrind forgets that the
  * rest of a buffer was initialised when the host writes a part. */
 enum { WRITTEN_WHOLE = 64 << 10 };
 
 typedef struct {
-    size_t first, last; /* Commands. */
+    size_t first, last; /* The indices of its commands. */
     uint32_t added;
-    size_t count, offsets[STAMPS];
-    uint32_t sent[STAMPS], received[STAMPS];
+    size_t count, offsets[SENTINELS];
+    uint32_t sent[SENTINELS], received[SENTINELS];
     char *whole; /* The input, if it is written whole. */
 } Route;
 
 struct Sentinels {
+    BufferPool *pool;
     const Sequence *sequence;
     Operation *operations;
     QueueSet queues;
     LIST_OF(Route) routes;
-    Operation *errands; /* Untimed commands that wait to be submitted together. */
-    size_t errand_count;
+    Operation *pending; /* Untimed commands that wait to be submitted together. */
+    size_t pending_count;
 };
 
-static bool same_spot(BufferOffset a, BufferOffset b) {
+static bool same_offset(BufferOffset a, BufferOffset b) {
     return a.store == b.store && a.offset == b.offset;
 }
 
 size_t command_before(const Sequence *sequence, size_t index) {
     for (size_t earlier = index; earlier-- > 0;)
-        if (same_spot(sequence->commands[earlier].to, sequence->commands[index].from))
+        if (same_offset(sequence->commands[earlier].to, sequence->commands[index].from))
             return earlier;
     return index;
 }
@@ -50,29 +52,30 @@ static Route *route_for(Arena *arena, Sentinels *sentinels, size_t index) {
     return route;
 }
 
-Sentinels *sentinels_plan(Bench *bench, const Sequence *sequence, Operation *operations) {
-    Sentinels *sentinels = ARENA_NEW(bench->arena, Sentinels);
-    *sentinels =
-        (Sentinels){sequence, operations, store_queues(sequence->commands->from.store, sequence->profiled)};
+Sentinels *sentinels_plan(BufferPool *pool, const Sequence *sequence, Operation *operations) {
+    Arena *arena = pool->run->arena;
+    Sentinels *sentinels = ARENA_NEW(arena, Sentinels);
+    *sentinels = (Sentinels){pool, sequence, operations,
+                             transfer_queues(sequence->commands->from.store, sequence->profiled)};
     for (size_t i = 0; i < sequence->count; i++) {
-        Route *route = route_for(bench->arena, sentinels, i);
+        Route *route = route_for(arena, sentinels, i);
         route->last = i;
         route->added += sequence->commands[i].kernel.added;
     }
-    size_t max = sentinels->routes.count < MANY_ROUTES ? STAMPS : STAMPS_IF_MANY, total = 0;
+    size_t max = sentinels->routes.count < MANY_ROUTES ? SENTINELS : SENTINELS_IF_MANY, total = 0;
     FOR_EACH (Route, route, sentinels->routes) {
         const QueuedCommand *first = &sequence->commands[route->first];
         size_t words = first->bytes / sizeof(uint32_t);
         if (first->kind == COMMAND_KERNEL && first->bytes <= WRITTEN_WHOLE)
-            route->whole = arena_alloc(bench->arena, first->bytes, 1);
-        route->count = words < max ? words : max;
+            route->whole = arena_alloc(arena, first->bytes, 1);
+        route->count = smaller_size(words, max);
         total += route->count;
     }
-    sentinels->errands = ARENA_ARRAY(bench->arena, Operation, 2 * total);
+    sentinels->pending = ARENA_ARRAY(arena, Operation, 2 * total);
     return sentinels;
 }
 
-/* Both ends, and one random word in each of equal stretches between them. */
+/* Chooses the first word, the last, and one random word in each of equal stretches between them. */
 static void draw(Random *random, Route *route, size_t words) {
     for (size_t i = 0; i < route->count; i++) {
         size_t word = i == 0 ? 0 : words - 1;
@@ -86,17 +89,18 @@ static void draw(Random *random, Route *route, size_t words) {
     }
 }
 
-/* Writes or reads a route's words at a spot: at once if the host can reach it, otherwise as errands. */
-static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, BufferOffset spot,
-                  char *mapped, uint32_t *words) {
-    char *host = store_on_host(spot.store) ? (char *)spot.store->host + spot.offset : mapped;
+/* Writes or reads a route's words at an offset: at once if the host can reach it, otherwise by pending
+ * commands. */
+static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, BufferOffset at, char *mapped,
+                  uint32_t *words) {
+    char *host = transfer_on_host(at.store) ? (char *)at.store->host + at.offset : mapped;
     for (size_t i = 0; i < route->count; i++)
         if (!host)
-            sentinels->errands[sentinels->errand_count++] =
+            sentinels->pending[sentinels->pending_count++] =
                 (Operation){.kind = kind,
-                            .queue = store_home_queue(spot.store),
-                            .memory = spot.store->buffer.memory,
-                            .offset = spot.offset + route->offsets[i],
+                            .queue = transfer_home_queue(at.store),
+                            .memory = at.store->buffer.memory,
+                            .offset = at.offset + route->offsets[i],
                             .bytes = sizeof *words,
                             .host = &words[i]};
         else if (kind == OPERATION_WRITE)
@@ -105,46 +109,52 @@ static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, 
             memcpy(&words[i], host + route->offsets[i], sizeof *words);
 }
 
-static bool run_errands(Bench *bench, Sentinels *sentinels, Error *error) {
+static bool submit_untimed(const Sentinels *sentinels, Operation *operations, size_t count, Error *error) {
+    const ProbeRun *run = sentinels->pool->run;
     double wall_ns;
-    size_t count = sentinels->errand_count;
-    sentinels->errand_count = 0;
-    return count == 0 || bench->driver->submit(bench->session, sentinels->queues, sentinels->errands, count,
-                                               &wall_ns, error);
+    return count == 0 ||
+           run->driver->submit(run->session, sentinels->queues, operations, count, &wall_ns, error);
 }
 
-static bool map_for_writing(Bench *bench, const Sentinels *sentinels, Operation *unmap, Error *error) {
-    double wall_ns;
+static bool submit_pending(Sentinels *sentinels, Error *error) {
+    size_t count = sentinels->pending_count;
+    sentinels->pending_count = 0;
+    return submit_untimed(sentinels, sentinels->pending, count, error);
+}
+
+static bool map_for_writing(const Sentinels *sentinels, Operation *unmap, Error *error) {
     Operation map = *unmap;
     map.kind = OPERATION_MAP_TO_WRITE;
-    bool ok = bench->driver->submit(bench->session, sentinels->queues, &map, 1, &wall_ns, error);
+    bool ok = submit_untimed(sentinels, &map, 1, error);
     unmap->host = map.host;
     return ok;
 }
 
-bool sentinels_place(Bench *bench, Sentinels *sentinels, Error *error) {
+bool sentinels_place(Sentinels *sentinels, Error *error) {
     FOR_EACH (Route, route, sentinels->routes) {
         const QueuedCommand *first = &sentinels->sequence->commands[route->first];
         BufferOffset end = sentinels->sequence->commands[route->last].to;
         Operation *opening = &sentinels->operations[route->first];
-        /* Otherwise the other device could keep its copy from the last sample, and fetch only the stamps. */
-        if (first->from.store->place == PAIR_NEAR && !store_fill(bench, first->from.store, error))
+        /* Otherwise the other device could keep its copy from the last sample, and fetch only the sentinels.
+         */
+        if (first->from.store->place == PAIR_NEAR &&
+            !transfer_fill(sentinels->pool, first->from.store, error))
             return false;
-        if (first->kind == COMMAND_UNMAP && !map_for_writing(bench, sentinels, opening, error))
+        if (first->kind == COMMAND_UNMAP && !map_for_writing(sentinels, opening, error))
             return false;
-        draw(&bench->order, route, first->bytes / sizeof(uint32_t));
-        if (!same_spot(end, first->from))
+        draw(&sentinels->pool->run->random, route, first->bytes / sizeof(uint32_t));
+        if (!same_offset(end, first->from))
             touch(sentinels, route, OPERATION_WRITE, end, NULL, route->received);
         touch(sentinels, route, OPERATION_WRITE, first->from,
               first->kind == COMMAND_UNMAP ? opening->host : route->whole, route->sent);
         if (route->whole)
-            sentinels->errands[sentinels->errand_count++] =
+            sentinels->pending[sentinels->pending_count++] =
                 (Operation){.kind = OPERATION_WRITE,
                             .memory = first->from.store->buffer.memory,
                             .bytes = first->bytes,
                             .host = route->whole};
     }
-    return run_errands(bench, sentinels, error);
+    return submit_pending(sentinels, error);
 }
 
 static const char *describe_route(Arena *arena, const Sequence *sequence, const Route *route) {
@@ -162,17 +172,17 @@ static bool arrived(Arena *arena, const Sequence *sequence, const Route *route, 
         uint32_t expected = route->sent[i] + route->added;
         if (route->received[i] == expected)
             continue;
-        return set_error(error, "%s reported success, but the word at byte %zu of %zu %s",
-                         describe_route(arena, sequence, route), route->offsets[i],
-                         sequence->commands[route->first].bytes,
-                         route->received[i] == POISON ? "was never written"
-                                                      : arena_format(arena, "is 0x%08x instead of 0x%08x",
-                                                                     route->received[i], expected));
+        return set_wrong_output(
+            error, "%s reported success, but the word at byte %zu of %zu %s",
+            describe_route(arena, sequence, route), route->offsets[i], sequence->commands[route->first].bytes,
+            route->received[i] == POISON
+                ? "was never written"
+                : arena_format(arena, "is 0x%08x instead of 0x%08x", route->received[i], expected));
     }
     return true;
 }
 
-RunOutcome sentinels_check(Bench *bench, Sentinels *sentinels, Error *error) {
+bool sentinels_check(Sentinels *sentinels, Error *error) {
     FOR_EACH (Route, route, sentinels->routes) {
         const QueuedCommand *last = &sentinels->sequence->commands[route->last];
         Operation closing = sentinels->operations[route->last];
@@ -183,13 +193,13 @@ RunOutcome sentinels_check(Bench *bench, Sentinels *sentinels, Error *error) {
         if (last->kind == COMMAND_MAP) {
             closing.kind = OPERATION_UNMAP;
             closing.after = NULL;
-            sentinels->errands[sentinels->errand_count++] = closing;
+            sentinels->pending[sentinels->pending_count++] = closing;
         }
     }
-    if (!run_errands(bench, sentinels, error))
-        return COULD_NOT_RUN;
+    if (!submit_pending(sentinels, error))
+        return false;
     FOR_EACH (Route, route, sentinels->routes)
-        if (!arrived(bench->arena, sentinels->sequence, route, error))
-            return RAN_WRONG;
-    return RAN;
+        if (!arrived(sentinels->pool->run->arena, sentinels->sequence, route, error))
+            return false;
+    return true;
 }

@@ -1,21 +1,23 @@
-/* A sequence as a trial: turned into the driver's operations, stamped, run, verified and put on a timeline.
- */
-#include "host/run/transfer_buffers.h"
+#include "host/run/sequence.h"
 
 #include "host/os/process.h"
 #include "host/report/units.h"
+#include "host/run/sentinels.h"
 
 #include <math.h>
 
-/* The share of the wall time that a credible timeline covers. The rest is submission and waking the host. */
+/* A credible timeline covers this share of the wall time. The rest is submission and waking the host. */
 static const double MIN_COVERED = 0.6;
 
 typedef struct {
     Measurement measurement;
+    ProbeRun *run;
+    BufferPool *pool;
     Sequence sequence;
     Operation *operations; /* One per command. */
     Sentinels *sentinels;
-    bool has_run, wants_timeline;
+    bool has_new_kernel; /* Several drivers finish compiling in a kernel's first launch. */
+    bool wants_timeline;
     double timeline_wall_ns; /* Of the sample that the timeline shows. */
 } SequenceMeasurement;
 
@@ -41,10 +43,10 @@ static bool timeline_is_credible(const SequenceMeasurement *self, double wall_ns
     return covered_ns >= MIN_COVERED * wall_ns && covered_ns <= CLOCK_DRIFT * wall_ns + TICK_NS;
 }
 
-/* Keeps that of the quickest credible sample, which is the least disturbed. */
-static void update_timeline(Bench *bench, SequenceMeasurement *self, double wall_ns) {
+/* Keeps the timeline of the quickest credible sample, which is the least disturbed. */
+static void update_timeline(SequenceMeasurement *self, double wall_ns) {
     Point *point = self->measurement.point;
-    if (bench->record->timer == TIMER_HOST || wall_ns >= self->timeline_wall_ns ||
+    if (self->run->record->timer == TIMER_HOST || wall_ns >= self->timeline_wall_ns ||
         !timeline_is_credible(self, wall_ns))
         return;
     self->timeline_wall_ns = wall_ns;
@@ -52,7 +54,7 @@ static void update_timeline(Bench *bench, SequenceMeasurement *self, double wall
     for (size_t i = 0; i < self->sequence.count; i++) {
         const Operation *operation = &self->operations[i];
         if (i == point->timeline.count)
-            LIST_ADD(bench->arena, point->timeline, ARENA_NEW(bench->arena, Span));
+            LIST_ADD(self->run->arena, point->timeline, ARENA_NEW(self->run->arena, Span));
         *point->timeline.items[i] = (Span){.stage = self->sequence.commands[i].stage,
                                            .queue = operation->queue,
                                            .start_ns = operation->start_ns - origin_ns,
@@ -63,76 +65,70 @@ static void update_timeline(Bench *bench, SequenceMeasurement *self, double wall
 /* ---- Running ---- */
 
 /* Pages that were never written all share one frame, and would be copied from the cache. */
-static bool fill_stores(Bench *bench, const Sequence *sequence, Error *error) {
-    for (size_t i = 0; i < sequence->count; i++) {
-        TransferBuffer *const ends[] = {sequence->commands[i].from.store, sequence->commands[i].to.store};
+static bool fill_buffers(const SequenceMeasurement *self, Error *error) {
+    for (size_t i = 0; i < self->sequence.count; i++) {
+        const QueuedCommand *command = &self->sequence.commands[i];
+        TransferBuffer *const ends[] = {command->from.store, command->to.store};
         for (size_t end = 0; end < COUNT_OF(ends); end++)
-            if (!ends[end]->filled && !store_fill(bench, ends[end], error))
+            if (!ends[end]->filled && !transfer_fill(self->pool, ends[end], error))
                 return false;
     }
     return true;
 }
 
-static bool has_kernel(const Sequence *sequence) {
-    for (size_t i = 0; i < sequence->count; i++)
-        if (sequence->commands[i].kind == COMMAND_KERNEL)
-            return true;
-    return false;
-}
-
-static bool submit(Bench *bench, SequenceMeasurement *self, Timing *timing, Error *error) {
+static bool submit(SequenceMeasurement *self, Timing *timing, Error *error) {
+    ProbeRun *run = self->run;
     const Sequence *sequence = &self->sequence;
     double start_ns = monotonic_ns();
     timing->event_ns = NAN;
-    bool ok = bench->driver->submit(bench->session,
-                                    store_queues(sequence->commands->from.store, sequence->profiled),
-                                    self->operations, sequence->count, &timing->host_ns, error);
-    bench_spent(bench, self->has_run || !has_kernel(sequence) ? SAMPLING : COMPILING, start_ns);
-    self->has_run = true;
+    bool ok =
+        run->driver->submit(run->session, transfer_queues(sequence->commands->from.store, sequence->profiled),
+                            self->operations, sequence->count, &timing->host_ns, error);
+    add_time_spent(run, self->has_new_kernel ? COMPILING : SAMPLING, start_ns);
+    self->has_new_kernel = false;
     return ok;
 }
 
-static RunOutcome run_sequence(Bench *bench, Measurement *measurement, uint32_t iterations, Timing *timing,
-                               Error *error) {
+static bool run_sequence(Measurement *measurement, uint32_t iterations, Timing *timing, Error *error) {
     (void)iterations;
     SequenceMeasurement *self = (SequenceMeasurement *)measurement;
-    bench_heartbeat(bench);
-    if (!fill_stores(bench, &self->sequence, error))
-        return COULD_NOT_RUN;
+    send_heartbeat(self->run);
+    if (!fill_buffers(self, error))
+        return false;
     double start_ns = monotonic_ns();
-    if (!sentinels_place(bench, self->sentinels, error))
-        return COULD_NOT_RUN;
-    bench_spent(bench, VERIFYING, start_ns);
-    if (!submit(bench, self, timing, error))
-        return COULD_NOT_RUN;
+    if (!sentinels_place(self->sentinels, error))
+        return false;
+    add_time_spent(self->run, VERIFYING, start_ns);
+    if (!submit(self, timing, error))
+        return false;
     start_ns = monotonic_ns();
-    RunOutcome outcome = sentinels_check(bench, self->sentinels, error);
-    bench_spent(bench, VERIFYING, start_ns);
-    if (outcome == RAN && self->wants_timeline)
-        update_timeline(bench, self, timing->host_ns);
-    return outcome;
+    bool right = sentinels_check(self->sentinels, error);
+    add_time_spent(self->run, VERIFYING, start_ns);
+    if (right && self->wants_timeline)
+        update_timeline(self, timing->host_ns);
+    return right;
 }
 
 /* ---- From commands to operations ---- */
 
-static bool fits(Bench *bench, BufferOffset spot, size_t bytes, Error *error) {
-    const Buffer *buffer = &spot.store->buffer;
-    if (!buffer->memory)
-        return set_error(error, "%s", buffer->error);
-    return spot.offset + bytes <= buffer->bytes ||
+static bool fits(Arena *arena, BufferOffset at, size_t bytes, Error *error) {
+    const Buffer *buffer = &at.store->buffer;
+    if (!buffer_exists(buffer, error))
+        return false;
+    return at.offset + bytes <= buffer->bytes ||
            set_error(error, "the limits on memory and on one batch's time allow only %s",
-                     format_quantity(bench->arena, (double)buffer->bytes, "B"));
+                     format_quantity(arena, (double)buffer->bytes, "B"));
 }
 
 static Operation copying(const QueuedCommand *command) {
     BufferOffset from = command->from, to = command->to;
-    if (store_on_host(from.store))
+    if (transfer_on_host(from.store))
         return (Operation){.kind = OPERATION_WRITE,
                            .memory = to.store->buffer.memory,
                            .offset = to.offset,
                            .host = (char *)from.store->host + from.offset};
     Operation operation = {.memory = from.store->buffer.memory, .offset = from.offset};
-    if (store_on_host(to.store)) {
+    if (transfer_on_host(to.store)) {
         operation.kind = OPERATION_READ;
         operation.host = (char *)to.store->host + to.offset;
     } else {
@@ -143,32 +139,33 @@ static Operation copying(const QueuedCommand *command) {
     return operation;
 }
 
-static const Dispatch *dispatching(Bench *bench, const QueuedCommand *command, Error *error) {
+static const Dispatch *dispatching(ProgramCache *programs, const QueuedCommand *command, Error *error) {
     const Addition *kernel = &command->kernel;
     KernelInfo info;
-    Dispatch dispatch = {.kernel = find_kernel(bench, bench->probe->id, kernel->name, NULL, &info, error),
-                         .args = {arg_buffer(&command->to.store->buffer), arg_uint(kernel->iterations),
-                                  arg_buffer(&command->from.store->buffer), arg_uint(1)},
-                         .group_size = kernel->group_size};
+    Dispatch dispatch = {
+        .kernel = find_kernel(programs, programs->run->record->id, kernel->name, NULL, &info, error),
+        .args = {arg_buffer(&command->to.store->buffer), arg_uint(kernel->iterations),
+                 arg_buffer(&command->from.store->buffer), arg_uint(1)},
+        .group_size = kernel->group_size};
     if (!dispatch.kernel)
         return NULL;
     size_t items = command->bytes / kernel->item_bytes;
     while (dispatch.group_size > info.max_group_size || items % dispatch.group_size != 0)
         dispatch.group_size /= 2;
     dispatch.groups = items / dispatch.group_size;
-    return arena_copy(bench->arena, &dispatch, 1, sizeof dispatch);
+    return arena_copy(programs->run->arena, &dispatch, 1, sizeof dispatch);
 }
 
-static bool translate(Bench *bench, SequenceMeasurement *self, size_t index, Error *error) {
+static bool translate(ProgramCache *programs, SequenceMeasurement *self, size_t index, Error *error) {
     const QueuedCommand *command = &self->sequence.commands[index];
     Operation *operation = &self->operations[index];
-    if (!fits(bench, command->from, command->bytes, error) ||
-        !fits(bench, command->to, command->bytes, error))
+    if (!fits(self->run->arena, command->from, command->bytes, error) ||
+        !fits(self->run->arena, command->to, command->bytes, error))
         return false;
     if (command->kind == COMMAND_COPY)
         *operation = copying(command);
     else if (command->kind == COMMAND_KERNEL)
-        *operation = (Operation){.kind = OPERATION_KERNEL, .dispatch = dispatching(bench, command, error)};
+        *operation = (Operation){.kind = OPERATION_KERNEL, .dispatch = dispatching(programs, command, error)};
     else
         *operation =
             (Operation){.kind = command->kind == COMMAND_MAP ? OPERATION_MAP_TO_READ : OPERATION_UNMAP,
@@ -184,22 +181,26 @@ static bool translate(Bench *bench, SequenceMeasurement *self, size_t index, Err
     return command->kind != COMMAND_KERNEL || operation->dispatch;
 }
 
-static Measurement *sequence_measurement(Bench *bench, Sequence sequence, Error *error) {
-    SequenceMeasurement *self = ARENA_NEW(bench->arena, SequenceMeasurement);
-    QueuedCommand *commands = arena_copy(bench->arena, sequence.commands, sequence.count, sizeof *commands);
+Measurement *sequence_measurement(BufferPool *pool, ProgramCache *programs, Sequence sequence, Error *error) {
+    Arena *arena = pool->run->arena;
+    SequenceMeasurement *self = ARENA_NEW(arena, SequenceMeasurement);
+    QueuedCommand *commands = arena_copy(arena, sequence.commands, sequence.count, sizeof *commands);
+    self->run = pool->run;
+    self->pool = pool;
     self->sequence = sequence;
     self->sequence.commands = commands;
-    self->operations = ARENA_ARRAY(bench->arena, Operation, sequence.count);
+    self->operations = ARENA_ARRAY(arena, Operation, sequence.count);
     self->wants_timeline = sequence.profiled;
     self->timeline_wall_ns = INFINITY;
     for (size_t i = 0; i < sequence.count; i++) {
         if (!commands[i].to.store)
             commands[i].to = commands[i].from;
+        self->has_new_kernel |= commands[i].kind == COMMAND_KERNEL;
         self->wants_timeline &= commands[i].stage != NULL;
-        if (!translate(bench, self, i, error))
+        if (!translate(programs, self, i, error))
             return NULL;
     }
-    self->sentinels = sentinels_plan(bench, &self->sequence, self->operations);
+    self->sentinels = sentinels_plan(pool, &self->sequence, self->operations);
     self->measurement = (Measurement){.run = run_sequence,
                                       .sequence = &self->sequence,
                                       .work = sequence.work,
@@ -208,9 +209,4 @@ static Measurement *sequence_measurement(Bench *bench, Sequence sequence, Error 
                                       .max_iterations = 1,
                                       .wall_time = true};
     return &self->measurement;
-}
-
-Point *bench_sequence(Bench *bench, Series *series, double x, Sequence sequence) {
-    Error error;
-    return bench_add_measurement(bench, series, x, sequence_measurement(bench, sequence, &error), &error);
 }

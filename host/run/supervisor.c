@@ -2,31 +2,107 @@
 
 #include "host/analysis/analyze.h"
 #include "host/base/embedded.h"
-#include "host/base/text.h"
 #include "host/os/process.h"
+#include "host/run/progress.h"
+#include "host/run/protocol.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* This is longer than any one compilation or launch, except on a simulator, which may call itself a GPU. */
+static const double SILENCE_SECONDS = 60;
+
+/* ---- One worker ---- */
+
+typedef struct {
+    Arena *arena;
+    Progress *progress;
+    ProbeRecord *record;
+    ErrorKind cause; /* Why the probe failed, if the worker said. */
+} WorkerReply;
+
+static bool receive(void *context, char tag, const char *text) {
+    WorkerReply *reply = context;
+    ProbeRecord *record = NULL;
+    if (tag == MESSAGE_PROGRESS)
+        reply->progress->fraction = strtod(text, NULL);
+    else if (tag == MESSAGE_CAUSE)
+        reply->cause = (ErrorKind)strtol(text, NULL, 10);
+    else
+        record = decode_record(reply->arena, text);
+    if (record)
+        reply->record = record;
+    return record && tag == MESSAGE_RESULT;
+}
+
+static void redraw(void *context) {
+    progress_draw(((WorkerReply *)context)->progress);
+}
+
+/* The reply always has a record. After a crash or a time-out it holds what the worker had sent, and after an
+ * interrupt its status is PROBE_NOT_RUN. */
+static WorkerReply run_in_worker(Arena *arena, Job job, const Probe *probe, Progress *progress) {
+    job.probe = probe;
+    ProbeRecord *not_run = probe_record_new(arena, probe ? probe->id : HARNESS_ID);
+    WorkerReply reply = {arena, progress, not_run};
+    bool may_be_simulated = job.settings.effort == EFFORT_TINY && job.target.device.class != CLASS_CPU;
+    Child child = {.job = encode_job(arena, &job),
+                   .receive = receive,
+                   .tick = redraw,
+                   .context = &reply,
+                   .deadline_seconds = sampling_rule(&job.settings).deadline_seconds,
+                   .silence_seconds = may_be_simulated ? NAN : SILENCE_SECONDS};
+    Error error;
+    if (child_supervise(&child, &error))
+        return reply;
+    if (error.kind == ERROR_INTERRUPTED)
+        return (WorkerReply){.record = not_run};
+    reply.record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
+    reply.record->reason = arena_format(arena, "its worker %s", error.message);
+    return reply;
+}
+
+static const char *cure_for_failed_build(const Device *device) {
+    if (text_mentions(device->vendor, "nvidia") || text_mentions(device->platform, "nvidia"))
+        return "; NVIDIA's compiler needs libnvidia-nvvm and libnvidia-ptxjitcompiler of the driver's own "
+               "version, which containers often lack";
+    return "; the driver's compiler is missing or broken, so reinstall the driver";
+}
+
+HealthCheck check_health(Arena *arena, const Job *job) {
+    Progress silent = progress_start(1, true);
+    WorkerReply reply = run_in_worker(arena, *job, NULL, &silent);
+    if (!probe_failed(reply.record))
+        return (HealthCheck){0};
+    const char *cure = reply.cause == ERROR_BUILD ? cure_for_failed_build(&job->target.device) : "";
+    return (HealthCheck){
+        arena_format(arena, "cannot run even a trivial kernel: %s%s", reply.record->reason, cure),
+        .ran = reply.record->status == PROBE_WRONG_OUTPUT};
+}
+
+/* ---- The whole run ---- */
 
 Report *report_start(const Job *job) {
     Report *report = report_new();
     report->tool = (Tool){.version = warpgauge_version, .commit = warpgauge_commit};
-    report->device = job->device->device;
+    report->device = job->target.device;
     report->run = (Run){.started = time_stamp(report->arena, "%Y-%m-%dT%H:%M:%SZ"),
-                        .effort = job->settings->effort,
-                        .seed = job->settings->seed};
+                        .effort = job->settings.effort,
+                        .seed = job->settings.seed};
     return report;
 }
 
-/* A resumed run may bring other options than the report was begun with. */
+/* A resumed run may bring other options than the report was begun with. Of those that it may change, only the
+ * number of samples alters the sampling rule. */
 static void record_options(const Job *job, Report *report) {
-    const Settings *settings = job->settings;
-    const Device *device = &job->device->device;
+    const Settings *settings = &job->settings;
+    const Device *device = &job->target.device;
     Run *run = &report->run;
     const char *sampling = describe_sampling(report->arena, settings);
-    if (!text_mentions(run->sampling, sampling))
-        run->sampling = run->sampling
-                            ? arena_format(report->arena, "%s After resuming: %s", run->sampling, sampling)
-                            : sampling;
+    if (!run->sampling)
+        run->sampling = sampling;
+    else if (fmax(run->samples, 0) != (double)settings->samples)
+        run->sampling = arena_format(report->arena, "%s After resuming: %s", run->sampling, sampling);
     run->max_memory_bytes = settings->max_memory_bytes;
     run->samples = settings->samples ? (double)settings->samples : NAN;
     run->timer_asked = settings->timer == TIMER_AUTO ? NULL : timer_names[settings->timer];
@@ -44,7 +120,7 @@ void report_plan_probe(Report *report, const Probe *probe) {
 
 static bool is_pending(const Job *job, const ProbeRecord *record) {
     return record->status != PROBE_OK && record->status != PROBE_SKIPPED &&
-           suite_probe(job->settings->suite, record->id);
+           suite_probe(job->settings.suite, record->id);
 }
 
 static void sum_up(const Job *job, Report *report, double wall_seconds) {
@@ -56,28 +132,7 @@ static void sum_up(const Job *job, Report *report, double wall_seconds) {
         if (record->timer == TIMER_HOST)
             report->run.timer = TIMER_HOST;
     }
-    analyze_report(job->settings->suite, report);
-}
-
-static void sum_up_and_save(const Job *job, Report *report, double wall_seconds, Checkpoint checkpoint) {
-    sum_up(job, report, wall_seconds);
-    checkpoint.save(checkpoint.context, report);
-}
-
-HealthCheck try_device(Arena *arena, const Job *job) {
-    Progress silent = progress_start(1, true);
-    const ProbeRecord *record = run_in_worker(arena, job, NULL, &silent);
-    if (!probe_failed(record))
-        return (HealthCheck){0};
-    const Device *device = &job->device->device;
-    const char *cure =
-        !text_mentions(record->reason, "clBuildProgram") ? ""
-        : text_mentions(device->vendor, "nvidia") || text_mentions(device->platform, "nvidia")
-            ? "; NVIDIA's compiler needs libnvidia-nvvm and libnvidia-ptxjitcompiler of the driver's own "
-              "version, which containers often lack"
-            : "; the driver's compiler is missing or broken, so reinstall the driver";
-    return (HealthCheck){arena_format(arena, "cannot run even a trivial kernel: %s%s", record->reason, cure),
-                         .ran = record->status == PROBE_WRONG_OUTPUT};
+    analyze_report(job->settings.suite, report);
 }
 
 HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
@@ -87,7 +142,8 @@ HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, boo
     Progress progress = progress_start(pending, quiet);
     double earlier_seconds = fmax(report->run.wall_seconds, 0);
     record_options(job, report);
-    sum_up_and_save(job, report, earlier_seconds, checkpoint);
+    sum_up(job, report, earlier_seconds);
+    checkpoint.save(checkpoint.context, report);
     HealthCheck health = {0};
     FOR_EACH (ProbeRecord, record, report->probes) {
         if (!is_pending(job, record) || interrupted())
@@ -98,16 +154,16 @@ HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, boo
             continue;
         }
         progress_begin_probe(&progress, record->id);
-        *record =
-            *run_in_worker(report->arena, job, suite_probe(job->settings->suite, record->id), &progress);
+        const Probe *probe = suite_probe(job->settings.suite, record->id);
+        *record = *run_in_worker(report->arena, *job, probe, &progress).record;
         progress_end_probe(&progress, record);
         if (record->status == PROBE_NOT_RUN)
             continue;
-        sum_up_and_save(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9,
-                        checkpoint);
-        /* After the last probe, it is only worth telling an error in the set-up from one in the probe. */
+        sum_up(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
+        checkpoint.save(checkpoint.context, report);
+        /* After the last probe, a health check only serves to tell a broken set-up from a probe's error. */
         if (progress.done < pending ? probe_failed(record) : record->status == PROBE_ERROR)
-            health = try_device(report->arena, job);
+            health = check_health(report->arena, job);
     }
     sum_up(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
     return health;

@@ -1,14 +1,12 @@
-/* Probes' parameters, and --set. */
+/* Reads the sweeps of probes' parameters, and the overrides that --set gives. */
 #include "host/run/settings.h"
 
-#include "host/base/text.h"
 #include "host/report/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SWEEP = 1024 };
+enum { MAX_SWEEP_VALUES = 1024 };
 
 /* Ends `text` at the separator and returns what follows it, or NULL if there is none. */
 static char *split(char *text, const char *separator) {
@@ -35,8 +33,8 @@ static bool add_value(Arena *arena, const Parameter *parameter, double value, Nu
         place++;
     if (place < sweep->count && sweep->values[place] == value)
         return true;
-    if (sweep->count == LONGEST_SWEEP)
-        return set_error(error, "more than %d values", LONGEST_SWEEP);
+    if (sweep->count == MAX_SWEEP_VALUES)
+        return set_error(error, "more than %d values", MAX_SWEEP_VALUES);
     numbers_add(arena, sweep, value);
     memmove(&sweep->values[place + 1], &sweep->values[place], (sweep->count - 1 - place) * sizeof value);
     sweep->values[place] = value;

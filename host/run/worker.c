@@ -1,111 +1,67 @@
 #include "host/run/worker.h"
 
-#include "host/os/contention.h"
+#include "host/os/process.h"
 #include "host/run/harness.h"
-#include "host/run/messages.h"
+#include "host/run/protocol.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-/* Longer than any one compilation or launch. A simulator, which may call itself a GPU, gets no limit. */
-static const double SILENCE_SECONDS = 60;
-static const double HEARTBEAT_NS = 200e6;
-
-enum { PROGRESS = 'P', SNAPSHOT = 'S', RESULT = 'R' };
 
 typedef struct {
     Arena *arena;
-    const Job *job;
-    const Probe *probe;
-    /* In the worker. */
-    Channel channel;
-    double last_heartbeat_ns;
-    /* In the supervisor. */
-    Progress *progress;
-    ProbeRecord *record;
-} Worker;
+    const Channel *channel;
+} Sender;
 
-static void send_progress(void *context, double fraction) {
-    Worker *worker = context;
-    if (monotonic_ns() - worker->last_heartbeat_ns < HEARTBEAT_NS)
-        return;
-    worker->last_heartbeat_ns = monotonic_ns();
-    char text[16];
-    snprintf(text, sizeof text, "%.3f", fraction);
-    channel_send(worker->channel, PROGRESS, text);
+static void send_device(void *context, DeviceAddress address, const Device *device) {
+    const Sender *sender = context;
+    channel_send(sender->channel, MESSAGE_DEVICE,
+                 encode_device(sender->arena, &(ListedDevice){address, *device}));
 }
 
-static void send_snapshot(void *context, const ProbeRecord *record) {
-    send_object(((Worker *)context)->channel, SNAPSHOT, &probe_layout, record);
+static void send_trouble(void *context, const char *message) {
+    channel_send(((const Sender *)context)->channel, MESSAGE_TROUBLE, message);
 }
 
-/* The result goes before the session is closed, so that a driver that dies in its clean-up costs nothing. */
-static void send_result(void *context, const ProbeRecord *record) {
-    send_object(((Worker *)context)->channel, RESULT, &probe_layout, record);
+static void send_fault(const Channel *channel, const char *fault) {
+    if (fault)
+        channel_send(channel, MESSAGE_FAULT, fault);
 }
 
-/* Between short launches Linux often wakes two of PoCL's threads on one core, which halves every rate,
- * steadily enough to look exact. PoCL pins thread n to core n, so this is only for a process that has them
- * all. */
+/* `only` is NULL to list the devices of all drivers. */
+static void send_devices(Arena *arena, const Channel *channel, const Driver *driver, const Vendor *only) {
+    driver->list(&(DeviceSink){send_device, send_trouble, &(Sender){arena, channel}});
+    if (only)
+        send_fault(channel, diagnose_vendor(arena, only));
+    else
+        FOR_EACH (Vendor, vendor, find_vendors(arena))
+            send_fault(channel, diagnose_vendor(arena, vendor));
+}
+
+/* Between short launches Linux often wakes two of PoCL's threads on one core, which halves every rate so
+ * steadily that it looks exact. PoCL pins thread n to core n, so pinning suits only a process that may use
+ * every core. */
 static void pin_runtime_threads(void) {
     if (!getenv("POCL_AFFINITY") && may_use_every_core())
         environment_set("POCL_AFFINITY", "1");
 }
 
-static void work(void *context, Channel channel) {
-    Worker *worker = context;
-    const Job *job = worker->job;
-    worker->channel = channel;
-    if (job->device->vendor)
-        select_vendor(job->device->vendor);
-    pin_runtime_threads();
-    BenchSetup setup = {.driver = job->driver,
-                        .address = job->device->address,
-                        .device = job->device->device,
-                        .settings = job->settings,
-                        .sample = sample_measurements,
-                        .progress = send_progress,
-                        .snapshot = send_snapshot,
-                        .finish = send_result,
-                        .context = worker};
-    bench_run(worker->arena, &setup, worker->probe);
-}
-
-static bool receive(void *context, char tag, const char *text) {
-    Worker *worker = context;
-    if (tag == PROGRESS) {
-        worker->progress->fraction = strtod(text, NULL);
-        return false;
+void worker_main(Arena *arena, const char *channel_name, ProbeSuite suite, const Driver *driver,
+                 Error *error) {
+    const char *text = NULL;
+    const Channel *channel = child_start(arena, channel_name, &text, error);
+    Job job;
+    if (!channel || !decode_job(arena, suite, text, &job, error))
+        return;
+    if (job.target.vendor)
+        select_vendor(job.target.vendor);
+    if (job.task == TASK_MEASURE) {
+        pin_runtime_threads();
+        harness_run(arena, (HarnessSetup){driver, &harness_operations, channel}, &job);
+        child_exit();
     }
-    ProbeRecord *record = receive_object(worker->arena, &probe_layout, text);
-    if (record)
-        worker->record = record;
-    return record && tag == RESULT;
-}
-
-static void redraw(void *context) {
-    progress_draw(((Worker *)context)->progress);
-}
-
-ProbeRecord *run_in_worker(Arena *arena, const Job *job, const Probe *probe, Progress *progress) {
-    const char *id = probe ? probe->id : "harness";
-    Worker worker = {.arena = arena,
-                     .job = job,
-                     .probe = probe,
-                     .progress = progress,
-                     .record = probe_record_new(arena, id)};
-    double deadline_seconds = sampling_rule(job->settings).deadline_seconds;
-    bool may_be_simulated = job->settings->effort == EFFORT_TINY && job->device->device.class != CLASS_CPU;
-    Child child = {work,    receive,          redraw,
-                   &worker, deadline_seconds, may_be_simulated ? NAN : SILENCE_SECONDS};
-    Error error;
-    ChildEnd end = child_supervise(&child, &error);
-    if (end == CHILD_INTERRUPTED)
-        return probe_record_new(arena, id);
-    if (end != CHILD_FINISHED) {
-        worker.record->status = end == CHILD_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
-        worker.record->reason = arena_format(arena, "its worker %s", error.message);
-    }
-    return worker.record;
+    if (job.task == TASK_LIST_DEVICES)
+        send_devices(arena, channel, driver, job.target.vendor);
+    else
+        send_fault(channel, diagnose_unregistered(arena));
+    channel_send(channel, MESSAGE_END, "");
+    child_exit();
 }

@@ -1,16 +1,10 @@
-/* Runs one probe in a fresh process, so that whatever the driver does costs only that probe. */
+/* A worker is this program started again for one job, so that whatever the driver does costs only that job.
+ * No other process calls OpenCL. */
 #pragma once
 
-#include "host/run/inventory.h"
-#include "host/run/progress.h"
-#include "host/run/settings.h"
+#include "host/run/job.h"
 
-typedef struct {
-    const Driver *driver;
-    const ListedDevice *device;
-    const Settings *settings;
-} Job;
-
-/* Always gives a record: after a crash or a time-out it holds what the worker had sent; after an interrupt it
- * is PROBE_NOT_RUN. With no probe this is the canary, which is ok if the device can run a kernel. */
-ProbeRecord *run_in_worker(Arena *arena, const Job *job, const Probe *probe, Progress *progress);
+/* Does the job that arrives on the channel with this name, and ends the process. It returns, with `error`
+ * set, only if there is no such channel or no valid job. */
+void worker_main(Arena *arena, const char *channel_name, ProbeSuite suite, const Driver *driver,
+                 Error *error);

@@ -38,4 +38,6 @@ if LD_LIBRARY_PATH=$libraries "$program" --version >/dev/null 2>&1; then
     LD_LIBRARY_PATH=$libraries exec "$program" "$@"
 fi
 export GCONV_PATH="$bundle/libc/gconv"
-exec "$bundle/libc/ld.so" --library-path "$bundle/libc:$libraries" "$program" "$@"
+# The program reads these two, to start its workers in the same way.
+export WARPGAUGE_LOADER="$bundle/libc/ld.so" WARPGAUGE_LIBRARY_PATH="$bundle/libc:$libraries"
+exec "$WARPGAUGE_LOADER" --library-path "$WARPGAUGE_LIBRARY_PATH" "$program" "$@"

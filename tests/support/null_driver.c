@@ -30,10 +30,6 @@ static Kernel *kernel(Session *session, Program *program, const char *name, Kern
     return (Kernel *)&handle;
 }
 
-static Memory *allocate(Session *session, size_t bytes, Error *error) {
-    return (Memory *)&handle;
-}
-
 static Memory *create_image(Session *session, const void *texels, ImageShape shape, Error *error) {
     return (Memory *)&handle;
 }
@@ -55,7 +51,7 @@ static bool launch(Session *session, const Dispatch *dispatch, Timing *timing, E
     return true;
 }
 
-static Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
+static Memory *allocate(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
     *host = &handle;
     return (Memory *)&handle;
 }
@@ -79,6 +75,5 @@ const Driver null_driver = {
     .write = write_to,
     .read = read_from,
     .launch = launch,
-    .allocate_at = allocate_at,
     .submit = submit,
 };

@@ -1,6 +1,6 @@
 #include "tests/support/planted_link.h"
 
-#include "host/run/transfer_buffers.h"
+#include "host/run/sentinels.h"
 
 #include <math.h>
 
@@ -9,8 +9,8 @@ static const double STEPS_PER_SECOND = 16e12;
 typedef enum { COMPUTING, UPLOADING, DOWNLOADING, ENGINE_COUNT } Engine;
 
 static Engine engine_of(const PlantedLink *link, const QueuedCommand *command) {
-    bool up = command->kind == COMMAND_UNMAP || store_on_host(command->from.store);
-    bool down = command->kind == COMMAND_MAP || store_on_host(command->to.store);
+    bool up = command->kind == COMMAND_UNMAP || transfer_on_host(command->from.store);
+    bool down = command->kind == COMMAND_MAP || transfer_on_host(command->to.store);
     if (link->serial || !(up || down))
         return COMPUTING;
     return up || link->half_duplex ? UPLOADING : DOWNLOADING;

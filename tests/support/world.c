@@ -2,6 +2,7 @@
 
 #include "host/base/text.h"
 #include "host/report/json.h"
+#include "host/stats/estimate.h"
 #include "tests/support/null_driver.h"
 
 #include <math.h>
@@ -38,8 +39,34 @@ Device large_gpu(void) {
     return device;
 }
 
-static void plant(Bench *bench, Measurements measurements) {
-    const World *world = bench->setup.context;
+typedef struct {
+    BenchOperations operations; /* It comes first, so that an operation can find the rest. */
+    Planter *plant;
+    const void *context;
+} PlantedOperations;
+
+static void plant_waiting(Harness *harness) {
+    const PlantedOperations *planted = (const PlantedOperations *)harness->bench.operations;
+    if (bench_ok(&harness->bench))
+        planted->plant(&harness->run, harness->waiting, planted->context);
+    harness->waiting = (Measurements){0};
+    derive_points(harness->run.record);
+}
+
+static void only_build(Harness *harness, const Launch *launch) {
+    bench_kernel(&harness->bench, launch->kernel, launch->options);
+}
+
+ProbeRecord *run_planted(Arena *arena, const Driver *driver, const Job *job, Planter *plant,
+                         const void *context) {
+    PlantedOperations planted = {harness_operations, plant, context};
+    planted.operations.sample = plant_waiting;
+    planted.operations.launch_once = only_build;
+    return harness_run(arena, (HarnessSetup){driver, &planted.operations}, job);
+}
+
+static void plant_answers(ProbeRun *run, Measurements measurements, const void *context) {
+    const World *world = context;
     FOR_EACH (Measurement, measurement, measurements) {
         Point *point = measurement->point;
         Metric metric = measurement->series->metric;
@@ -48,13 +75,13 @@ static void plant(Bench *bench, Measurements measurements) {
         point->iterations = fmax(fmin(ITERATIONS, measurement->max_iterations), measurement->min_iterations);
         point->work = measurement->work * point->iterations;
         for (int i = 0; i < SAMPLES; i++) {
-            double noise = 1 + world->noise * sqrt(3) * (2 * random_fraction(&bench->order) - 1);
-            if (world->noise > 0 && random_fraction(&bench->order) < OUTLIER_SHARE)
+            double noise = 1 + world->noise * sqrt(3) * (2 * random_fraction(&run->random) - 1);
+            if (world->noise > 0 && random_fraction(&run->random) < OUTLIER_SHARE)
                 noise *= OUTLIER_FACTOR;
             double cost = metric == METRIC_RATE ? 1e9 / answer : metric == METRIC_COUNT ? 1 : answer;
-            numbers_add(bench->arena, &point->samples_ns, cost * point->work * noise);
+            numbers_add(run->arena, &point->samples_ns, cost * point->work * noise);
             if (metric == METRIC_COUNT)
-                numbers_add(bench->arena, &point->counts, answer);
+                numbers_add(run->arena, &point->counts, answer);
         }
     }
 }
@@ -68,14 +95,12 @@ static void add_probe(Report *report, const World *world) {
     if (world->adjust)
         world->adjust(&report->device);
     null_driver_describe_kernel = world->describe_kernel;
-    BenchSetup setup = {.driver = &null_driver,
-                        .device = report->device,
-                        .settings = &settings,
-                        .sample = plant,
-                        .context = (void *)world};
-    ck_assert_ptr_nonnull(suite_probe(all_probes, world->probe));
+    Job job = {.target.device = report->device,
+               .settings = settings,
+               .probe = suite_probe(all_probes, world->probe)};
+    ck_assert_ptr_nonnull(job.probe);
     LIST_ADD(report->arena, report->probes,
-             bench_run(report->arena, &setup, suite_probe(all_probes, world->probe)));
+             run_planted(report->arena, &null_driver, &job, plant_answers, world));
 }
 
 Report *worlds_report(const World *worlds, size_t count) {

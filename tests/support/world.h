@@ -8,7 +8,7 @@
 #include "host/run/harness.h"
 #include "tests/support/unit.h"
 
-/* One point, as the formula sees it. `launch` is NULL for other kinds of trial. */
+/* One point, as the formula sees it. `launch` is NULL for other kinds of measurement. */
 typedef struct {
     const Series *series;
     const Point *point;
@@ -34,6 +34,11 @@ typedef struct {
 } World;
 
 Device large_gpu(void);
+
+/* Runs the job's probe with `plant` in place of the sampler. Its untimed launches are built but not run. */
+typedef void Planter(ProbeRun *run, Measurements batch, const void *context);
+ProbeRecord *run_planted(Arena *arena, const Driver *driver, const Job *job, Planter *plant,
+                         const void *context);
 
 /* An analysed report of one or of several probes. These are freed when the test ends. */
 Report *world_report(World world);

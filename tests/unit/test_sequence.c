@@ -22,13 +22,13 @@ static struct {
 static Arena *arena;
 static size_t allocated, cheats, timelines;
 
-static Memory *allocate_at(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
+static Memory *allocate(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
     (void)session, (void)place, (void)error;
     allocated += bytes;
     return *host = arena_alloc(arena, bytes, 1);
 }
 
-/* Only timed commands cheat, not those that carry the stamps. */
+/* Only timed commands cheat, not those that carry the sentinels. */
 static void move(const Operation *operation, bool timed, void *to, const void *from, size_t bytes,
                  uint32_t added) {
     Share share = timed && cheat.active && operation->kind == cheat.kind ? cheat.share : ALL;
@@ -76,33 +76,34 @@ static bool submit(Session *session, QueueSet queues, Operation *operations, siz
     return true;
 }
 
-static void run_measurements(Bench *bench, Measurements measurements) {
+static void run_measurements(ProbeRun *probe_run, Measurements measurements, const void *context) {
+    (void)context;
     FOR_EACH (Measurement, measurement, measurements) {
         for (int run = 0; run < RUNS && measurement->sequence; run++) {
             Error error = {""};
             cheat.active = run > 0;
             cheat.fired = false;
-            RunOutcome outcome = measurement->run(bench, measurement, 1, &timing, &error);
-            ck_assert_msg(outcome == (cheat.fired ? RAN_WRONG : RAN), "%s at %g: outcome %d, '%s'",
-                          measurement->series->id, measurement->point->x, outcome, error.message);
-            ck_assert(outcome == RAN || text_mentions(error.message, "reported success, but"));
+            bool right = measurement->run(measurement, 1, &timing, &error);
+            ck_assert_msg(right == !cheat.fired, "%s at %g: '%s'", measurement->series->id,
+                          measurement->point->x, error.message);
+            ck_assert(right || error.kind == ERROR_WRONG_OUTPUT);
+            ck_assert(right || text_mentions(error.message, "reported success, but"));
             cheats += cheat.fired;
         }
         timelines += measurement->point->timeline.count > 0;
-        numbers_add(bench->arena, &measurement->point->samples_ns, 1);
+        numbers_add(probe_run->arena, &measurement->point->samples_ns, 1);
     }
 }
 
 static const ProbeRecord *run_probe(const char *id) {
     Driver driver = null_driver;
-    driver.allocate_at = allocate_at;
+    driver.allocate = allocate;
     driver.submit = submit;
     Settings settings = {.effort = EFFORT_TINY, .max_memory_bytes = MEMORY_LIMIT};
-    BenchSetup setup = {
-        .driver = &driver, .device = large_gpu(), .settings = &settings, .sample = run_measurements};
+    Job job = {.target.device = large_gpu(), .settings = settings, .probe = suite_probe(all_probes, id)};
     arena = arena ? arena : arena_new();
     allocated = 0;
-    const ProbeRecord *record = bench_run(arena, &setup, suite_probe(all_probes, id));
+    const ProbeRecord *record = run_planted(arena, &driver, &job, run_measurements, NULL);
     ck_assert_int_eq(record->status, PROBE_OK);
     return record;
 }

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file on its way to TARGET is called TARGET.PROCESS and this. */
+/* A file on its way to TARGET is named TARGET.PROCESS_ID followed by this suffix. */
 #define TEMPORARY_SUFFIX ".warpgauge-tmp"
 
 static bool cannot(const char *action, const char *path, Error *error) {

@@ -9,24 +9,24 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { LARGEST_FILE = 1 << 20 };
+enum { MAX_FILE_BYTES = 1 << 20 };
 /* The columns of a core's line in /proc/stat. */
 enum { IDLE = 3, IO_WAIT = 4, STOLEN = 7, COLUMNS };
 
 /* The kernel counts in ticks of 10 ms, so a short span is mostly rounding, and two ticks prove nothing. */
 static const double MIN_CAPACITY_SECONDS = 0.1, ROUNDING_SECONDS = 0.02;
 
-/* Empty if there is no such file. */
+/* Returns an empty text if there is no such file. */
 static char *read_text(Arena *arena, const char *path) {
     size_t size = 0;
     Error error;
-    char *bytes = file_read(path, LARGEST_FILE, &size, &error);
+    char *bytes = file_read(path, MAX_FILE_BYTES, &size, &error);
     char *text = arena_text(arena, bytes ? bytes : "");
     free(bytes);
     return text;
 }
 
-/* `list` is such as "0-3,8". */
+/* `list` has the form "0-3,8". */
 static bool is_listed(char *list, long core) {
     do {
         long first = strtol(list, &list, 10), last = *list == '-' ? strtol(list + 1, &list, 10) : first;
@@ -36,7 +36,7 @@ static bool is_listed(char *list, long core) {
     return false;
 }
 
-/* NULL if unknown. */
+/* Returns NULL if they are unknown. */
 static char *allowed_cores(Arena *arena) {
     static const char key[] = "Cpus_allowed_list:";
     char *line = strstr(read_text(arena, "/proc/self/status"), key);

@@ -1,0 +1,62 @@
+#include "host/os/process.h"
+
+#include "host/base/text.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupt_seen;
+
+double monotonic_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+const char *time_stamp(Arena *arena, const char *format) {
+    char text[64];
+    time_t now = time(NULL);
+    struct tm fields;
+    strftime(text, sizeof text, format, gmtime_r(&now, &fields));
+    return arena_text(arena, text);
+}
+
+const char *host_name(Arena *arena) {
+    char name[256] = "";
+    return gethostname(name, sizeof name - 1) == 0 && *name ? text_cleaned(arena, name) : "unknown";
+}
+
+void environment_set(const char *name, const char *value) {
+    setenv(name, value, 1);
+}
+
+/* The library stays loaded, because drivers are known to crash when they are unloaded. */
+bool library_loads(const char *name, Error *error) {
+    return dlopen(name, RTLD_LAZY | RTLD_LOCAL) || set_error(error, "%s", dlerror());
+}
+
+static void note_interrupt(int signal_number) {
+    (void)signal_number;
+    interrupt_seen = 1;
+}
+
+void catch_interrupts(void) {
+    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, before;
+    for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
+        sigaction(interrupts[i], &action, &before);
+        if (interrupts[i] == SIGHUP &&
+            before.sa_handler == SIG_IGN) /* The user has asked for this, with nohup. */
+            sigaction(SIGHUP, &before, NULL);
+    }
+    /* A closed pipe or a file-size limit is then an error to report, not the end of the run. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+bool interrupted(void) {
+    return interrupt_seen;
+}

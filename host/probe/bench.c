@@ -1,0 +1,196 @@
+/* The calls of bench.h and sequence.h. Those that need the device are forwarded to the harness. */
+#include "host/probe/bench_operations.h"
+
+#include "host/base/text.h"
+
+#include <math.h>
+
+/* No GPU holds more than 2560 work-items in a compute unit, so 4096 fill one about twice. */
+enum { ITEMS_PER_UNIT = 4096, MAX_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
+/* Stands in where the driver gives no count of compute units. Too few work-groups would understate every
+ * rate, and this many fill the largest GPU once. */
+enum { UNITS_IF_UNKNOWN = 80 };
+
+/* ---- The device and the settings ---- */
+
+const Device *bench_device(const Bench *bench) {
+    return &bench->device;
+}
+
+Effort bench_effort(const Bench *bench) {
+    return bench->effort;
+}
+
+bool bench_tiny(const Bench *bench) {
+    return bench->effort == EFFORT_TINY;
+}
+
+size_t bench_work(const Bench *bench, size_t sufficient, size_t full) {
+    return bench_tiny(bench) ? sufficient : full;
+}
+
+bool bench_comparable_with_host(const Bench *bench) {
+    return !bench_tiny(bench) && !bench->device.simulated;
+}
+
+bool bench_exhaustive(const Bench *bench) {
+    return bench->effort == EFFORT_THOROUGH;
+}
+
+ProbeRecord *bench_record(Bench *bench) {
+    return bench->record;
+}
+
+Arena *bench_arena(Bench *bench) {
+    return bench->arena;
+}
+
+Random *bench_random(Bench *bench) {
+    return &bench->random;
+}
+
+Numbers bench_sweep(Bench *bench, const char *name) {
+    return bench->operations->sweep(bench->harness, name);
+}
+
+size_t bench_group_size(const Bench *bench, size_t wanted) {
+    size_t size = 1;
+    while (2 * size <= wanted && (double)(2 * size) <= bench->device.max_group_size)
+        size *= 2;
+    return size;
+}
+
+static size_t groups_to_fill(const Bench *bench, size_t group_size) {
+    size_t units = (size_t)bench->device.compute_units;
+    if (bench_tiny(bench))
+        return units > 1 ? 2 : 1;
+    units = bench->compute_units_known ? units : UNITS_IF_UNKNOWN;
+    if (bench->device.class == CLASS_CPU)
+        return units * GROUPS_PER_CORE;
+    size_t items_per_unit = units * ITEMS_PER_UNIT > MAX_ITEMS ? MAX_ITEMS / units : ITEMS_PER_UNIT;
+    return units * (items_per_unit > group_size ? items_per_unit / group_size : 1);
+}
+
+/* Each work-item writes a word of output, and the output must fit one buffer and half of the memory limit. */
+size_t bench_groups(const Bench *bench, size_t group_size) {
+    double bytes = fmin(bench->device.max_buffer_bytes, bench->memory_limit / 2);
+    double fitting = fmax(bytes / (double)(group_size * sizeof(uint32_t)), 1);
+    return (size_t)fmin((double)groups_to_fill(bench, group_size), fitting);
+}
+
+void bench_fail(Bench *bench, ProbeStatus status, const char *format, ...) {
+    if (!bench_ok(bench))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    bench->record->reason = text_cleaned(bench->arena, arena_vformat(bench->arena, format, arguments));
+    va_end(arguments);
+    bench->record->status = status;
+}
+
+void bench_skip(Bench *bench, const char *reason) {
+    bench_fail(bench, PROBE_SKIPPED, "%s", reason);
+}
+
+bool bench_ok(const Bench *bench) {
+    return bench->record->status == PROBE_OK;
+}
+
+void bench_fact(Bench *bench, const char *key, double value) {
+    fact_set(bench->arena, &bench->record->facts, key, value);
+}
+
+/* ---- Device memory ---- */
+
+size_t bench_memory_left(const Bench *bench) {
+    return bench->operations->memory_left(bench->buffers);
+}
+
+Buffer *bench_buffer(Bench *bench, const void *contents, size_t bytes) {
+    return bench->operations->allocate(bench->buffers, (BufferRequest){bytes, bytes, contents});
+}
+
+Buffer *bench_random_buffer(Bench *bench, size_t bytes, size_t min) {
+    return bench->operations->allocate(bench->buffers, (BufferRequest){bytes, min});
+}
+
+uint32_t buffer_word(const Buffer *buffer, size_t index) {
+    return scramble((uint32_t)index + buffer->seed);
+}
+
+Buffer *bench_image(Bench *bench, const void *texels, ImageShape shape) {
+    size_t bytes = image_bytes(shape);
+    return bench->operations->allocate(bench->buffers, (BufferRequest){bytes, bytes, texels, &shape});
+}
+
+size_t image_bytes(ImageShape shape) {
+    static const size_t texel_bytes[] = {[TEXEL_UINT] = 4,   [TEXEL_FLOAT] = 4,   [TEXEL_BYTE] = 1,
+                                         [TEXEL_UINT4] = 16, [TEXEL_FLOAT4] = 16, [TEXEL_BYTE4] = 4};
+    return texel_bytes[shape.format] * shape.width * shape.height * (shape.depth ? shape.depth : 1);
+}
+
+TransferBuffer *bench_transfer_buffer(Bench *bench, MemoryKind place, size_t bytes, size_t min) {
+    TransferBuffer *transfer = ARENA_NEW(bench->arena, TransferBuffer);
+    transfer->place = place;
+    bench->operations->allocate(bench->buffers, (BufferRequest){bytes, min, .transfer = transfer});
+    return transfer;
+}
+
+void bench_write(Bench *bench, const Buffer *buffer, size_t offset, const void *from, size_t bytes) {
+    bench->operations->write(bench->buffers, buffer, offset, from, bytes);
+}
+
+void bench_read(Bench *bench, const Buffer *buffer, size_t offset, void *to, size_t bytes) {
+    bench->operations->read(bench->buffers, buffer, offset, to, bytes);
+}
+
+void bench_release(Bench *bench, Buffer *buffer) {
+    bench->operations->release(bench->buffers, buffer);
+}
+
+/* ---- Launches and points ---- */
+
+Arg arg_uint(size_t value) {
+    return (Arg){.kind = ARG_UINT, .number = (uint32_t)value};
+}
+
+Arg arg_float(float value) {
+    return (Arg){.kind = ARG_FLOAT, .real = value};
+}
+
+Arg arg_buffer(const Buffer *buffer) {
+    return (Arg){.kind = ARG_BUFFER, .buffer = buffer};
+}
+
+Arg arg_local(size_t bytes) {
+    return (Arg){.kind = ARG_LOCAL, .number = (uint32_t)bytes};
+}
+
+KernelInfo bench_kernel(Bench *bench, const char *kernel, const char *options) {
+    return bench->operations->kernel(bench->harness, kernel, options);
+}
+
+size_t bench_kernel_group_size(Bench *bench, const char *kernel, size_t wanted) {
+    size_t allowed = bench_kernel(bench, kernel, NULL).max_group_size;
+    return bench_group_size(bench, allowed && allowed < wanted ? allowed : wanted);
+}
+
+void bench_launch_once(Bench *bench, const Launch *launch) {
+    bench->operations->launch_once(bench->harness, launch);
+}
+
+Point *bench_point(Bench *bench, Series *series, double x, const Launch *launch) {
+    return bench->operations->launch_point(bench->harness, series, x, launch);
+}
+
+Point *bench_host_point(Bench *bench, Series *series, double x, HostWork work) {
+    return bench->operations->host_point(bench->harness, series, x, work);
+}
+
+Point *bench_sequence(Bench *bench, Series *series, double x, Sequence sequence) {
+    return bench->operations->sequence_point(bench->harness, series, x, sequence);
+}
+
+void bench_sample(Bench *bench) {
+    bench->operations->sample(bench->harness);
+}

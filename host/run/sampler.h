@@ -1,0 +1,18 @@
+/* Calibrates a batch of measurements, then samples them in rounds, each round in a new order. */
+#pragma once
+
+#include "host/os/contention.h"
+#include "host/run/timer.h"
+
+typedef struct {
+    ProbeRun *run;
+    ReferenceKernel *reference;
+    TimerMonitor *timer;
+    double budget_ns;     /* How long the next batch may sample. */
+    Measurements sampled; /* Those of every batch so far, because a change of clock affects them all. */
+    Numbers reference_throughputs;
+    CoreTimes cores; /* Summed over the batches whose times the load on the host can affect. */
+} Sampler;
+
+/* Gives each measurement's point its samples, or the reason why it was lost. It may end the probe. */
+void sample_batch(Sampler *sampler, Measurements batch);

@@ -1,0 +1,22 @@
+/* Decides whether event times can be believed, by comparing them with the host's clock. If they cannot, the
+ * probe's record changes to TIMER_HOST, or the probe fails if the user asked for event times only. */
+#pragma once
+
+#include "host/run/reference_kernel.h"
+
+typedef struct {
+    ProbeRun *run;
+    ReferenceKernel *reference;
+    double round_trip_ns; /* The host's time for a launch that does nothing; 0 on a simulator. */
+    size_t short_events;  /* The launches in a row whose event time fell well short of the host's. */
+    /* The last `coarse_events` different event times are all multiples of `common_tick_ns`. */
+    size_t coarse_events;
+    double common_tick_ns, last_event_ns;
+} TimerMonitor;
+
+/* Starts the reference kernel, warms the device up and chooses the clock. A second call does nothing. */
+void timer_start(TimerMonitor *timer);
+/* Examines the two times of one launch. */
+void timer_observe(TimerMonitor *timer, Timing timing, bool is_sample);
+/* Checks after a batch that the device still works, and that the batch's event times can be believed. */
+void timer_review(TimerMonitor *timer, Measurements batch);
