@@ -187,7 +187,8 @@ static bool syntax_error(const char *name, const char *text, const char *place, 
     char first = text[strspn(text, WHITE_SPACE)];
     if (!first)
         return set_error(error, "%s: the file is empty", name);
-    if (count_of("[{", text, place) - count_of("]}", text, place) >= CJSON_NESTING_LIMIT)
+    long unclosed = count_of("[{", text, place) - count_of("]}", text, place);
+    if (unclosed >= CJSON_NESTING_LIMIT)
         return set_error(error, "%s: nested deeper than the limit of %d", name, REPORT_DEPTH_LIMIT);
     const char *cause = "not valid JSON";
     if (first == '<' && !text_starts_with(text, "<<"))
@@ -196,7 +197,7 @@ static bool syntax_error(const char *name, const char *text, const char *place, 
         cause = "not JSON that 'warpgauge run --output FILE' wrote";
     else if (complete)
         cause = "more text follows the end of the JSON; a file holds one report";
-    else if (!strchr(place, '}'))
+    else if (unclosed > 0 && !strchr(place, '}'))
         cause = "the file ends too early, so it seems truncated";
     size_t column = 1;
     const char *line = place;

@@ -33,7 +33,9 @@ SAME = {
     .encode("utf-16"),
     "big-endian UTF-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "Latin-1 title and comment": f"Größe à 20°\n{CLEAN}# é\n".encode("latin-1"),
-    "Latin-1 micro sign": table(lambda x, y: f"{x} {y / 1000} µs" if y > 1000 else f"{x} {y} ns", "x y").encode("latin-1"),
+    "Latin-1 micro sign": table(
+        lambda x, y: f"{x} {y / 1000} µs" if y > 1000 else f"{x} {y} ns", "x y"
+    ).encode("latin-1"),
     "Latin-1": table(lambda x, y: f"{x:,};{y}".replace(",", "\xa0"), "Größe;Latenz").encode("latin-1"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),

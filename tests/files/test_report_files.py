@@ -62,6 +62,7 @@ REFUSED = {
     "two reports": (TEXT + TEXT, "a file holds one report"),
     "newer": (edited(lambda made: made.update(format_version=2, probes=1)), "format_version 2 is newer"),
     "trailing comma": ('{\n"a": [1,\n]}', ":3:1: not valid JSON (near ']}')"),
+    "comma before the last brace": ('{"a": 1,\n}\n', ":2:2: not valid JSON"),
     "comment": ('{\n// mine\n"a": 1}', ":2:2: not valid JSON (near '// mine')"),
     "merge conflict": ('{\n<<<<<<< HEAD\n"a": 1}', ":2:2: not valid JSON (near '<<<<<<< HEAD')"),
     "not a number": (TEXT.replace("2850000000000.0", "NaN"), """not valid JSON (near '"value": NaN,')"""),
