@@ -67,8 +67,7 @@ static double stated_variance(const Finding *finding, size_t baselines) {
     return fmax(stated - allowed, 0) + allowed / (double)baselines;
 }
 
-/* The sum is taken relative to the first value, so that equal values have exactly that value as their mean.
- */
+/* The sum is relative to the first value, so that equal values have exactly that value as their mean. */
 static double geometric_mean(const FindingRuns *runs) {
     double first = runs->positive.items[0]->value;
     double sum = 0;

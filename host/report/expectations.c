@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Word processors and web pages turn plain characters into these. No replacement is longer than its original.
- */
+/* Word processors and web pages substitute these for plain text. No replacement is longer than its original,
+ * so a line can be rewritten in place. */
 static const char *const typography[][2] = {
     {"\u00A0", " "},  {"\u202F", " "},  {"\u2009", " "},  {"\u200B", ""},  {"\t", " "},      {"\u2265", ">="},
     {"\u2264", "<="}, {"\u2260", "!="}, {"\u00B1", "+-"}, {"+/-", "+-"},   {"\u2026", ".."}, {"\u2013", "-"},

@@ -12,7 +12,7 @@ enum { MIN_POINTS = 5, MAX_STEPS = 64 };
 /* A cache's edge does most of its rising within half an octave; TLB reach spreads over two or more. */
 static const double WINDOW_OCTAVES = 0.5;
 /* A step rises at least 1.18x in a window. The smallest real step known is 1.23x, on a mobile GPU, and the
- * steepest rise from TLB misses on a GPU is half of this. */
+ * steepest rise from TLB misses on a GPU is half of MIN_RISE. */
 static const double MIN_RISE = 0.165;
 /* A step ends where its rate has fallen to this share of its steepest. */
 static const double EDGE_SHARE = 0.2;

@@ -33,6 +33,5 @@ typedef struct {
 } Levels;
 
 /* Finds steps of at least 1.18x within half an octave, between plateaus an octave or more long. Slower creep
- * (TLB reach) and shelves or ripples beside a step are not levels. Two or more points an octave are enough.
- */
+ * (TLB reach) and shelves or ripples beside a step are not levels. Two or more points an octave suffice. */
 Levels detect_levels(Curve curve);
