@@ -235,7 +235,8 @@ class Goal:
         if 2 * len(self.known()) <= len(self.figures):
             return False
         median = statistics.median(self.known())
-        return (self.minimum is None or median >= self.minimum) and (self.maximum is None or median <= self.maximum)
+        high_enough = self.minimum is None or median >= self.minimum
+        return high_enough and (self.maximum is None or median <= self.maximum)
 
     def row(self) -> list[str]:
         known = self.known()

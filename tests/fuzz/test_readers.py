@@ -47,9 +47,10 @@ def compiled(source, newest_header):
 
 @pytest.fixture(scope="module")
 def build():
-    """A function that links one target with an instrumented copy of the layers that need no device."""
+    """A function that links one target with an instrumented copy of every layer below the command line."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    sources = [Path(entry["file"]) for entry in commands if re.search(r"/layer_(?!device|run|cli)\w+\.dir/", entry["command"])]
+    in_layer = re.compile(r"/layer_(?!cli)\w+\.dir/")
+    sources = [Path(entry["file"]) for entry in commands if in_layer.search(entry["command"])]
     newest = max(
         path.stat().st_mtime
         for path in [Path(__file__), *ROOT.glob("host/*/*.h"), *ROOT.glob("bench/**/*.h")]
@@ -68,6 +69,7 @@ def build():
                 ROOT / f"tests/fuzz/{target}.c",
                 *objects,
                 "-lcjson",
+                "-lOpenCL",
                 "-lm",
                 "-o",
                 FOLDER / target,

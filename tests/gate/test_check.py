@@ -73,7 +73,8 @@ probe banks ok
 
 
 @pytest.mark.parametrize(
-    "encoding, mark, line_end", [("utf-8", "", "\n"), ("utf-8-sig", "", "\r\n"), ("utf-16", "", "\r\n"), ("utf-16-be", "\ufeff", "\r")]
+    "encoding, mark, line_end",
+    [("utf-8", "", "\n"), ("utf-8-sig", "", "\r\n"), ("utf-16", "", "\r\n"), ("utf-16-be", "\ufeff", "\r")],
 )
 def test_every_form_can_be_met(check, encoding, mark, line_end):
     count = len(MET.splitlines())
