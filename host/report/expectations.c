@@ -34,9 +34,11 @@ static const struct {
 static void undo_typography(char *line) {
     for (size_t i = 0; i < COUNT_OF(typography); i++) {
         const char *fancy = typography[i][0], *plain = typography[i][1];
-        for (char *at = line; (at = strstr(at, fancy)); at += strlen(plain)) {
-            memmove(at + strlen(plain), at + strlen(fancy), strlen(at + strlen(fancy)) + 1);
-            memcpy(at, plain, strlen(plain));
+        for (char *at = line; (at = strstr(at, fancy));) {
+            const char *rest = at + strlen(fancy);
+            for (const char *letter = plain; *letter; letter++)
+                *at++ = *letter;
+            memmove(at, rest, strlen(rest) + 1);
         }
     }
 }
