@@ -44,3 +44,5 @@ foreach(script IN LISTS script_tests)
   set_tests_properties(${name} PROPERTIES LABELS ${layer} SKIP_RETURN_CODE 77 TIMEOUT 1200
                        ENVIRONMENT WARPGAUGE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+# CTest starts the costliest test first. This one compiles every probe, and would otherwise finish alone.
+set_tests_properties(runtimes/test_pocl PROPERTIES COST 100)

@@ -8,11 +8,8 @@ test_packages=(
 )
 
 # For the validation layers. A release that lacks one only loses that layer, except with --full.
-layer_packages=(
-    g++ oclgrind liboclgrind-dev llvm-14-dev
-    clang-19 libclang-rt-19-dev libclc-15 rocm-device-libs intel-opencl-icd
-    mesa-opencl-icd locales
-)
+layer_packages=(g++ oclgrind liboclgrind-dev llvm-14-dev locales)
+slow_layer_packages=(clang-19 libclang-rt-19-dev libclc-15 rocm-device-libs intel-opencl-icd mesa-opencl-icd)
 
 full_packages=(
     file dpkg-dev groff-base gcc-aarch64-linux-gnu libc6-dev-arm64-cross
