@@ -152,9 +152,8 @@ const Command infer_command = {
     .details =
         "'levels' reads latency against footprint and finds the caches. 'fetch' reads cost against stride "
         "in bytes and finds the fetch granularity (sector size). 'banks' reads cost against stride in "
-        "elements and finds the "
-        "period. 'saturation' reads throughput against work-items and finds the peak and the knee. The file "
-        "'-' is standard input.",
+        "elements and finds the period. 'saturation' reads throughput against work-items and finds the peak "
+        "and the knee. The file '-' is standard input.",
     .options = options,
     .run = run_infer,
 };

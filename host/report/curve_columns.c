@@ -42,8 +42,24 @@ static bool starts_data(RowReader after, const TextRow *row, TextRow *scratch) {
     return row_is_number(row, first) || !rows_next_filled(&after, scratch) || !row_is_number(scratch, first);
 }
 
-/* Leaves `row` as the first row of two numbers. A row such as "1024,n/a" before it is data too, so that a
- * damaged first row is not taken for a title. */
+static size_t first_number(const TextRow *row) {
+    size_t column = 0;
+    while (column < row->count && !row_is_number(row, column))
+        column++;
+    return column < row->count ? column : NO_COLUMN;
+}
+
+/* A row such as "1024,n/a" or "H100,1024," is data with a damaged cell, and must not pass for the header. Its
+ * numbers start in its first cell, or where those of the next row do. */
+static bool is_damaged_data(RowReader after, const TextRow *row, TextRow *scratch) {
+    size_t first = first_number(row);
+    if (first == NO_COLUMN)
+        return false;
+    return (row->count > 1 && first == first_filled(row)) ||
+           (rows_next_filled(&after, scratch) && first == first_number(scratch));
+}
+
+/* Leaves `row` as the first row of two numbers. Damaged rows just before it are data too. */
 static bool find_data(Arena *arena, const char *text, CurveColumns *columns, TextRow *row, Error *error) {
     TextRow *scratch = ARENA_NEW(arena, TextRow);
     RowReader reader = rows_open(text, row);
@@ -54,7 +70,7 @@ static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Tex
         if (row->count == 0 || (row->comment && (started || row_numbers(row) > 0)))
             continue;
         bool found = !row->comment && starts_data(reader, row, scratch);
-        if (found || (row->count > 1 && row_is_number(row, first_filled(row)))) {
+        if (found || is_damaged_data(reader, row, scratch)) {
             columns->data = started ? columns->data : before;
             started = true;
         } else if (!row->comment || columns->header.count < 2 || columns->header.comment) {
@@ -72,6 +88,8 @@ static bool find_data(Arena *arena, const char *text, CurveColumns *columns, Tex
 
 /* Returns "KiB" for "size_KiB", "Size (KiB)", "size [KiB]" or "size in KiB", and "" if there is no unit. */
 static const char *header_unit(Arena *arena, const char *cell) {
+    /* East Asian keyboards type full-width brackets. */
+    cell = text_replaced(arena, text_replaced(arena, cell, "\uFF08", "("), "\uFF09", ")");
     char *name = arena_text(arena, cell);
     for (size_t end = strlen(name); end > 0 && strchr(")] ", name[end - 1]); end--)
         name[end - 1] = '\0';

@@ -37,6 +37,7 @@ typedef struct {
     size_t count;
     bool shown[MARK_COMMA + 1];
     size_t rows_without_y, footer_line;
+    bool total_is_label; /* The first row is labelled "total", so that word does not mark a footer. */
 } CurveReader;
 
 static const char *const missing_values[] = {"",     "-",   "--",   "\u2013", "\u2014", "NA", "N/A",
@@ -91,7 +92,11 @@ static bool repeats_header(const CurveReader *reader, const TextRow *row) {
 }
 
 /* A footer is a total or a closing remark. A damaged number such as "1O24" is not one. */
-static bool is_footer(const CurveReader *reader, const TextRow *row) {
+static bool is_footer(CurveReader *reader, const TextRow *row) {
+    bool is_total = text_starts_with_ignoring_case(row_cell(row, 0), "total");
+    reader->total_is_label |= is_total && reader->count == 0;
+    if (is_total && !reader->total_is_label)
+        return true;
     const char *x = row_cell(row, reader->columns.x.index);
     bool starts_like_number = *x && strchr("0123456789+-.", *x);
     return !starts_like_number && (*x || row_numbers(row) == 0);
@@ -212,7 +217,6 @@ static void add_notices(const CurveReader *reader, CurveFile *file) {
 }
 
 static bool make_curve(const CurveReader *reader, CurveFile *file, Error *error) {
-
     const ColumnSurvey *y = &reader->surveys[Y];
     if (!check_unambiguous(reader, X, error) || !check_unambiguous(reader, Y, error))
         return false;

@@ -105,7 +105,7 @@ bool rows_next(RowReader *reader, TextRow *row) {
     row->comment = (*start == '#' && !text_starts_with(start, "#N/A")) || text_starts_with(start, "//");
     if (row->comment)
         reader->at = start + strspn(start, "#/");
-    char after_rule = start[strspn(start, "-=+|: \t")];
+    char after_rule = start[strspn(start, "-=+|:,; \t")];
     size_t filled = 0;
     for (bool more = true; more;) {
         char cell[LONGEST_CELL + 1];

@@ -7,7 +7,7 @@ enum { MAX_COLUMNS = 256, LONGEST_CELL = 127 };
 
 typedef struct {
     size_t line;     /* The line on which the row starts, counted from 1. */
-    size_t count;    /* Empty cells at the end do not count. A blank row, or a rule such as "-----", has 0. */
+    size_t count;    /* Empty cells at the end do not count. A blank row, or one of dashes, has 0. */
     bool comment;    /* The row starts with '#' or "//", and the cells are those after that. */
     bool too_wide;   /* The row has more than MAX_COLUMNS cells. */
     bool open_quote; /* A quotation mark is never closed. */

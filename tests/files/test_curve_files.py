@@ -22,6 +22,12 @@ def size(x):
     return f"{x >> 20} MiB" if x >= 2**20 else f"{x >> 10} KiB" if x >= 2**10 else f"{x} B"
 
 
+def in_kib(after_header="", label=""):
+    """Sizes in KiB are wrong by a factor of 1024 if the header is lost."""
+    header = f"{label and 'device,'}Size (KiB),Latency{after_header}"
+    return table(lambda x, y: f"{label}{x / 1024},{y}", header)
+
+
 CLEAN = table()
 SAME = {
     "no header": table(header=""),
@@ -56,7 +62,13 @@ SAME = {
     "sizes with units": table(lambda x, y: f"{size(x)},{y} ns"),
     "sizes with units between spaces": table(lambda x, y: f"{size(x)} {y} ns", ""),
     "datasheet sizes": table(lambda x, y: f"{size(x).replace('iB', 'B').replace(' ', '')},{y}"),
-    "unit in the header": table(lambda x, y: f"{x / 1024},{y}", "Size (KiB),Latency"),
+    "unit in the header": in_kib(),
+    "full-width brackets": in_kib().replace(" (KiB)", "（KiB）"),
+    "dashes below the header": in_kib("\n-,-"),
+    "empty first y": in_kib("\n0.25,"),
+    "missing first y after a label": in_kib("\nH100,0.25,NaN", "H100,"),
+    "total after labels": in_kib(label="H100,") + "Total,131071.5,7698.5\n",
+    "every label is total": in_kib(label="total,"),
     "mixed time units": table(lambda x, y: f"{x},{y / 1000} us" if y > 1000 else f"{x},{y} ns"),
     "exponents": table(lambda x, y: f"{x:.9e},+{y:.6E}"),
     "more columns": table(lambda x, y: f'{x},{y},7,"a, ""b""\nc"', f"{HEADER},runs,note"),
@@ -102,6 +114,7 @@ def test_same_answer(infer, form):
         ("joined runs", "pooled"),
         ("missing values", "latency_ns): 3"),
         ("footer", "from line 20 on"),
+        ("total after labels", "from line 20 on"),
     ],
 )
 def test_what_was_skipped_or_chosen_is_said(infer, form, notice):
@@ -130,6 +143,7 @@ REFUSED = {
         table(lambda x, y: f"{x},{'oops' if x == 512 else y},7", ""),
         ":1: column 2 holds 'oops'",
     ),
+    "damaged first y after a label": (in_kib("\nH100,0.25,oops", "H100,"), ":2: column 3 (Latency) holds"),
     "empty first x": (table(lambda x, y: f"{'' if x == 512 else x},{y},7", ""), ":1: column 1 is empty"),
     "infinite": (CLEAN + "7,inf\n", ":20: column 2 (latency_ns) holds 'inf'"),
     "hexadecimal": (CLEAN + "0x10,3\n", ":20: column 1"),
