@@ -1,6 +1,7 @@
 #include "host/cli/command.h"
 
 #include "host/base/text.h"
+#include "host/report/quantity.h"
 #include "host/report/units.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static bool read_choice(Arena *arena, GivenOption *given, Error *error) {
 
 static bool read_number(Arena *arena, GivenOption *given, Error *error) {
     const Option *option = given->option;
-    if (parse_quantity(given->value, option->unit, &given->number) && given->number >= option->min &&
+    if (quantity_read(given->value, option->unit, &given->number, error) && given->number >= option->min &&
         given->number <= option->max && (!option->whole || given->number == floor(given->number)))
         return true;
     return set_error(error, "--%s takes a %s from %s to %s, not '%s'", option->name,

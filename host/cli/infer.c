@@ -80,7 +80,7 @@ static void infer_fetch(Answer *answer) {
     Fetch found = detect_fetch(answer->file.curve);
     add_known(answer->json, "fetch_bytes", found.stride);
     if (found.detection == DETECTED)
-        SAY(answer, "fetch size: %s", size_text(answer, found.stride));
+        SAY(answer, "fetch granularity: %s", size_text(answer, found.stride));
     conclude(answer, found.detection, found.reason);
 }
 

@@ -1,7 +1,6 @@
 #include "host/report/units.h"
 
 #include "host/base/text.h"
-#include "host/report/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,9 +43,4 @@ const char *format_quantity(Arena *arena, double value, const char *unit) {
     double shown = value / scale.divisor;
     const char *gap = *scale.name && !text_equal(unit, "ratio") ? " " : "";
     return arena_format(arena, fabs(shown) >= 100 ? "%.0f%s%s" : "%.3g%s%s", shown, gap, scale.name);
-}
-
-bool parse_quantity(const char *text, const char *unit, double *value) {
-    Error ignored;
-    return quantity_read(text, unit, value, &ignored);
 }

@@ -1,4 +1,4 @@
-/* Quantities as people read and write them.
+/* Quantities as people read them.
  *
  * Reports hold base units: "B", "B/s", "FLOP/s", "op/s" (or any other "/s"), "ns", "cycles", "ratio", or a
  * plural noun for a count, such as "lanes". An axis of cases has the unit "". */
@@ -19,6 +19,3 @@ Scale scale_for(double value, const char *unit);
 
 /* Formats a value with three digits, for a sentence: "32 KiB", "2.81 TB/s", "1.98x" or "unknown". */
 const char *format_quantity(Arena *arena, double value, const char *unit);
-
-/* Reads a value as quantity_read does, for a caller that words its own error message. */
-bool parse_quantity(const char *text, const char *unit, double *value);

@@ -1,7 +1,7 @@
 /* Reads the sweeps of probes' parameters, and the overrides that --set gives. */
 #include "host/run/settings.h"
 
-#include "host/report/units.h"
+#include "host/report/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static char *split(char *text, const char *separator) {
 
 static bool parse_whole(Arena *arena, const Parameter *parameter, const char *text, double *value,
                         Error *error) {
-    return (parse_quantity(text_cleaned(arena, text), parameter->unit ? parameter->unit : "", value) &&
+    return (quantity_read(text_cleaned(arena, text), parameter->unit ? parameter->unit : "", value, error) &&
             *value == floor(*value)) ||
            set_error(error, "'%s' is not a whole number", text);
 }

@@ -41,7 +41,7 @@ enum {
 
 typedef struct Worker Worker;
 /* Does a worker's share. Returns the work done, or 0 if the result was wrong. */
-typedef double (*Job)(const Worker *worker);
+typedef double (*Workload)(const Worker *worker);
 
 struct Worker {
     pthread_t thread;
@@ -55,7 +55,7 @@ struct Worker {
 static Worker workers[CPU_SETSIZE];
 static size_t worker_count;
 static pthread_barrier_t together;
-static Job current_job;
+static Workload current_workload;
 static volatile float one = 1; /* The compiler must not know this value. */
 
 static double now(void) {
@@ -152,14 +152,14 @@ static void *work(void *argument) {
     pthread_setaffinity_np(pthread_self(), sizeof core, &core);
     pthread_barrier_wait(&together);
     worker->start = now();
-    worker->work = current_job(worker);
+    worker->work = current_workload(worker);
     worker->end = now();
     return NULL;
 }
 
 /* A run is timed from the first thread's start to the last one's end. */
-static double rate_of(Job job) {
-    current_job = job;
+static double rate_of(Workload workload) {
+    current_workload = workload;
     for (size_t i = 0; i < worker_count; i++)
         if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
             fail("cannot start a thread");
@@ -180,11 +180,11 @@ static int compare_rates(const void *a, const void *b) {
 }
 
 /* `forms` ends with NULL. */
-static double peak_of(const Job *forms) {
-    Job best = forms[0];
+static double peak_of(const Workload *forms) {
+    Workload best = forms[0];
     double best_rate = 0, rates[RUNS];
     for (int run = 0; run < SEARCH_RUNS; run++)
-        for (const Job *form = forms; *form; form++) {
+        for (const Workload *form = forms; *form; form++) {
             double rate = rate_of(*form);
             if (rate > best_rate) {
                 best = *form;
@@ -221,9 +221,9 @@ static void share_out(void) {
 int main(void) {
     share_out();
     rate_of(fill);
-    double fp32 = peak_of((Job[]){multiply_add, NULL});
-    double read = peak_of((Job[]){read_1, read_2, read_4, read_8, NULL});
-    double copied = peak_of((Job[]){copy, NULL});
+    double fp32 = peak_of((Workload[]){multiply_add, NULL});
+    double read = peak_of((Workload[]){read_1, read_2, read_4, read_8, NULL});
+    double copied = peak_of((Workload[]){copy, NULL});
     printf("{\"threads\": %zu, \"fp32\": %.0f, \"read\": %.0f, \"memcpy\": %.0f}\n", worker_count, fp32, read,
            copied);
     return 0;

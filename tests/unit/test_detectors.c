@@ -20,24 +20,24 @@ typedef struct {
     bool with_intervals;
     CurvePoint points[MAX_POINTS];
     size_t count;
-} Sweep;
+} PlantedCurve;
 
-static Sweep sweep_for(int measurement, double noise) {
-    return (Sweep){.random = {(uint64_t)measurement + 1}, .noise = noise};
+static PlantedCurve sweep_for(int trial, double noise) {
+    return (PlantedCurve){.random = {(uint64_t)trial + 1}, .noise = noise};
 }
 
-static double uniform(Sweep *sweep, double low, double high) {
+static double uniform(PlantedCurve *sweep, double low, double high) {
     return low + (high - low) * random_fraction(&sweep->random);
 }
 
-static double normal(Sweep *sweep) {
+static double normal(PlantedCurve *sweep) {
     double sum = 0;
     for (int i = 0; i < 12; i++)
         sum += uniform(sweep, -0.5, 0.5);
     return sum;
 }
 
-static void measure(Sweep *sweep, double x, double y) {
+static void measure(PlantedCurve *sweep, double x, double y) {
     y *= exp(sweep->noise * normal(sweep));
     if (uniform(sweep, 0, 1) < sweep->outlier_share)
         y *= uniform(sweep, 1.5, 4);
@@ -46,7 +46,7 @@ static void measure(Sweep *sweep, double x, double y) {
     sweep->points[sweep->count++] = (CurvePoint){x, y, y - margin, y + margin};
 }
 
-static Curve curve_of(Sweep *sweep) {
+static Curve curve_of(PlantedCurve *sweep) {
     return (Curve){sweep->points, sweep->count};
 }
 
@@ -59,7 +59,7 @@ typedef struct {
     double capacity[4], latency[5], sharpness;
 } Caches;
 
-static Caches random_caches(Sweep *sweep) {
+static Caches random_caches(PlantedCurve *sweep) {
     Caches caches = {.count = (size_t)uniform(sweep, 1, 5), .sharpness = uniform(sweep, 6, 40)};
     double capacity = uniform(sweep, 0.5, 2) * KIB;
     caches.latency[0] = uniform(sweep, 1, 100);
@@ -70,7 +70,7 @@ static Caches random_caches(Sweep *sweep) {
     return caches;
 }
 
-static void sweep_caches(Sweep *sweep, Caches caches, int per_octave, double largest) {
+static void sweep_caches(PlantedCurve *sweep, Caches caches, int per_octave, double largest) {
     for (int i = 0; KIB * exp2((double)i / per_octave) <= largest; i++) {
         double size = KIB * exp2((double)i / per_octave);
         double latency = caches.latency[0];
@@ -82,7 +82,7 @@ static void sweep_caches(Sweep *sweep, Caches caches, int per_octave, double lar
 }
 
 START_TEST(staircases_are_recovered) {
-    Sweep sweep = sweep_for(_i, 0.01 * (_i % 5));
+    PlantedCurve sweep = sweep_for(_i, 0.01 * (_i % 5));
     sweep.outlier_share = _i % 2 ? 0.03 : 0;
     Caches caches = random_caches(&sweep);
     sweep_caches(&sweep, caches, 4 << (_i % 3), caches.capacity[caches.count - 1] * 16);
@@ -102,9 +102,9 @@ START_TEST(staircases_are_recovered) {
 END_TEST
 
 START_TEST(flat_noise_yields_nothing) {
-    Sweep sweep = sweep_for(_i, 0.02 * (_i % 16));
-    Sweep linear = sweep;
-    Sweep banks = sweep;
+    PlantedCurve sweep = sweep_for(_i, 0.02 * (_i % 16));
+    PlantedCurve linear = sweep;
+    PlantedCurve banks = sweep;
     sweep.outlier_share = banks.outlier_share = _i % 2 ? 0.05 : 0;
     sweep_caches(&sweep, (Caches){.latency = {50}}, 2 << (_i % 3), KIB * KIB * KIB);
     for (int x = 4; x <= 256; x += 4)
@@ -122,7 +122,7 @@ END_TEST
 
 /* Past the TLB's reach, a growing share of hops pays for a miss. */
 START_TEST(tlb_creep_is_not_a_level) {
-    Sweep sweep = sweep_for(_i, 0.01 * (_i % 4));
+    PlantedCurve sweep = sweep_for(_i, 0.01 * (_i % 4));
     double reach = uniform(&sweep, 256, 1024) * KIB;
     for (int i = 0; i <= 64; i++) {
         double size = KIB * exp2(i / 4.0);
@@ -135,14 +135,14 @@ START_TEST(tlb_creep_is_not_a_level) {
 END_TEST
 
 START_TEST(small_sharp_steps_are_found_in_noise) {
-    Sweep sweep = sweep_for(_i, 0.02);
+    PlantedCurve sweep = sweep_for(_i, 0.02);
     sweep_caches(&sweep, (Caches){2, {24 * KIB, 768 * KIB}, {100, 130, 170}, 100}, 8, 16384 * KIB);
     ck_assert_uint_eq(detect_levels(curve_of(&sweep)).count, 3);
 }
 END_TEST
 
 START_TEST(one_point_an_octave_is_enough_for_sharp_steps) {
-    Sweep sweep = sweep_for(0, 0);
+    PlantedCurve sweep = sweep_for(0, 0);
     sweep_caches(&sweep, (Caches){2, {6 * KIB, 96 * KIB}, {20, 150, 400}, 100}, 1, 512 * KIB);
     Levels found = detect_levels(curve_of(&sweep));
     ck_assert(found.count == 3 && found.levels[0].capacity == 4 * KIB &&
@@ -152,14 +152,14 @@ END_TEST
 
 /* The far half of a partitioned cache makes a shelf, and the step after it may be the taller. */
 START_TEST(a_shelf_leaves_the_capacity_at_the_first_step) {
-    Sweep sweep = sweep_for(0, 0);
+    PlantedCurve sweep = sweep_for(0, 0);
     sweep_caches(&sweep, (Caches){2, {200 * KIB, 420 * KIB}, {260, 460, 600 + 100 * _i}, 30}, 8, 8192 * KIB);
     ck_assert(within(detect_levels(curve_of(&sweep)).levels[0].capacity, 200 * KIB, 1.1));
 }
 END_TEST
 
 START_TEST(a_sweep_that_ends_on_a_rise_has_not_reached_memory) {
-    Sweep sweep = sweep_for(0, 0);
+    PlantedCurve sweep = sweep_for(0, 0);
     Caches caches = {2, {16 * KIB, 1024 * KIB}, {30, 200, 600}, 8};
     sweep_caches(&sweep, caches, 4, 1100 * KIB);
     Levels found = detect_levels(curve_of(&sweep));
@@ -172,7 +172,7 @@ START_TEST(a_sweep_that_ends_on_a_rise_has_not_reached_memory) {
 END_TEST
 
 START_TEST(a_steady_climb_has_no_levels) {
-    Sweep sweep = sweep_for(_i, 0.01 * (_i % 6));
+    PlantedCurve sweep = sweep_for(_i, 0.01 * (_i % 6));
     double power = uniform(&sweep, 0.1, 1);
     for (int i = 0; i <= 64; i++)
         measure(&sweep, KIB * exp2(i / 4.0), exp2(power * i / 4));
@@ -183,7 +183,7 @@ START_TEST(a_steady_climb_has_no_levels) {
 END_TEST
 
 START_TEST(fetch_sizes_are_recovered) {
-    Sweep sweep = sweep_for(_i, 0.01 * (_i % 4));
+    PlantedCurve sweep = sweep_for(_i, 0.01 * (_i % 4));
     bool dense = _i % 5 < 2;
     double size = 16 << (int)uniform(&sweep, 0, 4);
     double fixed = uniform(&sweep, 0, 0.4) * size;
@@ -203,7 +203,7 @@ END_TEST
 
 /* With much noise the answer may be withheld, but it may not be wrong. */
 START_TEST(a_noisy_fetch_size_is_never_wrong) {
-    Sweep sweep = sweep_for(_i, 0.05 + 0.02 * (_i % 10));
+    PlantedCurve sweep = sweep_for(_i, 0.05 + 0.02 * (_i % 10));
     sweep.with_intervals = true;
     for (int stride = 4; stride <= 512; stride *= 2)
         measure(&sweep, stride, 10 + fmin(stride, 64));
@@ -213,7 +213,7 @@ START_TEST(a_noisy_fetch_size_is_never_wrong) {
 END_TEST
 
 START_TEST(a_fetch_size_need_not_be_a_power_of_two) {
-    Sweep sweep = sweep_for(0, 0);
+    PlantedCurve sweep = sweep_for(0, 0);
     double size = 24 + 8 * _i;
     for (int stride = 4; stride <= 256; stride += 4)
         measure(&sweep, stride, 30 + 3 * fmin(stride, size));
@@ -231,14 +231,14 @@ static double conflict_degree(int lanes, int banks, int stride) {
     return max;
 }
 
-static void sweep_banks(Sweep *sweep, int lanes, int banks, double widest) {
+static void sweep_banks(PlantedCurve *sweep, int lanes, int banks, double widest) {
     double fixed = uniform(sweep, 0, 1.5);
     for (size_t i = 0; i < sizeof BANK_STRIDES / sizeof BANK_STRIDES[0] && BANK_STRIDES[i] <= widest; i++)
         measure(sweep, BANK_STRIDES[i], fixed + conflict_degree(lanes, banks, (int)BANK_STRIDES[i]));
 }
 
 START_TEST(bank_counts_are_recovered_for_any_lane_count) {
-    Sweep sweep = sweep_for(_i, 0.01 * (_i % 5));
+    PlantedCurve sweep = sweep_for(_i, 0.01 * (_i % 5));
     int lanes = 16 << (_i % 3);
     int banks = 8 << (_i % 4);
     sweep_banks(&sweep, lanes, banks, 128);
@@ -252,9 +252,9 @@ START_TEST(bank_counts_are_recovered_for_any_lane_count) {
 END_TEST
 
 START_TEST(other_peaks_are_not_banks) {
-    Sweep aliasing = sweep_for(_i, 0.02);
-    Sweep misses = aliasing;
-    Sweep uneven = aliasing;
+    PlantedCurve aliasing = sweep_for(_i, 0.02);
+    PlantedCurve misses = aliasing;
+    PlantedCurve uneven = aliasing;
     double onset = 8 << (_i % 4);
     for (size_t i = 0; i < sizeof BANK_STRIDES / sizeof BANK_STRIDES[0]; i++) {
         measure(&aliasing, BANK_STRIDES[i], fmod(BANK_STRIDES[i], onset) == 0 ? 2 + _i % 7 : 1);
@@ -268,7 +268,7 @@ START_TEST(other_peaks_are_not_banks) {
 END_TEST
 
 START_TEST(saturation_is_found_only_once_it_is_reached) {
-    Sweep sweep = sweep_for(_i, 0.005 * (_i % 5));
+    PlantedCurve sweep = sweep_for(_i, 0.005 * (_i % 5));
     bool linear = _i % 2;
     double knee = uniform(&sweep, 12, 30);
     for (int x = 1; x <= (linear ? 64 : 256); x += linear ? 1 : x)
