@@ -45,20 +45,21 @@ add_custom_target(version BYPRODUCTS version.c VERBATIM
 # A layer may use only the layers that it names, and theirs. docs/architecture.md says what each one is for.
 include(scripts/cmake/Layers.cmake)
 add_layer(base host/base SOURCES embedded.c version.c LIBRARIES settings m)
-add_layer(os host/os USES base LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+add_layer(os host/os USES base LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+")
 add_layer(report host/report USES os LIBRARIES ${CJSON_LIBRARY})
 add_layer(stats host/stats USES report)
 add_layer(probe host/probe USES stats)
 add_layer(analysis host/analysis USES probe)
-add_layer(device host/device USES probe LIBRARIES OpenCL::OpenCL)
+add_layer(device host/device USES probe LIBRARIES OpenCL::OpenCL HEADERS "CL/[a-z_]+")
 add_layer(run host/run USES analysis device)
-add_layer(render host/render USES analysis)
+add_layer(render host/render USES analysis HEADERS fnmatch)
 add_layer(bench bench USES probe)
-add_layer(cli host/cli USES bench run render)
+add_layer(cli host/cli USES bench run render HEADERS strings)
 add_dependencies(layer_base version)
 
 add_executable(warpgauge host/cli/main.c)
 target_link_libraries(warpgauge PRIVATE layer_cli)
+add_dependencies(warpgauge layer_checks)
 
 include(scripts/cmake/Package.cmake)
 
