@@ -37,8 +37,7 @@ void text_print_line(FILE *out, const char *text);
 
 uint64_t text_hash(const char *text);
 
-/* Finds the valid word nearest to a mistyped one: set `typed`, offer every candidate, then ask for the hint.
- */
+/* Finds the valid word nearest to a mistyped one: set `typed`, offer each candidate, then get the hint. */
 typedef struct {
     const char *typed, *best;
     size_t distance;

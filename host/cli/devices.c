@@ -45,8 +45,7 @@ static void print_text(Arena *arena, const Inventory *inventory, const ListedDev
     }
 }
 
-/* A listed device may still lack its compiler. Each device that cannot run a kernel is added to the troubles.
- */
+/* A listed device may still lack its compiler. Each one that cannot run a kernel is added to the troubles. */
 static bool any_device_works(Arena *arena, Inventory *inventory, double deadline_seconds) {
     Settings settings = {.effort = EFFORT_TINY,
                          .timer = TIMER_AUTO,

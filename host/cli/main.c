@@ -16,18 +16,17 @@ static bool asks_for_help(const char *word) {
 
 static const Command *find_command(Arena *arena, const char *name) {
     Suggestion suggestion = {.typed = name};
-    for (const Command *const *command = commands; *command; command++) {
-        if (text_equal((*command)->name, name))
+    for (const Command *const *command = commands; *command; command++)
+        if (suggestion_offer(&suggestion, (*command)->name))
             return *command;
-        suggestion_offer(&suggestion, (*command)->name);
-    }
     notify("unknown command '%s'%s\nSee 'warpgauge --help'.", name, suggestion_hint(arena, &suggestion));
     return NULL;
 }
 
-static ExitStatus serve_as_worker(Arena *arena, const char *channel_name) {
-    Error error;
-    worker_main(arena, channel_name, all_probes, &opencl_driver, &error);
+static ExitStatus serve_as_worker(Arena *arena, int count, char **words) {
+    Error error = {"it takes a channel and a job"};
+    if (count == 2)
+        worker_main(arena, all_probes, words[0], words[1], &error);
     return complain(EXIT_USAGE, CHILD_OPTION " is for warpgauge's own use, and got no valid job: %s",
                     error.message);
 }
@@ -38,7 +37,7 @@ static ExitStatus dispatch(Arena *arena, int count, char **words) {
         return EXIT_USAGE;
     }
     if (text_equal(words[0], CHILD_OPTION))
-        return serve_as_worker(arena, count == 2 ? words[1] : "");
+        return serve_as_worker(arena, count - 1, words + 1);
     if (text_equal(words[0], "--version")) {
         printf("warpgauge %s (commit %s)\n", warpgauge_version, warpgauge_commit);
         return EXIT_DONE;

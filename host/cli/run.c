@@ -47,35 +47,28 @@ static const Option options[] = {
     {0},
 };
 
-static int earlier_timer(const Report *earlier) {
-    int timer = earlier && earlier->run.timer_asked ? name_index(timer_names, earlier->run.timer_asked) : -1;
-    return timer < 0 ? TIMER_AUTO : timer;
-}
-
-static double earlier_samples(const Report *earlier) {
-    return earlier && earlier->run.samples >= 1 && earlier->run.samples <= MAX_SAMPLES ? earlier->run.samples
-                                                                                       : 0;
-}
-
+/* A resumed report supplies the defaults, as far as its values are valid. */
 static bool read_settings(const Arguments *arguments, const Report *earlier, Settings *settings,
                           Error *error) {
-    bool earlier_seed = earlier && earlier->run.seed >= 0 && earlier->run.seed <= UINT32_MAX;
+    Run base = earlier ? earlier->run
+                       : (Run){.effort = EFFORT_STANDARD, .seed = DEFAULT_SEED, .max_memory_bytes = NAN};
+    int timer = base.timer_asked ? name_index(timer_names, base.timer_asked) : -1;
+    double seed = base.seed >= 0 && base.seed <= UINT32_MAX ? base.seed : DEFAULT_SEED;
+    double samples = base.samples >= 1 && base.samples <= MAX_SAMPLES ? base.samples : 0;
     *settings = (Settings){
         .suite = all_probes,
-        .effort = (Effort)argument_choice(arguments, "effort",
-                                          earlier ? (int)earlier->run.effort : EFFORT_STANDARD),
-        .timer = (Timer)argument_choice(arguments, "timer", earlier_timer(earlier)),
-        .seed = (uint32_t)argument_number(arguments, "seed", earlier_seed ? earlier->run.seed : DEFAULT_SEED),
-        .samples = (size_t)argument_number(arguments, "samples", earlier_samples(earlier)),
-        .max_memory_bytes =
-            argument_number(arguments, "max-memory", earlier ? earlier->run.max_memory_bytes : NAN),
+        .effort = (Effort)argument_choice(arguments, "effort", (int)base.effort),
+        .timer = (Timer)argument_choice(arguments, "timer", timer < 0 ? TIMER_AUTO : timer),
+        .seed = (uint32_t)argument_number(arguments, "seed", seed),
+        .samples = (size_t)argument_number(arguments, "samples", samples),
+        .max_memory_bytes = argument_number(arguments, "max-memory", base.max_memory_bytes),
         .deadline_seconds = argument_number(arguments, "deadline", NAN),
     };
-    if (earlier && (settings->effort != earlier->run.effort || settings->seed != earlier->run.seed))
+    if (earlier && (settings->effort != base.effort || settings->seed != base.seed))
         return set_error(
             error, "the report was begun with --effort %s --seed %.0f, and --resume cannot change those",
-            effort_names[earlier->run.effort], earlier->run.seed);
-    if (earlier && !settings_restore(arguments->arena, settings, earlier->run.overrides, error))
+            effort_names[base.effort], base.seed);
+    if (!settings_restore(arguments->arena, settings, base.overrides, error))
         return set_error(error, "the report was begun with %s", error->message);
     Words assignments = argument_all(arguments, "set");
     FOR_EACH (const char, assignment, assignments)
@@ -94,22 +87,17 @@ static bool is_named(const Arguments *arguments, const Probe *probe) {
     return false;
 }
 
-static bool any_probe_worked(const Report *report) {
-    FOR_EACH (ProbeRecord, record, report->probes)
-        if (record->status == PROBE_OK)
-            return true;
-    return false;
-}
-
 static ExitStatus status_of(const Report *report, HealthCheck health) {
+    bool any_worked = false, any_failed = false;
+    FOR_EACH (ProbeRecord, record, report->probes) {
+        any_worked |= record->status == PROBE_OK;
+        any_failed |= probe_failed(record);
+    }
     if (interrupted() && !report->run.complete)
         return EXIT_INTERRUPTED;
-    if (health.error && !health.ran && !any_probe_worked(report))
+    if (health.error && !health.ran && !any_worked)
         return EXIT_NO_DEVICE;
-    FOR_EACH (ProbeRecord, record, report->probes)
-        if (probe_failed(record))
-            return EXIT_PROBE_FAILED;
-    return EXIT_DONE;
+    return any_failed ? EXIT_PROBE_FAILED : EXIT_DONE;
 }
 
 /* One device's run, checked as far as it can be before anything is measured. */

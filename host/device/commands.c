@@ -50,8 +50,8 @@ static bool set_arguments(const Dispatch *dispatch, Error *error) {
 
 static bool enqueue_kernel(cl_command_queue queue, const Dispatch *dispatch, const cl_event *after,
                            cl_event *event, Error *error) {
-    size_t items = dispatch->groups * dispatch->group_size;
-    return succeeded(clEnqueueNDRangeKernel(queue, dispatch->kernel->handle, 1, NULL, &items,
+    size_t work_items = dispatch->groups * dispatch->group_size;
+    return succeeded(clEnqueueNDRangeKernel(queue, dispatch->kernel->handle, 1, NULL, &work_items,
                                             &dispatch->group_size, after != NULL, after, event),
                      "clEnqueueNDRangeKernel", error);
 }
@@ -163,8 +163,7 @@ static bool enqueue_all(const Batch *batch, Error *error) {
 }
 
 /* Waits for each queue's last event, because one driver's clFinish does not wait for what has been flushed.
- * It waits after a failure too, so that no command outlives the memory that it uses. Returns the first error.
- */
+ * It waits after a failure too, so that no command outlives its memory. Returns the first error. */
 static cl_int finish_queues(const Batch *batch, bool background) {
     cl_int first_error = CL_SUCCESS;
     for (size_t i = 0; i < MAX_QUEUES; i++) {

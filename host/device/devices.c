@@ -18,31 +18,27 @@ static cl_uint get_devices(cl_platform_id platform, cl_device_id *devices) {
     return count < MAX_DEVICES ? count : MAX_DEVICES;
 }
 
-void list_devices(const DeviceSink *sink) {
-    Arena *arena = arena_new();
+void list_devices(Arena *arena, void (*found)(Arena *arena, DeviceAddress address, const Device *device),
+                  void (*trouble)(const char *sentence)) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = get_platforms(platforms);
     if (platform_count == 0)
-        sink->trouble(sink->context, "the ICD loader found no OpenCL platform");
+        trouble("the ICD loader found no OpenCL platform");
     for (cl_uint p = 0; p < platform_count; p++) {
         cl_device_id devices[MAX_DEVICES];
         cl_uint device_count = get_devices(platforms[p], devices);
-        if (device_count == 0) {
-            char name[256] = "";
-            clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-            sink->trouble(
-                sink->context,
+        const char *name = platform_name(arena, platforms[p]);
+        if (device_count == 0)
+            trouble(
                 arena_format(arena,
                              "platform '%s' has no device; if you have its hardware, check that the kernel "
                              "driver is loaded and that you may open its files in /dev",
-                             name));
-        }
+                             name ? name : ""));
         for (cl_uint d = 0; d < device_count; d++) {
             Device device = describe_device(arena, platforms[p], devices[d]);
-            sink->device(sink->context, (DeviceAddress){p, d}, &device);
+            found(arena, (DeviceAddress){p, d}, &device);
         }
     }
-    arena_free(arena);
 }
 
 bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error) {
@@ -62,15 +58,10 @@ static cl_device_type type_of(cl_device_id device) {
     return type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
 }
 
-bool find_peer(cl_device_id device, cl_platform_id *platform, cl_device_id *peer) {
-    if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)platform, NULL) !=
-        CL_SUCCESS)
-        return false;
+cl_device_id find_peer(cl_platform_id platform, cl_device_id device) {
     cl_device_id devices[MAX_DEVICES];
-    for (cl_uint i = 0, count = get_devices(*platform, devices); i < count; i++)
-        if (devices[i] != device && type_of(devices[i]) == type_of(device)) {
-            *peer = devices[i];
-            return true;
-        }
-    return false;
+    for (cl_uint i = 0, count = get_devices(platform, devices); i < count; i++)
+        if (devices[i] != device && type_of(devices[i]) == type_of(device))
+            return devices[i];
+    return NULL;
 }

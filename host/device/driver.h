@@ -13,12 +13,9 @@ typedef struct {
     unsigned platform, device;
 } DeviceAddress;
 
-/* Receives each device as it is found, and a sentence for each thing that is wrong with the set-up. */
-typedef struct {
-    void (*device)(void *context, DeviceAddress address, const Device *device);
-    void (*trouble)(void *context, const char *message);
-    void *context;
-} DeviceSink;
+/* Passes on each OpenCL device as it is found, and a sentence for each problem with the set-up. */
+void list_devices(Arena *arena, void (*found)(Arena *arena, DeviceAddress address, const Device *device),
+                  void (*trouble)(const char *sentence));
 
 typedef struct {
     double host_ns;
@@ -59,7 +56,6 @@ struct Operation {
 typedef enum { QUEUES_PLAIN, QUEUES_PROFILED, QUEUES_PAIRED, QUEUE_SET_COUNT } QueueSet;
 
 typedef struct {
-    void (*list)(const DeviceSink *sink);
     Session *(*open)(DeviceAddress address, Error *error);
     void (*close)(Session *session);
 

@@ -1,4 +1,4 @@
-/* Allocates each MemoryKind, and makes the queues that reach it. */
+/* Allocates each MemoryKind. */
 #include "host/device/opencl.h"
 
 #include <stdlib.h>
@@ -6,34 +6,6 @@
 
 /* Drivers copy up to twelve times slower from memory that is not aligned. */
 enum { PAGE_BYTES = 4096 };
-
-static bool open_pair(Session *session, Error *error) {
-    if (session->pair_context)
-        return true;
-    cl_platform_id platform = NULL;
-    if (!find_peer(session->device, &platform, &session->peer))
-        return set_error(error, "the platform has no second device of this kind");
-    cl_int status = CL_SUCCESS;
-    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
-    cl_device_id devices[] = {session->device, session->peer};
-    session->pair_context = clCreateContext(properties, COUNT_OF(devices), devices, NULL, NULL, &status);
-    return succeeded(status, "clCreateContext for two devices", error);
-}
-
-cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error) {
-    if (index == 0 && set == QUEUES_PROFILED)
-        return session->queue;
-    cl_command_queue *queue = &session->more_queues[set][index];
-    cl_int status = CL_SUCCESS;
-    if (!*queue && set == QUEUES_PAIRED)
-        *queue =
-            clCreateCommandQueue(session->pair_context, index ? session->peer : session->device, 0, &status);
-    else if (!*queue)
-        *queue = clCreateCommandQueue(
-            session->context, session->device,
-            set == QUEUES_PROFILED && session->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
-    return succeeded(status, "clCreateCommandQueue", error) ? *queue : NULL;
-}
 
 /* NVIDIA's driver moves an ordinary host-allocated buffer to the device before a kernel reads it. Only its
  * own call makes one that stays in host memory. This returns NULL if that call is missing or fails. */
@@ -53,7 +25,7 @@ static cl_mem create_in_host_memory(Session *session, size_t bytes) {
 
 static bool create_buffer(Session *session, MemoryKind kind, size_t bytes, Memory *memory, Error *error) {
     bool paired = kind == PAIR_NEAR || kind == PAIR_FAR;
-    if (paired && !open_pair(session, error))
+    if (paired && !open_pair_context(session, error))
         return false;
     memory->handle = kind == HOST_VISIBLE ? create_in_host_memory(session, bytes) : NULL;
     if (memory->handle)
@@ -110,13 +82,4 @@ void release_memory(Session *session, Memory *memory) {
         clReleaseMemObject(memory->handle);
     }
     *memory = (Memory){0};
-}
-
-void release_more_queues(Session *session) {
-    for (size_t set = 0; set < QUEUE_SET_COUNT; set++)
-        for (size_t i = 0; i < MAX_QUEUES; i++)
-            if (session->more_queues[set][i])
-                clReleaseCommandQueue(session->more_queues[set][i]);
-    if (session->pair_context)
-        clReleaseContext(session->pair_context);
 }

@@ -29,34 +29,38 @@ struct Kernel {
 
 struct Session {
     Arena *arena;
-    cl_device_id device;
-    cl_context context;
-    cl_command_queue queue;
+    cl_platform_id platform;
+    cl_device_id device, peer; /* `peer` and `pair_context` are set when first needed. */
+    cl_context context, pair_context;
+    cl_command_queue queues[QUEUE_SET_COUNT][MAX_QUEUES]; /* Each is made when it is first needed. */
+    cl_command_queue queue;                               /* The first of QUEUES_PROFILED. */
     bool profiling;
-    /* These three are made when they are first needed. */
-    cl_command_queue more_queues[QUEUE_SET_COUNT][MAX_QUEUES];
-    cl_device_id peer;
-    cl_context pair_context;
     LIST_OF(Memory) memories;
     LIST_OF(Program) programs;
     LIST_OF(Kernel) kernels;
 };
 
 /* errors.c */
-/* Returns true for CL_SUCCESS, and otherwise sets an error of this kind that names the call and the status.
- */
+/* Returns true for CL_SUCCESS, or else sets an error of this kind that names the call and the status. */
 bool succeeded_as(ErrorKind kind, cl_int status, const char *call, Error *error);
 #define succeeded(status, call, error) succeeded_as(ERROR_DRIVER, status, call, error)
 
 /* devices.c */
-void list_devices(const DeviceSink *sink);
 bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error);
-/* Finds another device of the same type on the same platform. */
-bool find_peer(cl_device_id device, cl_platform_id *platform, cl_device_id *peer);
+/* Returns another device of the same type on the platform, or NULL. */
+cl_device_id find_peer(cl_platform_id platform, cl_device_id device);
+
+/* queues.c */
+/* Opens the context of the device and its first queue, or the context that it shares with its peer. */
+bool open_context(Session *session, Error *error);
+bool open_pair_context(Session *session, Error *error);
+cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error);
+void close_contexts(Session *session);
 
 /* queries.c */
 /* Returns NAN if the query fails or answers 0. */
 double query_number(cl_device_id device, cl_device_info query);
+const char *platform_name(Arena *arena, cl_platform_id platform); /* NULL if it has none. */
 bool has_extension(const Session *session, const char *extension);
 Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id);
 
@@ -81,7 +85,5 @@ bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t 
 Memory *adopt_memory(Session *session, cl_mem handle);
 Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error);
 void release_memory(Session *session, Memory *memory);
-cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error);
-void release_more_queues(Session *session);
 /* Returns whether clEnqueueMapBuffer's two results mean success. */
 bool mapped(const void *host, cl_int status, Error *error);

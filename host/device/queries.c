@@ -1,5 +1,4 @@
-/* What the driver says about a device. A query that fails, or answers 0, leaves only its own value unknown.
- */
+/* What the driver says about a device. A query that fails or answers 0 leaves only its own value unknown. */
 #include "host/device/opencl.h"
 
 #include "host/base/text.h"
@@ -65,14 +64,14 @@ bool has_extension(const Session *session, const char *extension) {
     return text_mentions(query_text(session->arena, session->device, CL_DEVICE_EXTENSIONS), extension);
 }
 
-static const char *platform_name(Arena *arena, cl_platform_id platform) {
+const char *platform_name(Arena *arena, cl_platform_id platform) {
     char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1, 1);
     return nonempty(arena, clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_ANSWER_BYTES, answer, NULL),
                     answer);
 }
 
 /* Some drivers allow more work-items in one dimension than in a work-group, and some fewer. */
-static double largest_group(cl_device_id device) {
+static double largest_work_group(cl_device_id device) {
     size_t per_dimension[16] = {0};
     clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof per_dimension, per_dimension, NULL);
     double whole = query_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
@@ -111,7 +110,7 @@ static const char *family_of(const Device *device) {
     return number >= 0x1000 ? "rdna" : instinct ? "cdna" : "gcn";
 }
 
-/* Intel's drivers let a kernel choose its warp width from a list. */
+/* Intel's drivers let a kernel choose its sub-group size from a list. */
 static void report_sub_group_sizes(Arena *arena, cl_device_id id, Facts *reported) {
     size_t sizes[16] = {0};
     clGetDeviceInfo(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
@@ -143,7 +142,7 @@ Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id) {
     device.max_buffer_bytes = query_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device.local_bytes = query_number(id, CL_DEVICE_LOCAL_MEM_SIZE);
     device.constant_bytes = query_number(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    device.max_group_size = largest_group(id);
+    device.max_group_size = largest_work_group(id);
     device.images = query_number(id, CL_DEVICE_IMAGE_SUPPORT) > 0;
     device.unified_memory = query_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) > 0;
     device.fp64 = text_mentions(extensions, "cl_khr_fp64");

@@ -24,8 +24,7 @@ static const unsigned char *find(Bytes bytes, const char *text) {
     return NULL;
 }
 
-/* Returns what follows `opening`, up to the next `closing` or the end. It is empty if there is no `opening`.
- */
+/* Returns what follows `opening`, up to the next `closing` or the end; nothing if there is no `opening`. */
 static Bytes section(Bytes bytes, const char *opening, const char *closing) {
     const unsigned char *start = find(bytes, opening);
     bytes.start = start ? start + strlen(opening) : bytes.end;

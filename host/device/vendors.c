@@ -9,8 +9,6 @@
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 
-enum { MAX_ENTRY_BYTES = 1 << 20 };
-
 static const char *setting(const char *name, const char *otherwise) {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
@@ -30,15 +28,11 @@ static bool folder_is_selected(void) {
     return file_is_folder(selection()) || text_equal(selection(), standard_folder());
 }
 
+/* Only the line feed is removed, because the loader takes other white space for part of the name. */
 static Vendor *read_entry(Arena *arena, const char *path) {
-    size_t size = 0;
-    Error error;
-    char *text = file_read(path, MAX_ENTRY_BYTES, &size, &error);
-    /* Only the line feed is removed, because the loader takes a carriage return or a space for part of the
-     * name. */
-    Vendor vendor = {path, text ? arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text) : ""};
-    free(text);
-    return arena_copy(arena, &vendor, 1, sizeof vendor);
+    char *library = file_read_small(arena, path);
+    library[strcspn(library, "\n")] = '\0';
+    return arena_copy(arena, &(Vendor){path, library}, 1, sizeof(Vendor));
 }
 
 Vendors find_vendors(Arena *arena) {

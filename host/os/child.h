@@ -1,6 +1,5 @@
-/* A child is this program started again, as `PROGRAM --worker CHANNEL`. It gets one line of text, its job,
- * and answers with messages on a channel of its own. Its standard output, where drivers print, goes to
- * standard error. */
+/* A child is this program started again, as `PROGRAM --worker CHANNEL JOB`. It answers with messages on the
+ * channel. Its standard output, where drivers print, goes to standard error. */
 #pragma once
 
 #include "host/base/error.h"
@@ -10,10 +9,9 @@
 /* ---- In the parent ---- */
 
 typedef struct {
-    const char *job; /* It holds no line break. */
+    const char *job;
     /* Called for each message. It returns true for the last one. */
     bool (*receive)(void *context, char tag, const char *text);
-    void (*tick)(void *context); /* If set, it is called several times a second. */
     void *context;
     double deadline_seconds, silence_seconds; /* Limits in all and between messages; NAN for none. */
 } Child;
@@ -25,11 +23,9 @@ bool child_supervise(const Child *child, Error *error);
 
 /* ---- In the child ---- */
 
-typedef struct Channel Channel;
-
-/* Opens the channel that the command line names, and reads the job from it. Returns NULL on failure. */
-const Channel *child_start(Arena *arena, const char *channel_name, const char **job, Error *error);
+/* Takes over the channel that the command line names. Returns false if there is no such channel. */
+bool child_start(const char *channel_name);
 /* Sends the first line of `text`. It ends the process if the parent is gone. */
-void channel_send(const Channel *channel, char tag, const char *text);
+void child_send(char tag, const char *text);
 /* Ends the process without running exit handlers, because those of drivers are known to crash and hang. */
 _Noreturn void child_exit(void);

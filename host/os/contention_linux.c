@@ -9,22 +9,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 20 };
 /* The columns of a core's line in /proc/stat. */
 enum { IDLE = 3, IO_WAIT = 4, STOLEN = 7, COLUMNS };
 
 /* The kernel counts in ticks of 10 ms, so a short span is mostly rounding, and two ticks prove nothing. */
 static const double MIN_CAPACITY_SECONDS = 0.1, ROUNDING_SECONDS = 0.02;
-
-/* Returns an empty text if there is no such file. */
-static char *read_text(Arena *arena, const char *path) {
-    size_t size = 0;
-    Error error;
-    char *bytes = file_read(path, MAX_FILE_BYTES, &size, &error);
-    char *text = arena_text(arena, bytes ? bytes : "");
-    free(bytes);
-    return text;
-}
 
 /* `list` has the form "0-3,8". */
 static bool is_listed(char *list, long core) {
@@ -39,7 +28,7 @@ static bool is_listed(char *list, long core) {
 /* Returns NULL if they are unknown. */
 static char *allowed_cores(Arena *arena) {
     static const char key[] = "Cpus_allowed_list:";
-    char *line = strstr(read_text(arena, "/proc/self/status"), key);
+    char *line = strstr(file_read_small(arena, "/proc/self/status"), key);
     return line ? line + strlen(key) : NULL;
 }
 
@@ -57,7 +46,8 @@ static void add_allowed_cores(Arena *arena, CoreTimes *times) {
     static const char label[] = "\ncpu";
     char *allowed = allowed_cores(arena);
     double tick = 1 / (double)sysconf(_SC_CLK_TCK);
-    for (char *at = strstr(read_text(arena, "/proc/stat"), label); allowed && at; at = strstr(at, label)) {
+    for (char *at = strstr(file_read_small(arena, "/proc/stat"), label); allowed && at;
+         at = strstr(at, label)) {
         at += strlen(label);
         if (!isdigit((unsigned char)*at) || !is_listed(allowed, strtol(at, &at, 10)))
             continue;
@@ -73,7 +63,7 @@ static void add_allowed_cores(Arena *arena, CoreTimes *times) {
 /* A thread's schedstat gives the nanoseconds that it ran, then those that it waited. */
 static void add_threads(Arena *arena, CoreTimes *times) {
     FOR_EACH (const char, thread, folder_paths(arena, "/proc/self/task", "")) {
-        const char *second = strchr(read_text(arena, arena_format(arena, "%s/schedstat", thread)), ' ');
+        const char *second = strchr(file_read_small(arena, arena_format(arena, "%s/schedstat", thread)), ' ');
         times->waiting += second ? strtod(second, NULL) / 1e9 : 0;
     }
 }

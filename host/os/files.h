@@ -8,6 +8,8 @@
 /* Returns the whole file ("-" is standard input) with a NUL after it, for the caller to free. It returns NULL
  * if the file cannot be read or has more than `limit` bytes. */
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
+/* Returns the text of a small system file, or an empty text if it cannot be read. */
+char *file_read_small(Arena *arena, const char *path);
 
 /* Replaces the file in one step, so that a crash or a full disk leaves the earlier contents.
  * "-" is standard output; a device or a pipe is written in place; a symbolic link is followed. */
@@ -33,8 +35,7 @@ bool file_same(const char *first, const char *second);
 bool file_takes_colour(FILE *stream);
 bool file_is_terminal(FILE *stream);
 
-/* Creates STEM.EXTENSION, or else STEM-2.EXTENSION and so on, empty, and returns its name; NULL on failure.
- */
+/* Creates the empty file STEM.EXTENSION, or else STEM-2.EXTENSION and so on. Returns its name, or NULL. */
 const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error);
 
 /* A stream that collects what is written to it in memory. It must not be moved while it is open. */

@@ -50,6 +50,15 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     return ok ? bytes : NULL;
 }
 
+char *file_read_small(Arena *arena, const char *path) {
+    size_t size = 0;
+    Error ignored;
+    char *bytes = file_read(path, 1 << 20, &size, &ignored);
+    char *text = arena_text(arena, bytes ? bytes : "");
+    free(bytes);
+    return text;
+}
+
 static bool write_all(int descriptor, const char *bytes, size_t size) {
     while (size > 0) {
         ssize_t written = write(descriptor, bytes, size);

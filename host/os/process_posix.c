@@ -48,8 +48,8 @@ void catch_interrupts(void) {
     struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART}, before;
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         sigaction(interrupts[i], &action, &before);
-        if (interrupts[i] == SIGHUP &&
-            before.sa_handler == SIG_IGN) /* The user has asked for this, with nohup. */
+        /* A hang-up stays ignored under nohup. */
+        if (interrupts[i] == SIGHUP && before.sa_handler == SIG_IGN)
             sigaction(SIGHUP, &before, NULL);
     }
     /* A closed pipe or a file-size limit is then an error to report, not the end of the run. */

@@ -9,7 +9,7 @@
 enum { ITEMS_PER_UNIT = 4096, MAX_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
 /* Stands in where the driver gives no count of compute units. Too few work-groups would understate every
  * rate, and this many fill the largest GPU once. */
-enum { UNITS_IF_UNKNOWN = 80 };
+enum { COMPUTE_UNITS_IF_UNKNOWN = 80 };
 
 /* ---- The device and the settings ---- */
 
@@ -64,7 +64,7 @@ static size_t groups_to_fill(const Bench *bench, size_t group_size) {
     size_t units = (size_t)bench->device.compute_units;
     if (bench_tiny(bench))
         return units > 1 ? 2 : 1;
-    units = bench->compute_units_known ? units : UNITS_IF_UNKNOWN;
+    units = bench->compute_units_known ? units : COMPUTE_UNITS_IF_UNKNOWN;
     if (bench->device.class == CLASS_CPU)
         return units * GROUPS_PER_CORE;
     size_t items_per_unit = units * ITEMS_PER_UNIT > MAX_ITEMS ? MAX_ITEMS / units : ITEMS_PER_UNIT;

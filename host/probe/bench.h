@@ -17,7 +17,8 @@ typedef struct Bench Bench;
 
 /* ---- The device and the settings ---- */
 
-/* Its limits are always known here: where the driver gives none, the specification's minimum stands in. */
+/* Returns the device, whose limits are always known: where the driver gives none, the specification's minimum
+ * stands in. */
 const Device *bench_device(const Bench *bench);
 Effort bench_effort(const Bench *bench);
 bool bench_tiny(const Bench *bench);
@@ -34,9 +35,9 @@ Random *bench_random(Bench *bench);
 /* The values of one of the probe's parameters, rising and without repeats; never empty. */
 Numbers bench_sweep(Bench *bench, const char *name);
 
-/* The largest power of two that is at most `wanted` and that the device allows as a group size. */
+/* The largest power of two that is at most `wanted` and that the device allows as a work-group size. */
 size_t bench_group_size(const Bench *bench, size_t wanted);
-/* Enough groups to fill the device twice over; at tiny effort, one or two. */
+/* Enough work-groups to fill the device twice over; at tiny effort, one or two. */
 size_t bench_groups(const Bench *bench, size_t group_size);
 
 /* Ends the probe as skipped. The reason names what the device lacks. */
@@ -60,8 +61,8 @@ typedef struct {
 /* The largest buffer that the memory limit still allows. */
 size_t bench_memory_left(const Bench *bench);
 Buffer *bench_buffer(Bench *bench, const void *contents, size_t bytes);
-/* Random bits, made on the device. If `bytes` cannot be had it is halved, down to `min`: see `bytes` in the
- * result. */
+/* Returns a buffer of random bits. If `bytes` cannot be had it is halved, down to `min`, so read the size
+ * from the result. */
 Buffer *bench_random_buffer(Bench *bench, size_t bytes, size_t min);
 /* The 32-bit word that a random buffer began with. */
 uint32_t buffer_word(const Buffer *buffer, size_t index);
@@ -75,15 +76,15 @@ typedef struct {
     size_t depth; /* 0 for an image2d_t, at least 2 for an image3d_t. */
 } ImageShape;
 
-/* An image that kernels only read, passed with arg_buffer. `texels` are row after row, without gaps. A format
+/* Returns a read-only image, to pass with arg_buffer. `texels` are row after row, without gaps. A format
  * or size that the device lacks loses the points that use it. */
 Buffer *bench_image(Bench *bench, const void *texels, ImageShape shape);
 size_t image_bytes(ImageShape shape);
 
-/* Blocking copies, not for images; a failure is an error of the probe. */
+/* These copies block, and do not work on images. A failure ends the probe. */
 void bench_write(Bench *bench, const Buffer *buffer, size_t offset, const void *from, size_t bytes);
 void bench_read(Bench *bench, const Buffer *buffer, size_t offset, void *to, size_t bytes);
-/* Frees it early. No waiting point may use it. */
+/* Frees the buffer early. No waiting point may use it. */
 void bench_release(Bench *bench, Buffer *buffer);
 
 /* ---- Launches ---- */
@@ -105,39 +106,38 @@ Arg arg_local(size_t bytes);
 enum { MAX_ARGS = 12 };
 
 /* Every kernel is one-dimensional and begins with (global uint *out, uint iterations). It repeats its work
- * `iterations` times, which may be 0, and each item writes to out[get_global_id(0)] a word that depends on
- * all of its work. The harness chooses `iterations`, poisons `out`, and checks it after every launch. */
+ * `iterations` times, which may be 0, and each work-item writes to out[get_global_id(0)] a word that depends
+ * on all of its work. The harness chooses `iterations`, poisons `out`, and checks it after every launch. */
 typedef struct Launch Launch;
 struct Launch {
     const char *kernel;
     const char *options; /* -D flags, with integers only. Each distinct string costs a compilation. */
     Arg args[MAX_ARGS];  /* Those after the first two. */
     size_t groups, group_size;
-    /* Where the kernel allows only smaller groups, the harness halves them and doubles their number, unless
-     * this is set, in which case the point is lost. */
+    /* Where the kernel allows only smaller work-groups, the harness halves them and doubles their number,
+     * unless this is set, in which case the point is lost. */
     bool exact_groups;
-    double work; /* Per item and iteration, in the unit that the series counts: bytes, operations, loads. */
+    double work; /* Per work-item and iteration, in what the series counts: bytes, operations or loads. */
 
     uint32_t iterations;                     /* If set, this many at every effort, without calibration. */
     uint32_t sufficient_iterations;          /* The fewest that show the effect; 2 if unset. */
     uint32_t min_iterations, max_iterations; /* Optional bounds for calibration. */
-    /* The passes of all loops in one iteration, summed over the arms of a branch; 1 if unset. Some drivers
-     * cut an item off after 65,535 in all, so the harness stays under 60,000 and leaves the rest for set-up
-     * loops. */
+    /* The passes of all loops in one iteration, summed over the paths of a branch; 1 if unset. Some drivers
+     * cut a work-item off after 65,535 in all, so the harness stays under 60,000 and leaves the rest for
+     * set-up loops. */
     uint32_t passes;
 
-    /* What `item` must write. Called for as many items as time allows; cheap closed forms get more checked.
-     */
+    /* Returns what a work-item must write. The cheaper it is, the more work-items are checked. */
     uint32_t (*expect)(const Launch *launch, size_t item, uint32_t iterations);
-    /* Instead of or besides `expect`: judges the whole output, or what the kernel wrote to other buffers. For
-     * a METRIC_COUNT series it sets `count`. */
+    /* Used instead of or besides `expect`, this judges the whole output, or what the kernel wrote to other
+     * buffers. For a METRIC_COUNT series it sets `count`. */
     bool (*check)(Bench *bench, const Launch *launch, const uint32_t *out, uint32_t iterations,
                   double *count);
-    /* Optional: called before every launch. It may change `args`, say to go on where the last launch stopped.
-     */
+    /* If set, it is called before every launch. It may change `args`, for example to continue a pointer
+     * chase. */
     void (*prepare)(Bench *bench, Launch *launch, uint32_t iterations);
-    /* Optional: launched untimed before every sample, for its `iterations` or 1, to bring data back into a
-     * cache. */
+    /* If set, it is launched untimed before every sample, for its `iterations` or 1, to bring data back into
+     * a cache. */
     const Launch *warm_up;
     /* The kernel does much before its loop, such as warming a cache. That is timed at 0 iterations, after the
      * warm_up if there is one, and taken off. */
@@ -154,18 +154,16 @@ typedef struct {
     double preferred_multiple, local_bytes, private_bytes, registers, spill_bytes;
 } KernelInfo;
 
-/* Among a program's options, this asks for `registers` and `spill_bytes`. On NVIDIA it costs the driver's
- * cache.
- */
+/* This build option asks for `registers` and `spill_bytes`. On NVIDIA it bypasses the driver's cache. */
 #define COUNT_REGISTERS "-DCOUNT_REGISTERS=1"
 
 /* Builds the kernel now, if it has not been. */
 KernelInfo bench_kernel(Bench *bench, const char *kernel, const char *options);
-/* bench_group_size, within what a kernel without options allows: for launches that the harness must not
- * halve. */
+/* Like bench_group_size, but also within the limit of the kernel, built without options. It serves launches
+ * whose work-groups the harness must not halve. */
 size_t bench_kernel_group_size(Bench *bench, const char *kernel, size_t wanted);
 
-/* Runs a kernel now, for its `iterations` or 1, verified but untimed: to fill a buffer. Does nothing if a
+/* Runs a kernel now, for its `iterations` or 1, verified but untimed, to fill a buffer. It does nothing if a
  * buffer is missing; any other failure ends the probe. */
 void bench_launch_once(Bench *bench, const Launch *launch);
 

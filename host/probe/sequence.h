@@ -1,10 +1,10 @@
-/* Sequences: copies, maps and kernels on several queues, for probes of the host link. The rules of bench.h
- * apply.
+/* A sequence is a batch of copies, maps and kernels on several queues, for probes of the host interconnect.
+ * The rules of bench.h apply.
  *
  * A sample is the wall time from the first command's submission until the host has the last one's result, so
- * event times cannot touch a figure. Before each sample the harness writes fresh stamps at both ends of all
- * the data and at random places between, and poisons their destinations; afterwards every stamp must have
- * arrived. Nothing is calibrated: the probe keeps its sequences far below a watchdog. */
+ * event times cannot touch a figure. Before each sample the harness writes fresh sentinels at both ends of
+ * all the data and at random places between, and poisons their destinations; afterwards every sentinel must
+ * have arrived. Nothing is calibrated: the probe keeps its sequences far below a watchdog. */
 #pragma once
 
 #include "host/probe/bench.h"
@@ -40,11 +40,11 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t iterations, added;
-    size_t item_bytes, group_size; /* Powers of two. The groups shrink to fit. */
+    size_t item_bytes, group_size; /* Powers of two. The work-groups shrink to fit. */
 } Addition;
 
 typedef enum {
-    COMMAND_COPY,   /* Up, down or between buffers, as the two places imply. */
+    COMMAND_COPY,   /* Host-to-device, device-to-host or on the device, as the two ends imply. */
     COMMAND_MAP,    /* Maps a buffer for the host to read. Unmapping it is not timed. */
     COMMAND_UNMAP,  /* Hands back a buffer that the host has mapped, untimed, and written. */
     COMMAND_KERNEL, /* Between the starts of two buffers. */
@@ -71,5 +71,5 @@ typedef struct Sequence {
     bool profiled; /* Needed for a timeline. It slows some drivers, so compare only like with like. */
 } Sequence;
 
-/* As bench_point and bench_case. The commands are copied. */
+/* Adds a point, as bench_point does. The commands are copied. */
 Point *bench_sequence(Bench *bench, Series *series, double x, Sequence sequence);

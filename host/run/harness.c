@@ -33,7 +33,7 @@ static KernelInfo describe_kernel(Harness *harness, const char *kernel, const ch
 }
 
 static void launch_now(Harness *harness, const Launch *launch) {
-    launch_once(&harness->launcher, harness->run.record->id, launch);
+    launch_untimed(&harness->launcher, harness->run.record->id, launch);
 }
 
 /* Adds a point that waits for `measurement` or, if that is NULL, one that is lost for `error`. */
@@ -82,8 +82,8 @@ static void sample_waiting(Harness *harness) {
         return;
     sample_batch(&harness->sampler, batch);
     derive_points(run->record);
-    if (run->channel)
-        channel_send(run->channel, MESSAGE_SNAPSHOT, encode_record(run->arena, run->record));
+    if (run->send)
+        run->send(MESSAGE_SNAPSHOT, encode_record(run->arena, run->record));
 }
 
 const BenchOperations harness_operations = {
@@ -151,10 +151,10 @@ static void assemble(Harness *harness, Arena *arena, HarnessSetup setup, const J
                 .tiny = tiny,
                 .simulated_events = simulated_events,
                 .random = {~seed},
-                .channel = setup.channel},
+                .send = setup.send},
         .programs = {run},
         .buffers = {run, &harness->programs, .bytes_left = (size_t)limit},
-        .launcher = {run, &harness->programs},
+        .launcher = {run, &harness->programs, &harness->buffers},
         .reference = {run, &harness->launcher},
         .timer = {run, &harness->reference},
         .sampler = {run, &harness->reference, &harness->timer, sampling_rule(settings).budget_ns},
@@ -196,11 +196,6 @@ static void run_once(Harness *harness, Arena *arena, HarnessSetup setup, const J
 
 /* ---- Running again with lower limits ---- */
 
-static bool should_run_again(const Harness *harness, Device *device) {
-    return harness->run.session && !harness->reference.device_lost &&
-           lower_limits(&harness->run, harness->buffers.largest_request, device);
-}
-
 static void record_lowered_limits(Bench *bench, const Device *lowered, const Device *advertised) {
     if (lowered->max_group_size > 0 && lowered->max_group_size != advertised->max_group_size)
         bench_fact(bench, FACT_LOWERED_GROUP, lowered->max_group_size);
@@ -230,7 +225,8 @@ ProbeRecord *harness_run(Arena *arena, HarnessSetup setup, const Job *job) {
     ProbeRecord *best = run->record;
     ErrorKind cause = run->failure.kind;
     Job lowered = *job;
-    while (should_run_again(&harness, &lowered.target.device)) {
+    while (run->session && !harness.reference.device_lost &&
+           lower_limits(run, harness.buffers.largest_request, &lowered.target.device)) {
         setup.driver->close(run->session);
         run_once(&harness, arena, setup, &lowered);
         record_lowered_limits(run->bench, &lowered.target.device, &job->target.device);
@@ -240,11 +236,10 @@ ProbeRecord *harness_run(Arena *arena, HarnessSetup setup, const Job *job) {
         }
     }
     record_time_spent(run, best, start_ns);
-    /* The result is sent before the session is closed, so a driver that dies in its clean-up costs nothing.
-     */
-    if (setup.channel) {
-        channel_send(setup.channel, MESSAGE_CAUSE, arena_format(arena, "%d", (int)cause));
-        channel_send(setup.channel, MESSAGE_RESULT, encode_record(arena, best));
+    /* The result is sent first, so that a driver that dies while the session closes costs nothing. */
+    if (setup.send) {
+        setup.send(MESSAGE_CAUSE, arena_format(arena, "%d", (int)cause));
+        setup.send(MESSAGE_RESULT, encode_record(arena, best));
     }
     if (run->session)
         setup.driver->close(run->session);

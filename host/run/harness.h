@@ -1,5 +1,4 @@
-/* The harness runs one probe on a device. It joins the parts below, and offers them to the probe as a Bench.
- */
+/* The harness runs one probe on a device. It joins the parts below, and offers them as a Bench. */
 #pragma once
 
 #include "host/run/buffers.h"
@@ -22,8 +21,8 @@ extern const BenchOperations harness_operations;
 
 typedef struct {
     const Driver *driver;
-    const BenchOperations *operations; /* harness_operations, or a test's variant of them. */
-    const Channel *channel;            /* If this is set, it gets the progress, snapshots and the result. */
+    const BenchOperations *operations;        /* harness_operations, or a test's variant of them. */
+    void (*send)(char tag, const char *text); /* If set, it gets the progress, snapshots and the result. */
 } HarnessSetup;
 
 /* Runs the job's probe or health check, and returns its record in `arena`, whatever the outcome. */

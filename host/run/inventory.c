@@ -7,8 +7,7 @@
 #include <string.h>
 
 /* The try with all drivers together is short, because each driver then gets a try alone, which is long enough
- * to wake the cards of a large node. No deadline cuts a try below what a busy machine needs to load a driver.
- */
+ * to wake the cards of a large node. No deadline cuts a try below the time that loading a driver needs. */
 static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, MIN_SECONDS = 3;
 
 typedef struct {
@@ -39,7 +38,7 @@ static bool receive(void *context, char tag, const char *text) {
 
 static bool ask_worker(Listing *listing, Task task, double seconds, Error *error) {
     const char *job = encode_job(listing->arena, &(Job){task, .target.vendor = listing->only});
-    return child_supervise(&(Child){job, receive, NULL, listing, NAN, fmax(seconds, MIN_SECONDS)}, error);
+    return child_supervise(&(Child){job, receive, listing, NAN, fmax(seconds, MIN_SECONDS)}, error);
 }
 
 /* The loader's first call reaches every driver, so one that fails takes all of them down. */

@@ -9,8 +9,7 @@ typedef enum { TASK_MEASURE, TASK_LIST_DEVICES, TASK_FIND_UNREGISTERED_DRIVER } 
 typedef struct {
     DeviceAddress address;
     Device device;
-    const Vendor
-        *vendor; /* If this is set, the worker hides all other drivers, and the address needs that. */
+    const Vendor *vendor; /* If set, the worker hides all other drivers, and the address relies on that. */
 } ListedDevice;
 
 /* The tasks other than TASK_MEASURE use only `target.vendor`. */

@@ -1,7 +1,6 @@
 #include "host/run/launch.h"
 
 #include "host/os/process.h"
-#include "host/run/buffers.h"
 
 #include <math.h>
 
@@ -28,7 +27,7 @@ typedef struct LaunchMeasurement {
     double credit_ns;      /* The time left for comparing more; negative after an overrun. */
 } LaunchMeasurement;
 
-static size_t item_count(const Launch *launch) {
+static size_t work_item_count(const Launch *launch) {
     return launch->groups * launch->group_size;
 }
 
@@ -39,14 +38,14 @@ static bool item_is_right(const Launch *launch, const uint32_t *out, size_t item
         return true;
     if (out[item] == POISON)
         return set_wrong_output(error, "kernel %s reported success, but work-item %zu of %zu wrote nothing",
-                                launch->kernel, item, item_count(launch));
+                                launch->kernel, item, work_item_count(launch));
     return set_wrong_output(error, "kernel %s, %u iterations: work-item %zu wrote 0x%08x instead of 0x%08x",
                             launch->kernel, iterations, item, out[item], expected);
 }
 
 /* Compares more work-items, from where the last call stopped, for as long as the credit lasts. */
 static bool check_more_items(LaunchMeasurement *self, uint32_t iterations, Error *error) {
-    size_t items = item_count(&self->launch);
+    size_t items = work_item_count(&self->launch);
     double deadline_ns = monotonic_ns() + self->credit_ns;
     for (; self->verified_items < items; self->verified_items++) {
         if (self->verified_items >= MIN_CHECKED_ITEMS && !self->launcher->run->tiny &&
@@ -64,7 +63,7 @@ static bool matches_expectation(LaunchMeasurement *self, uint32_t iterations, Er
     const Launch *launch = &self->launch;
     const uint32_t *out = self->launcher->out_copy;
     uint64_t digest = 0;
-    for (size_t item = 0, items = item_count(launch); item < items; item++) {
+    for (size_t item = 0, items = work_item_count(launch); item < items; item++) {
         digest += out[item] * (2 * (uint64_t)item + 1);
         if (out[item] == POISON && !item_is_right(launch, out, item, iterations, error))
             return false;
@@ -83,7 +82,7 @@ static bool matches_expectation(LaunchMeasurement *self, uint32_t iterations, Er
 
 /* This serves a launch without `expect`. One work-item may write the poison by chance, but hardly two. */
 static bool every_item_wrote(const Launch *launch, const uint32_t *out, Error *error) {
-    size_t silent = 0, items = item_count(launch);
+    size_t silent = 0, items = work_item_count(launch);
     for (size_t item = 0; item < items; item++)
         silent += out[item] == POISON;
     return (silent < 2 && silent < items) ||
@@ -96,7 +95,7 @@ static bool verify(LaunchMeasurement *self, uint32_t iterations, Error *error) {
     const ProbeRun *run = self->launcher->run;
     uint32_t *out = self->launcher->out_copy;
     /* The copy is poisoned too, so that a read that did nothing or stopped early cannot pass. */
-    size_t items = item_count(launch);
+    size_t items = work_item_count(launch);
     out[0] = out[(items - 1) / 2] = out[items - 1] = POISON;
     if (!run->driver->read(run->session, self->launcher->out->memory, 0, out, items * sizeof *out, error))
         return false;
@@ -133,7 +132,7 @@ static bool poison_output(const LaunchMeasurement *self, Error *error) {
     ProbeRun *run = launcher->run;
     double start_ns = monotonic_ns();
     bool ok = run->driver->write(run->session, launcher->out->memory, 0, launcher->poison,
-                                 item_count(&self->launch) * sizeof(uint32_t), error);
+                                 work_item_count(&self->launch) * sizeof(uint32_t), error);
     add_time_spent(run, VERIFYING, start_ns);
     return ok;
 }
@@ -167,16 +166,17 @@ static bool has_its_buffers(const Launch *launch, Error *error) {
 
 static bool reserve_output(Launcher *launcher, size_t items, Error *error) {
     ProbeRun *run = launcher->run;
-    if (launcher->out && launcher->out->bytes >= items * sizeof(uint32_t))
+    size_t bytes = items * sizeof(uint32_t);
+    if (launcher->out && launcher->out->bytes >= bytes)
         return true;
     uint32_t *poison = ARENA_ARRAY(run->arena, uint32_t, items);
     for (size_t i = 0; i < items; i++)
         poison[i] = POISON;
-    Buffer *larger = bench_buffer(run->bench, poison, items * sizeof *poison);
+    Buffer *larger = pool_allocate(launcher->buffers, (BufferRequest){bytes, bytes, poison});
     if (!buffer_exists(larger, error))
         return false;
     if (launcher->out)
-        bench_release(run->bench, launcher->out);
+        pool_release(launcher->buffers, launcher->out);
     launcher->out = larger;
     launcher->poison = poison;
     launcher->out_copy = ARENA_ARRAY(run->arena, uint32_t, items);
@@ -202,7 +202,7 @@ static bool fit_to_limits(Launcher *launcher, Launch *launch, const KernelInfo *
     if (local_bytes > available)
         return set_error(error, "it needs %.0f bytes of local memory, and the device has %.0f", local_bytes,
                          available);
-    return reserve_output(launcher, item_count(launch), error);
+    return reserve_output(launcher, work_item_count(launch), error);
 }
 
 static void bound_iterations(const ProbeRun *run, const Launch *launch, Measurement *measurement) {
@@ -239,12 +239,12 @@ Measurement *launch_measurement(Launcher *launcher, const char *file, const Laun
     }
     self->measurement.run = run_launch;
     self->measurement.launch = &self->launch;
-    self->measurement.work = launch->work * (double)item_count(launch);
+    self->measurement.work = launch->work * (double)work_item_count(launch);
     bound_iterations(run, launch, &self->measurement);
     return &self->measurement;
 }
 
-void launch_once(Launcher *launcher, const char *file, const Launch *launch) {
+void launch_untimed(Launcher *launcher, const char *file, const Launch *launch) {
     Error error;
     Timing timing;
     if (!has_its_buffers(launch, &error))

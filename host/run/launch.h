@@ -1,12 +1,13 @@
 /* Kernel launches, each fitted to the device's limits, then poisoned, run and verified. */
 #pragma once
 
+#include "host/run/buffers.h"
 #include "host/run/measurement.h"
-#include "host/run/programs.h"
 
 typedef struct {
     ProbeRun *run;
     ProgramCache *programs;
+    BufferPool *buffers;
     Buffer *out;                 /* All launches write to this one buffer. */
     uint32_t *out_copy, *poison; /* Both are on the host, and as large as `out`. */
 } Launcher;
@@ -14,4 +15,4 @@ typedef struct {
 /* Copies a launch of a kernel in kernels/FILE.cl. Returns NULL if the device cannot run it. */
 Measurement *launch_measurement(Launcher *launcher, const char *file, const Launch *launch, Error *error);
 /* Runs and verifies the launch now, as bench_launch_once describes. */
-void launch_once(Launcher *launcher, const char *file, const Launch *launch);
+void launch_untimed(Launcher *launcher, const char *file, const Launch *launch);

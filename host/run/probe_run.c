@@ -24,10 +24,10 @@ void lose_point(ProbeRun *run, Point *point, const Error *error) {
 }
 
 void send_heartbeat(ProbeRun *run) {
-    if (!run->channel || monotonic_ns() - run->heartbeat_ns < HEARTBEAT_INTERVAL_NS)
+    if (!run->send || monotonic_ns() - run->heartbeat_ns < HEARTBEAT_INTERVAL_NS)
         return;
     run->heartbeat_ns = monotonic_ns();
-    channel_send(run->channel, MESSAGE_PROGRESS, arena_format(run->arena, "%.3f", run->progress));
+    run->send(MESSAGE_PROGRESS, arena_format(run->arena, "%.3f", run->progress));
 }
 
 void add_time_spent(ProbeRun *run, Activity activity, double start_ns) {

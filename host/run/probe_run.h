@@ -1,7 +1,6 @@
 /* What every part of the harness needs while one probe runs: the open device, and the probe's outcome. */
 #pragma once
 
-#include "host/os/child.h"
 #include "host/probe/bench_operations.h"
 #include "host/run/job.h"
 
@@ -22,14 +21,14 @@ typedef struct {
     SamplingRule rule;
     bool tiny;             /* Whether the effort is tiny. */
     bool simulated_events; /* Whether event times are the result, whatever the host's clock says. */
-    Random
-        random; /* It is not the probe's generator, because how much the harness draws depends on timing. */
+    /* The probe has another generator, because how much the harness draws depends on timing. */
+    Random random;
 
     Error failure; /* What fail_probe ended the probe for. */
     LIST_OF(LostPoint) lost_points;
     double spent_ns[ACTIVITY_COUNT];
 
-    const Channel *channel; /* To the supervisor; NULL if there is none. */
+    void (*send)(char tag, const char *text); /* To the supervisor; NULL if there is none. */
     double progress, heartbeat_ns;
 } ProbeRun;
 

@@ -18,16 +18,14 @@ Progress progress_start(size_t total, bool quiet) {
 
 void progress_begin_probe(Progress *progress, const char *probe) {
     progress->probe = probe;
-    progress->fraction = 0;
     progress->probe_start_ns = monotonic_ns();
-    progress_draw(progress);
+    progress_draw(progress, 0);
 }
 
-void progress_draw(const Progress *progress) {
-    if (!progress->terminal || !progress->probe)
+void progress_draw(const Progress *progress, double fraction) {
+    if (!progress->terminal)
         return;
-    double probes_done = (double)progress->done + progress->fraction,
-           share = probes_done / (double)progress->total;
+    double probes_done = (double)progress->done + fraction, share = probes_done / (double)progress->total;
     char bar[BAR_WIDTH + 1] = "", remaining[32] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < share * BAR_WIDTH ? '#' : '.';
@@ -42,7 +40,6 @@ void progress_draw(const Progress *progress) {
 
 void progress_end_probe(Progress *progress, const ProbeRecord *record) {
     progress->done++;
-    progress->probe = NULL;
     if (progress->terminal)
         fputs(CLEAR_LINE, stderr);
     if (!probe_failed(record) && (progress->quiet || progress->terminal))

@@ -8,11 +8,11 @@ typedef struct {
     double start_ns, probe_start_ns;
     size_t done, total;
     const char *probe;
-    double fraction; /* The share of the present probe that is done. */
 } Progress;
 
 Progress progress_start(size_t total, bool quiet);
 void progress_begin_probe(Progress *progress, const char *probe);
-void progress_draw(const Progress *progress);
+/* `fraction` is the share of the present probe that is done. */
+void progress_draw(const Progress *progress, double fraction);
 /* Clears the bar and prints the probe's line. A failure is printed even when `quiet` is set. */
 void progress_end_probe(Progress *progress, const ProbeRecord *record);

@@ -12,9 +12,9 @@ static const double MAX_GROWTH = 16;
 static const double ROUND_TRIPS_PER_LAUNCH = 20, MAX_LAUNCH_NS = 20e6;
 /* These rates per second are 1024 operations or bytes a cycle at 4 GHz for a compute unit, which is over
  * twice what any does, and 256 for a CPU's core. */
-static const double MAX_RATE_PER_UNIT = 4096e9, MAX_RATE_PER_CORE = 1024e9;
+static const double MAX_RATE_PER_COMPUTE_UNIT = 4096e9, MAX_RATE_PER_CORE = 1024e9;
 /* No device has had this many compute units, so it stands in where the driver gives no count. */
-static const double MAX_UNITS = 1024;
+static const double MAX_COMPUTE_UNITS = 1024;
 
 enum { PEAK_LAUNCH_FACTOR = 5, SEARCH_SAMPLES = 4, EMPTY_SAMPLES = 3, EMPTY_SAMPLES_FOR_MEDIAN = 6 };
 
@@ -214,8 +214,9 @@ static size_t choose_round(Sampler *sampler, Measurements batch, bool out_of_tim
 
 static void reject_impossible_rate(ProbeRun *run, const Measurement *measurement) {
     const Device *reported = &run->job->target.device;
-    double max_rate = (reported->class == CLASS_CPU ? MAX_RATE_PER_CORE : MAX_RATE_PER_UNIT) *
-                      (reported->compute_units > 0 ? bench_device(run->bench)->compute_units : MAX_UNITS);
+    double max_rate =
+        (reported->class == CLASS_CPU ? MAX_RATE_PER_CORE : MAX_RATE_PER_COMPUTE_UNIT) *
+        (reported->compute_units > 0 ? bench_device(run->bench)->compute_units : MAX_COMPUTE_UNITS);
     double rate = 1e9 / point_cost(measurement->point).value;
     if (measurement->series->metric == METRIC_RATE && !run->simulated_events && rate > max_rate)
         bench_fail(run->bench, PROBE_WRONG_OUTPUT, "series %s shows %s, which this device cannot reach",
@@ -259,8 +260,7 @@ static double measure_reference_throughput(Sampler *sampler) {
     return throughput;
 }
 
-/* One slow launch may have been interrupted, so a peak gets the higher of the throughputs before and after.
- */
+/* One launch may have been interrupted, so a peak gets the higher of the throughputs before and after. */
 static void record_reference_throughput(Sampler *sampler, Measurements batch, double before) {
     double throughput = fmax(before, measure_reference_throughput(sampler));
     FOR_EACH (Measurement, measurement, batch)
@@ -283,8 +283,8 @@ static void sample_in_rounds(Sampler *sampler, Measurements batch) {
 }
 
 void sample_batch(Sampler *sampler, Measurements batch) {
-    CoreTimes cores =
-        core_times(); /* The span includes the warm-up, so that even a short probe's is long enough. */
+    /* The span includes the warm-up, so that even a short probe's is long enough. */
+    CoreTimes cores = core_times();
     timer_start(sampler->timer);
     FOR_EACH (Measurement, measurement, batch) {
         LIST_ADD(sampler->run->arena, sampler->sampled, measurement);

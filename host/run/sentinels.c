@@ -135,8 +135,7 @@ bool sentinels_place(Sentinels *sentinels, Error *error) {
         const QueuedCommand *first = &sentinels->sequence->commands[route->first];
         BufferOffset end = sentinels->sequence->commands[route->last].to;
         Operation *opening = &sentinels->operations[route->first];
-        /* Otherwise the other device could keep its copy from the last sample, and fetch only the sentinels.
-         */
+        /* Otherwise the peer could keep its copy from the last sample, and fetch only the sentinels. */
         if (first->from.store->place == PAIR_NEAR &&
             !transfer_fill(sentinels->pool, first->from.store, error))
             return false;

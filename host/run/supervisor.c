@@ -25,7 +25,7 @@ static bool receive(void *context, char tag, const char *text) {
     WorkerReply *reply = context;
     ProbeRecord *record = NULL;
     if (tag == MESSAGE_PROGRESS)
-        reply->progress->fraction = strtod(text, NULL);
+        progress_draw(reply->progress, strtod(text, NULL));
     else if (tag == MESSAGE_CAUSE)
         reply->cause = (ErrorKind)strtol(text, NULL, 10);
     else
@@ -33,10 +33,6 @@ static bool receive(void *context, char tag, const char *text) {
     if (record)
         reply->record = record;
     return record && tag == MESSAGE_RESULT;
-}
-
-static void redraw(void *context) {
-    progress_draw(((WorkerReply *)context)->progress);
 }
 
 /* The reply always has a record. After a crash or a time-out it holds what the worker had sent, and after an
@@ -48,7 +44,6 @@ static WorkerReply run_in_worker(Arena *arena, Job job, const Probe *probe, Prog
     bool may_be_simulated = job.settings.effort == EFFORT_TINY && job.target.device.class != CLASS_CPU;
     Child child = {.job = encode_job(arena, &job),
                    .receive = receive,
-                   .tick = redraw,
                    .context = &reply,
                    .deadline_seconds = sampling_rule(&job.settings).deadline_seconds,
                    .silence_seconds = may_be_simulated ? NAN : SILENCE_SECONDS};

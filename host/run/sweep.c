@@ -83,19 +83,18 @@ const char *parameter_values(const Settings *settings, const Parameter *paramete
 const Probe *probe_named(Arena *arena, ProbeSuite suite, const char *id, Error *error) {
     Suggestion suggestion = {.typed = id};
     FOR_EACH (const Probe, probe, suite)
-        suggestion_offer(&suggestion, probe->id);
+        if (suggestion_offer(&suggestion, probe->id))
+            return probe;
     set_error(error, "there is no probe '%s'%s ('warpgauge list' names them)", id,
               suggestion_hint(arena, &suggestion));
-    return suite_probe(suite, id);
+    return NULL;
 }
 
 static const Parameter *parameter_named(Arena *arena, const Probe *probe, const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
-    for (const Parameter *parameter = probe->parameters; parameter && parameter->name; parameter++) {
-        if (text_equal(parameter->name, name))
+    for (const Parameter *parameter = probe->parameters; parameter && parameter->name; parameter++)
+        if (suggestion_offer(&suggestion, parameter->name))
             return parameter;
-        suggestion_offer(&suggestion, parameter->name);
-    }
     set_error(error, "%s has no parameter '%s'%s ('warpgauge explain %s' names them)", probe->id, name,
               suggestion_hint(arena, &suggestion), probe->id);
     return NULL;

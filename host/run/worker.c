@@ -6,34 +6,27 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    Arena *arena;
-    const Channel *channel;
-} Sender;
-
-static void send_device(void *context, DeviceAddress address, const Device *device) {
-    const Sender *sender = context;
-    channel_send(sender->channel, MESSAGE_DEVICE,
-                 encode_device(sender->arena, &(ListedDevice){address, *device}));
+static void send_device(Arena *arena, DeviceAddress address, const Device *device) {
+    child_send(MESSAGE_DEVICE, encode_device(arena, &(ListedDevice){address, *device}));
 }
 
-static void send_trouble(void *context, const char *message) {
-    channel_send(((const Sender *)context)->channel, MESSAGE_TROUBLE, message);
+static void send_trouble(const char *trouble) {
+    child_send(MESSAGE_TROUBLE, trouble);
 }
 
-static void send_fault(const Channel *channel, const char *fault) {
+static void send_fault(const char *fault) {
     if (fault)
-        channel_send(channel, MESSAGE_FAULT, fault);
+        child_send(MESSAGE_FAULT, fault);
 }
 
 /* `only` is NULL to list the devices of all drivers. */
-static void send_devices(Arena *arena, const Channel *channel, const Driver *driver, const Vendor *only) {
-    driver->list(&(DeviceSink){send_device, send_trouble, &(Sender){arena, channel}});
+static void send_devices(Arena *arena, const Vendor *only) {
+    list_devices(arena, send_device, send_trouble);
     if (only)
-        send_fault(channel, diagnose_vendor(arena, only));
+        send_fault(diagnose_vendor(arena, only));
     else
         FOR_EACH (Vendor, vendor, find_vendors(arena))
-            send_fault(channel, diagnose_vendor(arena, vendor));
+            send_fault(diagnose_vendor(arena, vendor));
 }
 
 /* Between short launches Linux often wakes two of PoCL's threads on one core, which halves every rate so
@@ -44,24 +37,26 @@ static void pin_runtime_threads(void) {
         environment_set("POCL_AFFINITY", "1");
 }
 
-void worker_main(Arena *arena, const char *channel_name, ProbeSuite suite, const Driver *driver,
+void worker_main(Arena *arena, ProbeSuite suite, const char *channel_name, const char *job_text,
                  Error *error) {
-    const char *text = NULL;
-    const Channel *channel = child_start(arena, channel_name, &text, error);
     Job job;
-    if (!channel || !decode_job(arena, suite, text, &job, error))
+    if (!decode_job(arena, suite, job_text, &job, error))
         return;
+    if (!child_start(channel_name)) {
+        set_error(error, "there is no channel '%s'", channel_name);
+        return;
+    }
     if (job.target.vendor)
         select_vendor(job.target.vendor);
     if (job.task == TASK_MEASURE) {
         pin_runtime_threads();
-        harness_run(arena, (HarnessSetup){driver, &harness_operations, channel}, &job);
+        harness_run(arena, (HarnessSetup){&opencl_driver, &harness_operations, child_send}, &job);
         child_exit();
     }
     if (job.task == TASK_LIST_DEVICES)
-        send_devices(arena, channel, driver, job.target.vendor);
+        send_devices(arena, job.target.vendor);
     else
-        send_fault(channel, diagnose_unregistered(arena));
-    channel_send(channel, MESSAGE_END, "");
+        send_fault(diagnose_unregistered(arena));
+    child_send(MESSAGE_END, "");
     child_exit();
 }

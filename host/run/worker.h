@@ -4,7 +4,6 @@
 
 #include "host/run/job.h"
 
-/* Does the job that arrives on the channel with this name, and ends the process. It returns, with `error`
- * set, only if there is no such channel or no valid job. */
-void worker_main(Arena *arena, const char *channel_name, ProbeSuite suite, const Driver *driver,
+/* Does the job and ends the process. It returns, with `error` set, only for an invalid job or channel. */
+void worker_main(Arena *arena, ProbeSuite suite, const char *channel_name, const char *job_text,
                  Error *error);

@@ -54,7 +54,7 @@ def test_a_death_in_the_clean_up_costs_nothing(death):
 
 
 @pytest.mark.parametrize("death, status", [("crash", "crashed"), ("none", "error")])
-def test_the_canary_ends_the_run_when_the_device_is_lost(death, status, tmp_path):
+def test_the_health_check_ends_the_run_when_the_device_is_lost(death, status, tmp_path):
     report = measure_with(*SMALL_TRIO, death=death, lost_marker=tmp_path / "lost", status=4, **IN_LAUNCH)
     assert statuses(report) == ["ok", status, "not_run"] and not report["run"]["complete"]
     assert "cannot run even a trivial kernel" in report.probe("regroup")["reason"]

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, OCLGRIND, ROOT, environment, require_runtime
+from support.faults import assert_run_outlives_its_file
 
 NOBODY = 65534
 
@@ -90,14 +91,28 @@ def test_it_finds_the_driver_in_a_bare_root(bundle, node):
     measure_on(node)
 
 
-def test_it_falls_back_on_its_own_c_library(node):
-    program = node / "home/some one/moved/libexec/warpgauge"
+def hide_system_loader(program):
+    """The system can then no longer start it, as when its C library is too old. Returns the earlier bytes."""
     original = program.read_bytes()
-    # The node's loader can then no longer start it, as when its C library is too old.
     program.write_bytes(original.replace(b"/ld-linux", b"/no-linux", 1))
     assert program.read_bytes() != original
+    return original
+
+
+def test_it_falls_back_on_its_own_c_library(node):
+    program = node / "home/some one/moved/libexec/warpgauge"
+    original = hide_system_loader(program)
     measure_on(node)
     program.write_bytes(original)
+
+
+@pytest.mark.parametrize("own_c_library", [False, True])
+def test_a_linked_bundle_may_be_replaced_during_a_run(bundle, tmp_path, own_c_library):
+    folder = unpack(bundle, tmp_path)
+    if own_c_library:
+        hide_system_loader(folder / "libexec/warpgauge")
+    (tmp_path / "link").symlink_to(folder / "bin/warpgauge")
+    assert_run_outlives_its_file(tmp_path / "link", folder / "libexec/warpgauge", tmp_path)
 
 
 @pytest.mark.parametrize("expectation, status", [("device.class = cpu", 0), ("device.class = gpu", 1)])

@@ -27,12 +27,15 @@ Files:
     disk            a folder that is full after `saves` files, or where the saver then dies if `kill_in_save`
 """
 
+import os
+import shutil
+import signal
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from support import BINARY, BUILD, POCL, environment, measure, require, require_runtime
+from support import BINARY, BUILD, POCL, Report, environment, measure, require, require_runtime
 
 LAYER = BUILD / "tests/faults/libfault_layer.so"
 MOCK_DRIVER = BUILD / "tests/faults/libmock_driver.so"
@@ -95,10 +98,10 @@ class Faults:
         lines = Path(self.log.name).read_text(encoding="utf-8").splitlines()
         return {int(line.split()[1]) for line in lines if line.split()[0] == fault}
 
-    def start(self, *words, **options):
+    def start(self, *words, command=BINARY, **options):
         """Starts the product, and returns once its worker has met the death."""
         process = subprocess.Popen(
-            [BINARY, *map(str, words)],
+            [command, *map(str, words)],
             env=environment(self.env),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -131,6 +134,17 @@ def is_gone(pid):
 
 def statuses(report):
     return [probe["status"] for probe in report["probes"]]
+
+
+def assert_run_outlives_its_file(command, program, folder):
+    """Starts `command`, and replaces the file `program` while the middle probe's worker hangs."""
+    with Faults(death="hang", at="launch", kernel=MIDDLE_KERNEL) as faults:
+        supervisor = faults.start("run", *SMALL_TRIO, "--output", folder / "r.json", command=command)
+        os.replace(shutil.copy(shutil.which("false"), folder / "replacement"), program)
+        (worker,) = faults.processes("death")
+        os.kill(worker, signal.SIGKILL)
+        supervisor.communicate()
+    assert statuses(Report.load(folder / "r.json")) == ["ok", "crashed", "ok"]
 
 
 def all_points(report, probe):
