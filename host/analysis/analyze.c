@@ -188,6 +188,7 @@ static void judge_claim(const Analysis *analysis, const ClaimSpec *spec, const R
         .high = judgement.measured.high,
         .unit = spec->unit,
         .reason = reason_for(analysis, spec, &judgement),
+        .reason_repeats_figures = !judgement.reason && estimate_known(judgement.measured),
         .extra = before ? before->extra : NULL,
     };
 }

@@ -42,6 +42,9 @@ void *must_allocate(void *memory) __attribute__((returns_nonnull));
 #define LIST_ADD(arena, list, item)                                                                          \
     ((list).items = arena_grow(arena, (list).items, (list).count, sizeof(void *)),                           \
      (list).items[(list).count++] = (item))
+/* Adds a copy of a variable or a compound literal, and gives a pointer to that copy. */
+#define LIST_ADD_COPY(arena, list, ...)                                                                      \
+    LIST_ADD(arena, list, arena_copy(arena, &(__VA_ARGS__), 1, sizeof(__VA_ARGS__)))
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in parentheses.
 #define FOR_EACH(Type, name, list)                                                                           \
     for (Type *const *name##_at = (list).items, *(name); name##_at && ((name) = *name##_at); name##_at++)

@@ -5,14 +5,14 @@
 #include "host/cli/command.h"
 #include "host/os/files.h"
 #include "host/os/process.h"
-#include "host/render/render.h"
+#include "host/render/formats.h"
 #include "host/report/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Lower-case letters and digits joined by hyphens: a driver's text must not reach into other folders. */
+/* Keeps only letters and digits, joined by hyphens, so that a driver's text cannot name another folder. */
 static const char *as_file_name(Arena *arena, const char *text) {
     char *name = arena_format(arena, "%.60s", text);
     size_t length = 0;
@@ -60,20 +60,25 @@ void destination_checkpoint(void *context, const Report *report) {
 }
 
 void show_summary(const Report *report) {
-    render_summary(stdout, all_probes, report, file_takes_colour(stdout));
+    Arena *arena = arena_new();
+    ReportSet set = report_set_of(arena, all_probes, report, SUMMARY_PARTS);
+    set.colour = file_takes_colour(stdout);
+    write_text(stdout, &set);
+    arena_free(arena);
 }
 
-/* Returns its path, or NULL. The page can always be made again, so failing to write it does not fail the run.
- */
+/* Returns the page's path, or NULL. A page can be made again, so a failure here does not fail the run. */
 static const char *save_page(const Destination *destination, const Report *report) {
     const char *dot = strrchr(destination->path, '.');
     int stem =
         (int)(text_equal(dot, ".json") ? (size_t)(dot - destination->path) : strlen(destination->path));
     const char *path = arena_format(destination->arena, "%.*s.html", stem, destination->path);
-    char *page = render_page(all_probes, report);
+    ReportSet set = report_set_of(destination->arena, all_probes, report, DOCUMENT_PARTS);
+    TextStream stream;
+    write_html(text_stream_open(&stream), &set);
+    const char *page = text_stream_close(destination->arena, &stream);
     Error error;
     bool ok = file_write(path, page, strlen(page), &error);
-    free(page);
     if (!ok)
         notify("%s", error.message);
     return ok ? path : NULL;

@@ -7,19 +7,20 @@
 typedef struct {
     Arena *arena;
     const char *path;
-    bool holds_earlier_file; /* Until the first probe ends, what was there is worth more than an empty report.
-                              */
+    bool holds_earlier_file; /* It is kept until the first probe ends. */
     bool warned;
 } Destination;
 
-/* `pattern` with {host} and {device} filled in; the latter becomes, say, "0-nvidia-h100-80gb-hbm3". */
+/* Fills in {host} and {device}. The latter becomes, for example, "0-nvidia-h100-80gb-hbm3". */
 const char *destination_path(Arena *arena, const char *pattern, size_t index, const Device *device);
 
-/* With no path, it takes a name that nothing has, which fails if this folder cannot be written to. */
+/* Without a path, it creates a file with a new name, and fails if the current folder is not writable. */
 bool destination_open(Destination *destination, Arena *arena, const char *path, Error *error);
-/* A Checkpoint's `save`. A failure is only a warning, because the next try may succeed. */
+/* Saves the report so far, as a Checkpoint's `save`. A failure is only a warning, because the next try may
+ * succeed. */
 void destination_checkpoint(void *context, const Report *report);
-/* False, after saying why, if the report could not be saved; it then goes to a temporary folder. */
+/* Saves the report and its page, and prints the summary. If the report cannot be saved, it says why, tries a
+ * temporary folder, and returns false. */
 bool destination_finish(Destination *destination, const Report *report, bool quiet);
 
 /* Prints the summary to standard output, in colour if that is a terminal and NO_COLOR is not set. */

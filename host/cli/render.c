@@ -1,16 +1,12 @@
 /* `warpgauge render`: reports as tables, figures, a page or CI results. */
 #include "bench/registry.h"
-#include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/os/files.h"
 #include "host/render/document.h"
 #include "host/render/formats.h"
-#include "host/render/tables.h"
 #include "host/report/json.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define PROSE_PARTS (DOCUMENT_PARTS & ~PART_BIT(PART_PLOTS))
 #define CSV_PARTS                                                                                            \
@@ -37,7 +33,7 @@ static const Format formats[] = {
 static const char *const format_names[] = {"text", "markdown", "csv",   "latex", "pgfplots",
                                            "svg",  "html",     "junit", NULL};
 
-/* Every value of an option that may be repeated and may hold commas. */
+/* Lists every value of an option that may be repeated and may hold commas. */
 static Texts listed(const Arguments *arguments, const char *option) {
     Texts items = {0};
     Words values = argument_all(arguments, option);
@@ -52,7 +48,7 @@ static Texts listed(const Arguments *arguments, const char *option) {
 
 static const Format *choose_format(const Arguments *arguments, const char *output, Error *error) {
     const char *name = strrchr(output, '/') ? strrchr(output, '/') : output, *extension = strrchr(name, '.');
-    if (extension && strcasecmp(extension, ".json") == 0) {
+    if (extension && text_equal_ignoring_case(extension, ".json")) {
         set_error(error, "--output %s could replace a report, and no format is JSON; choose another name",
                   output);
         return NULL;
@@ -60,7 +56,7 @@ static const Format *choose_format(const Arguments *arguments, const char *outpu
     if (argument_given(arguments, "format") || !extension)
         return &formats[argument_choice(arguments, "format", 0)];
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
+        if (text_equal_ignoring_case(extension, formats[i].extension))
             return &formats[i];
     set_error(error, "the extension of %s names no format; add --format", output);
     return NULL;
@@ -110,8 +106,8 @@ static bool parse_labels(const Arguments *arguments, Labels *labels, Error *erro
         const char *equals = strchr(value, '=');
         if (!equals || equals == value || !equals[1])
             return set_error(error, "--label %s: expected TEXT=LABEL, such as h100.json=H100", value);
-        Label *label = LIST_ADD(arena, *labels, ARENA_NEW(arena, Label));
-        *label = (Label){arena_format(arena, "%.*s", (int)(equals - value), value), equals + 1};
+        LIST_ADD_COPY(arena, *labels,
+                      (Label){arena_format(arena, "%.*s", (int)(equals - value), value), equals + 1});
     }
     return true;
 }
@@ -125,7 +121,7 @@ static const char *label_for(Labels labels, const Report *report, const char *pa
     return NULL;
 }
 
-/* One report at a time, so that memory grows only by what the study keeps. `points` may be NULL. */
+/* Reads one report at a time, so that memory grows only by what the set keeps. `points` may be NULL. */
 static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *points, Error *error) {
     Labels labels = {0};
     if (!parse_labels(arguments, &labels, error))
@@ -210,23 +206,20 @@ static bool check_something_shown(const ReportSet *set, Error *error) {
                      set->patterns.count ? " that --select picks" : "");
 }
 
-/* The text, to be freed; NULL on failure. */
-static char *render_set(const Arguments *arguments, const Format *format, ReportSet *set, Error *error) {
-    char *points_text = NULL;
-    size_t size = 0;
-    FILE *points =
-        set->parts & PART_BIT(PART_POINTS) ? must_allocate(open_memstream(&points_text, &size)) : NULL;
+static bool render_set(FILE *out, const Arguments *arguments, const Format *format, ReportSet *set,
+                       Error *error) {
+    bool points = set->parts & PART_BIT(PART_POINTS);
     if (points)
-        write_points_header(points);
+        write_points_header(out);
     const char *reference = argument_text(arguments, "relative-to", NULL);
-    bool ok = load_reports(arguments, set, points, error) && check_patterns(set, error) &&
-              (!reference || choose_reference(set, reference, error)) && check_something_shown(set, error);
-    if (points)
-        fclose(points);
-    if (ok)
-        return points ? points_text : written_by(format->writer, set);
-    free(points_text);
-    return NULL;
+    if (!load_reports(arguments, set, points ? out : NULL, error) || !check_patterns(set, error) ||
+        (reference && !choose_reference(set, reference, error)) || !check_something_shown(set, error))
+        return false;
+    if (set->parts & PART_BIT(PART_PLOTS) && set->devices.count > PLOT_STYLES)
+        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, set->devices.count);
+    if (!points)
+        format->writer(out, set);
+    return true;
 }
 
 static bool check_output(const Arguments *arguments, const char *output, Error *error) {
@@ -239,19 +232,17 @@ static bool check_output(const Arguments *arguments, const char *output, Error *
 static ExitStatus render(const Arguments *arguments) {
     Error error;
     const char *output = argument_text(arguments, "output", "-");
-    ReportSet *set = report_set_new(all_probes);
-    set->patterns = listed(arguments, "select");
-    set->standalone = argument_given(arguments, "standalone");
-    set->colour = text_equal(output, "-") && file_takes_colour(stdout);
+    ReportSet set = {arguments->arena, all_probes, .patterns = listed(arguments, "select"),
+                     .standalone = argument_given(arguments, "standalone"),
+                     .colour = text_equal(output, "-") && file_takes_colour(stdout)};
     const Format *format = choose_format(arguments, output, &error);
-    bool ok =
-        format && choose_parts(arguments, format, set, &error) && check_output(arguments, output, &error);
-    char *text = ok ? render_set(arguments, format, set, &error) : NULL;
-    if (text && set->parts & PART_BIT(PART_PLOTS) && set->devices.count > PLOT_STYLES)
-        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, set->devices.count);
-    ok = text && file_write(output, text, strlen(text), &error);
-    free(text);
-    report_set_free(set);
+    if (!format || !choose_parts(arguments, format, &set, &error) || !check_output(arguments, output, &error))
+        return complain(EXIT_USAGE, "%s", error.message);
+    TextStream stream;
+    bool ok = render_set(text_stream_open(&stream), arguments, format, &set, &error);
+    const char *text = text_stream_close(set.arena, &stream);
+    ok = ok && file_write(output, text, strlen(text), &error);
+    report_set_free_reports(&set);
     return ok ? EXIT_DONE : complain(EXIT_USAGE, "%s", error.message);
 }
 
@@ -260,8 +251,7 @@ static const Option options[] = {
     {"output", "FILE", "Where to write it (default: standard output)"},
     {"show", "PART,...",
      "Any of device, fleet, findings, plots, memory, claims, notices, advice and methods, or all; CSV takes "
-     "one of "
-     "findings, claims, fleet and points"},
+     "one of findings, claims, fleet and points"},
     {"select", "ID,...",
      "Only these probes, findings, claims and plots, in this order; wildcards are allowed"},
     {"label", "TEXT=LABEL", "Label the reports whose file or device name contains TEXT; may be repeated"},

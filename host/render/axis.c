@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* As many labels as fit under the narrowest plot. */
+/* So many labels fit under the narrowest plot. */
 enum { MAX_TICKS = 7, LINEAR_STEPS = 5 };
 /* The share of an axis left clear above the data, and the factor that does the same on a log axis. */
 static const double headroom = 0.06, log_headroom = 1.15;
@@ -13,11 +13,6 @@ static const double headroom = 0.06, log_headroom = 1.15;
 static const double widest_common = 1e4;
 /* No measurement comes near these; they keep a damaged report's arithmetic finite. */
 static const double hugest = 1e30, tiniest = 1e-30;
-
-static void add_tick(Arena *arena, PlotAxis *axis, double value, const char *label) {
-    Tick *tick = LIST_ADD(arena, axis->ticks, ARENA_NEW(arena, Tick));
-    *tick = (Tick){value, label};
-}
 
 static void caption_with(Arena *arena, PlotAxis *axis, const char *unit) {
     bool silent = !*unit || text_equal(unit, "x") || text_mentions(axis->name, unit);
@@ -41,20 +36,21 @@ static void linear_ticks(Arena *arena, PlotAxis *axis, bool binary, bool whole) 
     step = whole && scale.divisor == 1 ? fmax(step, 1) : step;
     double first = ceil(axis->min / scale.divisor / step);
     for (int i = 0; i <= MAX_TICKS && (first + i) * step * scale.divisor <= axis->max; i++)
-        add_tick(arena, axis, (first + i) * step * scale.divisor,
-                 tick_number(arena, axis, (first + i) * step + 0.0));
+        LIST_ADD_COPY(
+            arena, axis->ticks,
+            (Tick){(first + i) * step * scale.divisor, tick_number(arena, axis, (first + i) * step + 0.0)});
     caption_with(arena, axis, scale.name);
 }
 
 /* Without a common scale, each tick carries its own unit: 4 KiB, 1 MiB. */
 static void add_log_tick(Arena *arena, PlotAxis *axis, const Scale *common, double value) {
     if (value >= axis->min && value <= axis->max)
-        add_tick(arena, axis, value,
-                 common ? tick_number(arena, axis, value / common->divisor)
-                        : format_quantity(arena, value, axis->unit));
+        LIST_ADD_COPY(arena, axis->ticks,
+                      (Tick){value, common ? tick_number(arena, axis, value / common->divisor)
+                                           : format_quantity(arena, value, axis->unit)});
 }
 
-/* The further ticks that each decade has room for, on an axis of so many decades; ends with 0. */
+/* Returns the further ticks that each decade has room for, as multiples of its start that end with 0. */
 static const double *within_decade(double decades) {
     static const double choices[][6] = {{1.5, 2, 3, 5, 7}, {2, 5}, {3}, {0}};
     static const double ticks_per_decade[] = {6, 3, 2, 0};

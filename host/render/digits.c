@@ -16,7 +16,7 @@ static int leading_place(double value) {
     return value == 0 ? 0 : (int)floor(log10(fabs(value)) + slack);
 }
 
-/* The power of ten of the last digit shown: the first digit of the interval's half-width. */
+/* Returns the power of ten of the last digit shown, which is the first digit of the interval's half-width. */
 static int last_place(double value, double half_width) {
     const double rounding_up = 1.005; /* So that 0.997 reads 1.0, not 1.00. */
     int leading = leading_place(value == 0 ? half_width : value * rounding_up);

@@ -18,11 +18,11 @@ typedef struct {
 
 Digits digits_of(Arena *arena, Reading reading, Scale scale);
 
-/* "2.81 TB/s [2.78, 2.85]". */
+/* These two write, for example, "2.81 TB/s [2.78, 2.85]". */
 const char *digits_text(Arena *arena, Digits digits);
 const char *reading_text(Arena *arena, Reading reading, const char *unit);
-/* Without the interval, which still sets the digits. */
+/* Leaves out the interval, which still sets the number of digits. */
 const char *reading_brief(Arena *arena, Reading reading, const char *unit);
 
-/* "1 to 32 cycles", "4 B to 64 MiB". */
+/* Writes, for example, "1 to 32 cycles" or "4 B to 64 MiB". */
 const char *range_text(Arena *arena, double low, double high, const char *unit);

@@ -1,54 +1,65 @@
 #include "host/render/document.h"
 
-#include "host/base/text.h"
 #include "host/render/fleet.h"
 #include "host/render/methods.h"
 #include "host/render/tables.h"
-#include "host/render/wording.h"
 
-/* A remark, and the devices that it is true of. */
-typedef struct {
-    const char *text;
-    Texts labels;
-} Said;
-typedef LIST_OF(Said) Sayings;
+typedef Texts RemarksOf(Arena *arena, const DeviceResults *results);
 
-static void say(Arena *arena, Sayings *sayings, const DeviceResults *results, const char *text) {
-    Said *said = NULL;
-    FOR_EACH (Said, known, *sayings)
-        said = text_equal(known->text, text) ? known : said;
-    if (!said)
-        said = LIST_ADD(arena, *sayings, ARENA_NEW(arena, Said));
-    said->text = text;
-    if (!texts_contain(said->labels, results->label))
-        LIST_ADD(arena, said->labels, results->label);
-}
-
-/* Each remark once, after its devices' labels if there are several devices. */
-static Texts attributed(const ReportSet *set, Sayings sayings) {
+/* Lists each remark once. If there are several devices, it follows the labels of those that it is true of. */
+static Texts remarks_once(const ReportSet *set, RemarksOf *remarks_of) {
     Arena *arena = set->arena;
-    size_t devices = set->devices.count;
-    Texts texts = {0};
-    FOR_EACH (Said, said, sayings) {
+    Texts distinct = {0}, *own = ARENA_ARRAY(arena, Texts, set->devices.count);
+    for (size_t i = 0; i < set->devices.count; i++) {
+        own[i] = remarks_of(arena, set->devices.items[i]);
+        FOR_EACH (const char, remark, own[i])
+            texts_add_once(arena, &distinct, remark);
+    }
+    for (size_t r = 0; set->devices.count > 1 && r < distinct.count; r++) {
+        Texts labels = {0};
+        for (size_t i = 0; i < set->devices.count; i++)
+            if (texts_contain(own[i], distinct.items[r]))
+                LIST_ADD(arena, labels, set->devices.items[i]->label);
         const char *whose =
-            said->labels.count == devices ? "Each device" : texts_joined(arena, said->labels, "; ");
-        LIST_ADD(arena, texts, devices > 1 ? arena_format(arena, "%s: %s", whose, said->text) : said->text);
+            labels.count == set->devices.count ? "Each device" : texts_joined(arena, labels, "; ");
+        distinct.items[r] = arena_format(arena, "%s: %s", whose, distinct.items[r]);
     }
-    return texts;
+    return distinct;
 }
 
-static void describe_devices(const ReportSet *set, Section *section) {
-    Arena *arena = set->arena;
-    size_t count = set->devices.count;
-    Sayings warnings = {0};
-    section->title = count > 1 ? arena_format(arena, "%zu devices", count) : set->devices.items[0]->label;
-    FOR_EACH (DeviceResults, results, set->devices) {
-        LIST_ADD(arena, section->paragraphs, about_device(set, results, device_line(arena, results)));
-        Texts caveats = device_caveats(arena, results->report);
-        FOR_EACH (const char, caveat, caveats)
-            say(arena, &warnings, results, caveat);
+static Texts notices_of(Arena *arena, const DeviceResults *results) {
+    const Pool *pool = &results->pool;
+    Texts notices = {0}, not_run = {0};
+    FOR_EACH (ProbeRecord, probe, results->report->probes)
+        if (probe->status == PROBE_NOT_RUN)
+            LIST_ADD(arena, not_run, probe->id);
+        else if (probe->status != PROBE_OK)
+            LIST_ADD(arena, notices, probe_trouble(arena, probe));
+    if (not_run.count)
+        texts_add(arena, &notices, "Not run: %s", texts_joined(arena, not_run, ", "));
+    FOR_EACH (Remark, notice, results->report->notices)
+        LIST_ADD(arena, notices, notice->text);
+    if (pool->disputed.count)
+        texts_add(arena, &notices, "The %zu runs do not all agree on %s. A majority is shown, if any.",
+                  pool->runs.count, texts_joined(arena, pool->disputed, ", "));
+    FOR_EACH (ProbeRecord, probe, results->report->probes) {
+        size_t failures = 0;
+        FOR_EACH (const RunSummary, run, pool->runs) {
+            const ProbeRecord *record = report_probe(&run->report, probe->id);
+            failures += record && probe_failed(record);
+        }
+        if (failures && !probe_failed(probe))
+            texts_add(arena, &notices, "%s failed in %zu of %zu runs.", probe->id, failures,
+                      pool->runs.count);
     }
-    section->warnings = attributed(set, warnings);
+    return notices;
+}
+
+static Texts advice_of(Arena *arena, const DeviceResults *results) {
+    Texts texts = {0};
+    FOR_EACH (Remark, advice, results->report->advice)
+        LIST_ADD(arena, texts, advice->text);
+    return texts;
 }
 
 Plots document_plots(const ReportSet *set) {
@@ -59,106 +70,75 @@ Plots document_plots(const ReportSet *set) {
     return featured.count && !set->patterns.count ? featured : all;
 }
 
-/* Repeated runs of a few devices are no fleet, unless the user asks for nothing else. */
-static void describe_fleets(const ReportSet *set, Section *section) {
-    Fleets fleets = set->summaries.count ? report_set_fleets(set) : (Fleets){0};
+static Section device_section(const ReportSet *set) {
+    size_t count = set->devices.count;
+    Section section = {.warnings = remarks_once(set, device_caveats)};
+    section.title = count > 1 ? arena_format(set->arena, "%zu devices", count) : set->devices.items[0]->label;
+    FOR_EACH (DeviceResults, results, set->devices)
+        LIST_ADD(set->arena, section.paragraphs,
+                 about_device(set, results, device_line(set->arena, results)));
+    return section;
+}
+
+/* Fleets that are too small to judge are shown only if the user asks for nothing else. */
+static Section fleet_section(const ReportSet *set) {
+    Fleets fleets = report_set_fleets(set);
     bool wanted = set->parts == PART_BIT(PART_FLEET);
     FOR_EACH (Fleet, fleet, fleets)
-        wanted |= fleet->summaries.count >= SMALLEST_FLEET;
-    if (wanted) {
-        section->paragraphs = fleet_paragraphs(set->arena, fleets);
-        section->table = fleet_table(set->arena, fleets);
-    }
+        wanted |= fleet->count >= MIN_FLEET;
+    if (!wanted)
+        return (Section){.title = "Fleet"};
+    return (Section){
+        .title = "Fleet", fleet_paragraphs(set->arena, fleets), .table = fleet_table(set->arena, fleets)};
 }
 
-static Texts notices_of(const ReportSet *set) {
+static Section section_of(const ReportSet *set, Part part, bool terse) {
     Arena *arena = set->arena;
-    Sayings sayings = {0};
-    FOR_EACH (DeviceResults, results, set->devices) {
-        Texts not_run = {0};
-        FOR_EACH (ProbeRecord, probe, results->report->probes)
-            if (probe->status == PROBE_NOT_RUN)
-                LIST_ADD(arena, not_run, probe->id);
-            else if (probe->status != PROBE_OK)
-                say(arena, &sayings, results, probe_trouble(arena, probe));
-        if (not_run.count)
-            say(arena, &sayings, results,
-                arena_format(arena, "Not run: %s", texts_joined(arena, not_run, ", ")));
-        FOR_EACH (Remark, notice, results->report->notices)
-            say(arena, &sayings, results, notice->text);
-    }
-    return attributed(set, sayings);
-}
-
-static Texts advice_of(const ReportSet *set) {
-    Sayings sayings = {0};
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Remark, advice, results->report->advice)
-            say(set->arena, &sayings, results, advice->text);
-    return attributed(set, sayings);
-}
-
-static void fill(const ReportSet *set, Section *section, bool terse) {
-    Arena *arena = set->arena;
-    switch (section->part) {
+    Texts paragraphs = {0};
+    const char *title = "Measured parameters";
+    switch (part) {
     case PART_DEVICE:
-        describe_devices(set, section);
-        break;
+        return device_section(set);
+    case PART_FLEET:
+        return fleet_section(set);
     case PART_FINDINGS:
-        section->table = findings_table(set);
         if (set->reference)
-            section->title = arena_format(arena, "%s, relative to %s", section->title, set->reference->label);
-        break;
+            title = arena_format(arena, "%s, relative to %s", title, set->reference->label);
+        return (Section){.title = title, .table = findings_table(set)};
     case PART_PLOTS:
-        section->plots = document_plots(set);
-        break;
+        return (Section){.title = "Effects", .plots = document_plots(set)};
     case PART_MEMORY:
-        section->table = memory_table(set);
-        break;
+        return (Section){.title = "Memory", .table = memory_table(set)};
     case PART_CLAIMS:
-        section->table = claims_table(set, terse);
         FOR_EACH (DeviceResults, results, set->devices)
             if (!set->patterns.count && results->report->claims.count)
-                LIST_ADD(arena, section->paragraphs,
+                LIST_ADD(arena, paragraphs,
                          about_device(set, results, verdict_tally(arena, results->report)));
-        break;
+        return (Section){.title = "Claims", .paragraphs = paragraphs, .table = claims_table(set, terse)};
     case PART_NOTICES:
-        section->items = notices_of(set);
-        break;
+        return (Section){.title = "Notices", .items = remarks_once(set, notices_of)};
     case PART_ADVICE:
-        section->items = advice_of(set);
-        break;
-    case PART_FLEET:
-        describe_fleets(set, section);
-        break;
-    case PART_METHODS:
-        LIST_ADD(arena, section->paragraphs, methods_paragraph(set));
-        break;
+        return (Section){.title = "Advice", .items = remarks_once(set, advice_of)};
     default:
-        break;
+        LIST_ADD(arena, paragraphs, methods_paragraph(set));
+        return (Section){.title = "Methods", .paragraphs = paragraphs};
     }
 }
 
 Sections document_sections(const ReportSet *set, unsigned parts, bool terse) {
-    static const char *const titles[PART_COUNT] = {
-        [PART_FLEET] = "Fleet",   [PART_FINDINGS] = "Measured parameters",
-        [PART_PLOTS] = "Effects", [PART_MEMORY] = "Memory",
-        [PART_CLAIMS] = "Claims", [PART_NOTICES] = "Notices",
-        [PART_ADVICE] = "Advice", [PART_METHODS] = "Methods"};
     Sections sections = {0};
-    for (Part part = 0; part < PART_COUNT; part++) {
+    for (Part part = 0; part <= PART_METHODS; part++) {
         if (!(parts & PART_BIT(part)))
             continue;
-        Section *section = ARENA_NEW(set->arena, Section);
-        *section = (Section){part, titles[part]};
-        fill(set, section, terse);
+        Section section = section_of(set, part, terse);
+        section.part = part;
         /* Without the device's own section, a lone device's table would not say whose it is. */
         if (set->devices.count == 1 && !(set->parts & PART_BIT(PART_DEVICE)) && part != PART_METHODS)
-            section->title = arena_format(set->arena, "%s: %s", section->title, set->devices.items[0]->label);
-        if (section->table && !section->table->rows.count)
-            section->table = NULL;
-        if (section->paragraphs.count || section->table || section->plots.count || section->items.count)
-            LIST_ADD(set->arena, sections, section);
+            section.title = arena_format(set->arena, "%s: %s", section.title, set->devices.items[0]->label);
+        if (section.table && !section.table->rows.count)
+            section.table = NULL;
+        if (section.paragraphs.count || section.table || section.plots.count || section.items.count)
+            LIST_ADD_COPY(set->arena, sections, section);
     }
     return sections;
 }

@@ -1,10 +1,10 @@
-/* A study as sections of prose, tables and plots, for the formats that are read from top to bottom. */
+/* A report set as sections of prose, tables and plots, for the formats that are read from top to bottom. */
 #pragma once
 
 #include "host/render/plot.h"
 #include "host/render/table.h"
 
-/* Written in this order. Any member but the title may be empty. */
+/* The members are written in this order. Any of them but the title may be empty. */
 typedef struct {
     Part part;
     const char *title;
@@ -15,14 +15,7 @@ typedef struct {
 } Section;
 typedef LIST_OF(const Section) Sections;
 
-/* The sections of `parts` that have something to show. Without patterns, the plots are the featured ones. */
+/* Returns the sections of `parts` that have something to show. A terse one names claims by their ids. */
 Sections document_sections(const ReportSet *set, unsigned parts, bool terse);
-
-/* The ids of the findings that most users come for, the best known first; ends with NULL. */
-extern const char *const headlines[];
-
-/* For a lone device whose tables run over several screens: its headline findings, its caveats and how the
- * claims fared, again and in brief. Otherwise NULL. */
-const Section *document_summary(const ReportSet *set);
-
+/* Returns the plots that the patterns pick or, without patterns, the featured ones. */
 Plots document_plots(const ReportSet *set);

@@ -1,15 +1,12 @@
 #include "host/render/escape.h"
 
-#include "host/base/text.h"
-
 #include <ctype.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
-/* A character in its text. */
+/* A character, and its place in its text. */
 typedef struct {
     const char *text, *at;
-    size_t length;
     unsigned code;
 } Character;
 
@@ -23,30 +20,9 @@ static unsigned code_point(const char *at, size_t length) {
     return code;
 }
 
-/* The C0 and C1 controls, and the two code points that XML forbids. */
+/* These are the C0 and C1 controls, and the two code points that XML forbids. */
 static bool unprintable(unsigned code) {
     return code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0xFFFE || code == 0xFFFF;
-}
-
-static const char *escaped(Arena *arena, const char *text, Replace *replace, bool keep_lines) {
-    char *buffer = NULL;
-    size_t size = 0;
-    FILE *out = must_allocate(open_memstream(&buffer, &size));
-    for (const char *at = text; *at;) {
-        size_t length = utf8_length(at);
-        Character character = {text, at, length, length ? code_point(at, length) : 0};
-        if (*at == '\n' || *at == '\t' || *at == '\r')
-            fputc(keep_lines ? *at : ' ', out);
-        else if (unprintable(character.code))
-            fputc('?', out);
-        else if (!replace(out, character))
-            fwrite(at, 1, length, out);
-        at += length ? length : 1;
-    }
-    fclose(out);
-    const char *copy = arena_text(arena, must_allocate(buffer));
-    free(buffer);
-    return copy;
 }
 
 typedef struct {
@@ -67,12 +43,7 @@ static bool replace_xml(FILE *out, Character character) {
     return substitute(out, table, character.code);
 }
 
-const char *escape_xml(Arena *arena, const char *text) {
-    return escaped(arena, text, replace_xml, true);
-}
-
-static bool means_something_in_markdown(Character character) {
-    const char *text = character.text, *at = character.at;
+static bool means_something_in_markdown(const char *text, const char *at) {
     bool first = at == text + strspn(text, " \t\r\n");
     switch (*at) {
     case '_':
@@ -87,7 +58,7 @@ static bool means_something_in_markdown(Character character) {
         if (at - text >= 3 && text_starts_with(at - 3, "www"))
             return true;
         /* fall through */
-    case ')': /* A numbered list. */
+    case ')': /* After a number, either would start a list. */
         return at > text && at == text + strspn(text, " 0123456789") && at[1] == ' ';
     default:
         return strchr("\\`*[]<>|&#~$@", *at) != NULL;
@@ -95,11 +66,8 @@ static bool means_something_in_markdown(Character character) {
 }
 
 static bool replace_markdown(FILE *out, Character character) {
-    return means_something_in_markdown(character) && fprintf(out, "\\%c", *character.at) >= 0;
-}
-
-const char *escape_markdown(Arena *arena, const char *text) {
-    return escaped(arena, text, replace_markdown, false);
+    return means_something_in_markdown(character.text, character.at) &&
+           fprintf(out, "\\%c", *character.at) >= 0;
 }
 
 static bool replace_latex(FILE *out, Character character) {
@@ -124,7 +92,7 @@ static bool replace_latex(FILE *out, Character character) {
     if (substitute(out, table, code))
         return true;
     if (code >= 0x80) {
-        /* The default font encoding has Latin-1's letters, in both cases, but for eth and thorn. */
+        /* The default font encoding has Latin-1's letters, in both cases, except for eth and thorn. */
         unsigned lower = code | 0x20;
         bool letter = code >= 0xC0 && code <= 0xFF && lower != 0xF0 && lower != 0xFE && code != 0xF7;
         return !letter && fprintf(out, "{[U+%04X]}", code) >= 0;
@@ -136,19 +104,66 @@ static bool replace_latex(FILE *out, Character character) {
     return braced && fprintf(out, "{%c}", (int)code) >= 0;
 }
 
-const char *escape_latex(Arena *arena, const char *text) {
-    return escaped(arena, text, replace_latex, false);
-}
-
 static bool replace_csv(FILE *out, Character character) {
     return character.code == '"' && fputs("\"\"", out) >= 0;
 }
 
-const char *escape_csv(Arena *arena, const char *text) {
-    if (!text)
-        return "";
-    const char *field = escaped(arena, text, replace_csv, false);
-    char first = field[strspn(field, " ")];
-    const char *guard = first && strchr("=+-@", first) ? "'" : "";
-    return arena_format(arena, strpbrk(field, "\",;") ? "\"%s%s\"" : "%s%s", guard, field);
+static void put_escaped(FILE *out, Replace *replace, const char *text) {
+    const char *quote = replace == replace_csv && strpbrk(text, "\",;") ? "\"" : "";
+    char first = text[strspn(text, " \t\r\n")];
+    fputs(quote, out);
+    if (replace == replace_csv && first && strchr("=+-@", first))
+        fputc('\'', out);
+    for (const char *at = text; *at;) {
+        size_t length = utf8_length(at);
+        unsigned code = length ? code_point(at, length) : 0;
+        if (*at == '\n' || *at == '\t' || *at == '\r')
+            fputc(replace == replace_xml ? *at : ' ', out);
+        else if (unprintable(code))
+            fputc('?', out);
+        else if (!replace(out, (Character){text, at, code}))
+            fwrite(at, 1, length, out);
+        at += length ? length : 1;
+    }
+    fputs(quote, out);
+}
+
+static void print_escaped(FILE *out, Replace *replace, const char *format, va_list arguments) {
+    for (const char *at = format; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            fputc(*at, out);
+            continue;
+        }
+        char conversion[16] = "%";
+        size_t modifiers = strcspn(at, "scdufg");
+        strncat(conversion, at, modifiers + 1);
+        at += modifiers;
+        if (*at == 's') {
+            put_escaped(out, replace, text_or(va_arg(arguments, const char *), ""));
+        } else if (*at == 'u') {
+            fprintf(out, "%zu", va_arg(arguments, size_t));
+        } else if (*at == 'c' || *at == 'd') {
+            fprintf(out, conversion, va_arg(arguments, int));
+        } else {
+            double number = va_arg(arguments, double);
+            fprintf(out, isfinite(number) ? conversion : "", number);
+        }
+    }
+}
+
+#define DEFINE_PRINTER(name, replace)                                                                        \
+    void name(FILE *out, const char *format, ...) {                                                          \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        print_escaped(out, replace, format, arguments);                                                      \
+        va_end(arguments);                                                                                   \
+    }
+DEFINE_PRINTER(print_xml, replace_xml)
+DEFINE_PRINTER(print_markdown, replace_markdown)
+DEFINE_PRINTER(print_latex, replace_latex)
+DEFINE_PRINTER(print_csv, replace_csv)
+
+void print_each(FILE *out, void print(FILE *, const char *, ...), const char *format, Texts texts) {
+    FOR_EACH (const char, text, texts)
+        print(out, format, text);
 }

@@ -1,36 +1,20 @@
-/* Many reports of like devices, and the ones among them that stand out. */
+/* The words for a fleet and its outliers, which host/analysis/outliers.h finds. */
 #pragma once
 
 #include "host/render/table.h"
 
-/* Fewer reports do not say what is typical. */
-enum { SMALLEST_FLEET = 5 };
-
 typedef struct {
-    const RunSummary *summary;
-    const char *id; /* A finding, a probe, "driver" or "compute units". */
-    const char *title;
-    double value, typical; /* NAN unless both are figures. */
-    const char *unit;
-    const char *shown, *shown_typical, *difference;
+    const char *id; /* The id of a finding or a probe, or "driver" or "compute units". */
+    const char *title, *value, *typical, *difference;
     Tone tone;
-} Outlier;
+} OutlierText;
 
-/* One model of device on one platform at one effort, whatever the driver and the labels. */
-typedef struct {
-    const char *label;
-    RunSummaries summaries;
-    LIST_OF(Outlier) outliers; /* By trial. */
-    size_t odd_trials;
-} Fleet;
-typedef LIST_OF(Fleet) Fleets;
-
-/* Only the findings and probes that the patterns pick are judged. */
-Fleets report_set_fleets(const ReportSet *set);
-
-/* The host if it is recorded, with the file if the host has several reports; else the file. */
-const char *trial_name(Arena *arena, const Fleet *fleet, const RunSummary *summary);
+OutlierText outlier_text(Arena *arena, const FleetMember *member, const Outlier *outlier);
+/* Names the device, with its platform and the effort if an earlier fleet has a device of that name. */
+const char *fleet_name(Arena *arena, Fleets fleets, const Fleet *fleet);
+/* Names the host, with the file if the host has several reports. Without a host, it names the file. */
+const char *member_name(Arena *arena, const Fleet *fleet, const FleetMember *member);
 
 Table *fleet_table(Arena *arena, Fleets fleets);
-/* A sentence per fleet, then the rule. */
+/* Returns a sentence for each fleet, and then the rule. */
 Texts fleet_paragraphs(Arena *arena, Fleets fleets);

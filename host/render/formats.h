@@ -1,20 +1,23 @@
-/* One writer per format, each in the file of its name. It shows those of study->parts that it can. */
+/* The output formats. Each writer shows those of the set's parts that its format can hold. */
 #pragma once
 
-#include "host/render/report_set.h"
-
-#include <stdio.h>
+#include "host/render/plot.h"
 
 #define DOCUMENT_PARTS (PART_BIT(PART_POINTS) - 1)
-/* What the screen at the end of a run shows. */
+/* The screen at the end of a run shows these parts. */
 #define SUMMARY_PARTS (DOCUMENT_PARTS & ~PART_BIT(PART_METHODS))
 
 typedef void Writer(FILE *out, const ReportSet *set);
 Writer write_text, write_markdown, write_csv, write_latex, write_pgfplots, write_svg, write_html, write_junit;
 
-/* Raw points are never pooled, so they are written as each report is read: the header, then its rows. */
+/* Raw points are never pooled, so they are written as each report is read: the header once, then the rows. */
 void write_points_header(FILE *out);
 void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path, const char *label);
 
-/* The writer's output, to be freed. */
-char *written_by(Writer *writer, const ReportSet *set);
+/* Writes a tikzpicture for each plot, either as wide as the line or two abreast. */
+void pgfplots_pictures(FILE *out, Plots plots, bool abreast);
+/* Writes one <svg> element that scales to its container. Its ink is the current colour, each curve has the
+ * class "s" followed by its style, and each value has the class "value" and a <title>. */
+void svg_inline(FILE *out, Arena *arena, const Plot *plot);
+/* Writes the page's chapter for each probe. */
+void html_probes(FILE *out, const ReportSet *set);

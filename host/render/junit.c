@@ -1,9 +1,8 @@
-/* JUnit XML: a suite per device, with a case per probe and per claim, and a suite per fleet.
+/* JUnit XML has a suite for each device, with a case for each probe and claim, and a suite for each fleet.
  * A failed probe or an outlier fails. A claim that differs is a result, so it passes, with its verdict. */
 #include "host/render/escape.h"
 #include "host/render/fleet.h"
 #include "host/render/formats.h"
-#include "host/render/tables.h"
 #include "host/render/wording.h"
 
 #include <math.h>
@@ -12,80 +11,76 @@ typedef enum { PASSED, FAILED, SKIPPED, TEST_RESULT_COUNT } TestResult;
 
 typedef struct {
     const char *group, *name;
-    TestResult outcome;
+    TestResult result;
     const char *message;
     double seconds;
-} Case;
-typedef LIST_OF(const Case) Cases;
+} TestCase;
+typedef LIST_OF(const TestCase) TestCases;
 
-static void add_case(Arena *arena, Cases *cases, Case item) {
-    LIST_ADD(arena, *cases, arena_copy(arena, &item, 1, sizeof item));
-}
-
-static void write_suite(FILE *out, Arena *arena, const char *name, Cases cases) {
+static void write_suite(FILE *out, const char *name, TestCases cases) {
     size_t counts[TEST_RESULT_COUNT] = {0};
-    FOR_EACH (const Case, item, cases)
-        counts[item->outcome]++;
-    name = escape_xml(arena, name);
-    fprintf(out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-            name, cases.count, counts[FAILED], counts[SKIPPED]);
-    FOR_EACH (const Case, item, cases) {
-        fprintf(out, "    <testcase classname=\"%s.%s\" name=\"%s\" time=\"%.3f\">", name, item->group,
-                escape_xml(arena, item->name), item->seconds);
-        const char *message = escape_xml(arena, text_or(item->message, ""));
-        if (item->outcome == FAILED)
-            fprintf(out, "<failure message=\"%s\">%s</failure>", message, message);
-        else if (item->outcome == SKIPPED)
-            fprintf(out, "<skipped message=\"%s\"/>", message);
-        else if (*message)
-            fprintf(out, "<system-out>%s</system-out>", message);
+    FOR_EACH (const TestCase, test, cases)
+        counts[test->result]++;
+    print_xml(out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+              name, cases.count, counts[FAILED], counts[SKIPPED]);
+    FOR_EACH (const TestCase, test, cases) {
+        print_xml(out, "    <testcase classname=\"%s.%s\" name=\"%s\" time=\"%.3f\">", name, test->group,
+                  test->name, test->seconds);
+        if (test->result == FAILED)
+            print_xml(out, "<failure message=\"%s\">%s</failure>", test->message, test->message);
+        else if (test->result == SKIPPED)
+            print_xml(out, "<skipped message=\"%s\"/>", test->message);
+        else if (test->message && *test->message)
+            print_xml(out, "<system-out>%s</system-out>", test->message);
         fputs("</testcase>\n", out);
     }
     fputs("  </testsuite>\n", out);
 }
 
 /* A probe fails if it failed in any of the pooled runs. */
-static Case probe_case(Arena *arena, const DeviceResults *results, const ProbeRecord *probe) {
-    Case item = {"probes", probe->id, probe->status == PROBE_OK ? PASSED : SKIPPED,
-                 probe_trouble(arena, probe), fmax(fact_get(probe->seconds, "total"), 0)};
-    FOR_EACH (RunSummary, summary, results->summaries) {
-        const ProbeRecord *record = report_probe(&summary->outcome, probe->id);
-        if (record && probe_failed(record)) {
-            item.outcome = FAILED;
-            item.message = arena_format(arena, "%s (%s)", probe_trouble(arena, record), summary->path);
-            break;
-        }
+static TestCase probe_case(Arena *arena, const DeviceResults *results, const ProbeRecord *probe) {
+    double seconds = fmax(fact_get(probe->seconds, "total"), 0);
+    FOR_EACH (const RunSummary, run, results->pool.runs) {
+        const ProbeRecord *record = report_probe(&run->report, probe->id);
+        if (record && probe_failed(record))
+            return (TestCase){"probes", probe->id, FAILED,
+                              arena_format(arena, "%s (%s)", probe_trouble(arena, record), run->path),
+                              seconds};
     }
-    return item;
+    TestResult result = probe->status == PROBE_OK ? PASSED : SKIPPED;
+    return (TestCase){"probes", probe->id, result, probe_trouble(arena, probe), seconds};
 }
 
-static Cases device_cases(const ReportSet *set, const DeviceResults *results) {
+static TestCases device_cases(const ReportSet *set, const DeviceResults *results) {
     Arena *arena = set->arena;
-    Cases cases = {0};
-    FOR_EACH (ProbeRecord, probe, results->report->probes)
-        if (report_set_rank(set, probe->id, probe->id) >= 0)
-            add_case(arena, &cases, probe_case(arena, results, probe));
+    TestCases cases = {0};
+    FOR_EACH (ProbeRecord, probe, results->report->probes) {
+        TestCase test = probe_case(arena, results, probe);
+        if (report_set_picks(set, probe->id, probe->id))
+            LIST_ADD_COPY(arena, cases, test);
+    }
     FOR_EACH (Claim, claim, results->report->claims) {
-        bool judged = claim->verdict == AGREES || claim->verdict == DIFFERS;
-        if (report_set_rank(set, claim->id, claim->probe) >= 0)
-            add_case(arena, &cases,
-                     (Case){"claims", claim->id, judged ? PASSED : SKIPPED,
-                            arena_format(arena, "%s: %s", verdict_cell(arena, claim).text,
-                                         verdict_sentence(arena, claim))});
+        TestResult result = claim->verdict == AGREES || claim->verdict == DIFFERS ? PASSED : SKIPPED;
+        const char *message =
+            arena_format(arena, "%s: %s", verdict_cell(arena, claim).text, verdict_sentence(arena, claim));
+        if (report_set_picks(set, claim->id, claim->probe))
+            LIST_ADD_COPY(arena, cases, (TestCase){"claims", claim->id, result, message});
     }
     return cases;
 }
 
-static Cases fleet_cases(Arena *arena, const Fleet *fleet) {
-    Cases cases = {0};
-    FOR_EACH (RunSummary, summary, fleet->summaries) {
+static TestCases fleet_cases(Arena *arena, const Fleet *fleet) {
+    TestCases cases = {0};
+    FOR_EACH (FleetMember, member, *fleet) {
         Texts differences = {0};
-        FOR_EACH (Outlier, outlier, fleet->outliers)
-            if (outlier->summary == summary)
-                LIST_ADD(arena, differences, arena_format(arena, "%s: %s", outlier->id, outlier->difference));
-        add_case(arena, &cases,
-                 (Case){"reports", trial_name(arena, fleet, summary), differences.count ? FAILED : PASSED,
-                        texts_joined(arena, differences, "; ")});
+        FOR_EACH (const Outlier, outlier, member->outliers) {
+            OutlierText text = outlier_text(arena, member, outlier);
+            texts_add(arena, &differences, "%s: %s", text.id, text.difference);
+        }
+        LIST_ADD_COPY(arena, cases,
+                      (TestCase){"reports", member_name(arena, fleet, member),
+                                 differences.count ? FAILED : PASSED,
+                                 texts_joined(arena, differences, "; ")});
     }
     return cases;
 }
@@ -95,11 +90,11 @@ void write_junit(FILE *out, const ReportSet *set) {
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"warpgauge\">\n", out);
     if (set->parts & PART_BIT(PART_CLAIMS))
         FOR_EACH (DeviceResults, results, set->devices)
-            write_suite(out, arena, results->label, device_cases(set, results));
+            write_suite(out, results->label, device_cases(set, results));
     Fleets fleets = set->parts & PART_BIT(PART_FLEET) ? report_set_fleets(set) : (Fleets){0};
     FOR_EACH (Fleet, fleet, fleets)
-        if (fleet->summaries.count >= SMALLEST_FLEET)
-            write_suite(out, arena, arena_format(arena, "Fleet of %s", fleet->label),
+        if (fleet->count >= MIN_FLEET)
+            write_suite(out, arena_format(arena, "Fleet of %s", fleet_name(arena, fleets, fleet)),
                         fleet_cases(arena, fleet));
     fputs("</testsuites>\n", out);
 }

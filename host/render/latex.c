@@ -1,57 +1,38 @@
 /* LaTeX: booktabs tables with siunitx numbers, as floats that fit a page. */
-#include "host/render/latex.h"
-
-#include "host/base/text.h"
 #include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
+#include "host/render/preamble.h"
 #include "host/render/terminal.h"
 
 #include <ctype.h>
 
-/* What fits an A4 or letter page. A claim takes up to three lines. */
+/* So much fits an A4 or letter page. A claim takes up to three lines. */
 enum { PAGE_ROWS = 32, PAGE_CLAIMS = 16, PAGE_COLUMNS = 5, HEADING_CHARACTERS = 18 };
 /* A longer entry makes its column a paragraph. */
 enum { LONGEST_UNBROKEN = 44 };
 
-void latex_begin(FILE *out, bool standalone, bool tables, bool plots) {
-    const char *prefix = standalone ? "" : "% Needs ";
-    if (standalone)
-        fputs("\\documentclass{article}\n\\usepackage[margin=20mm]{geometry}\n\\setlength{\\parindent}{0pt}\n"
-              "\\setlength{\\parskip}{1ex}\n",
-              out);
-    if (tables)
-        fprintf(out, "%s\\usepackage{array,booktabs,graphicx,siunitx}\n", prefix);
-    if (plots)
-        fprintf(out, "%s\\usepackage{pgfplots}\\pgfplotsset{compat=1.16}\n", prefix);
-    fputs(standalone ? "\\begin{document}\n\n" : "\n", out);
-}
-
-void latex_end(FILE *out, bool standalone) {
-    if (standalone)
-        fputs("\\end{document}\n", out);
-}
-
-static const char *unit_text(Arena *arena, const char *unit) {
+/* A ratio's "x" and the "u" of microseconds are set as symbols. */
+static void write_unit(FILE *out, const char *unit) {
     if (text_equal(unit, "x") || text_starts_with(unit, "x "))
-        return arena_format(arena, "$\\times$%s", escape_latex(arena, unit + 1));
-    if (text_equal(unit, "us") || text_equal(unit, " us"))
-        return *unit == ' ' ? " $\\mu$s" : "$\\mu$s";
-    return escape_latex(arena, unit);
+        print_latex(out, "$\\times$%s", unit + 1);
+    else if (text_equal(unit, "us") || text_equal(unit, " us"))
+        fputs(*unit == ' ' ? " $\\mu$s" : "$\\mu$s", out);
+    else
+        print_latex(out, "%s", unit);
 }
 
-static void write_cell(FILE *out, Arena *arena, const Cell *cell) {
+static void write_cell(FILE *out, const Cell *cell) {
     const Digits *digits = &cell->digits;
-    if (!digits->value) {
-        bool state = cell->tone == TONE_MUTED || cell->tone == TONE_UNSURE;
-        const char *text = cell_text(arena, cell);
-        fprintf(out, state && islower((unsigned char)*text) ? "\\textit{%s}" : "%s", unit_text(arena, text));
-        return;
-    }
-    fprintf(out, "\\num{%s}", digits->value);
+    const char *text = digits->value ? digits->unit : text_or(cell->text, "");
+    if (digits->value)
+        print_latex(out, "\\num{%s}", digits->value);
     if (digits->low)
-        fprintf(out, "$^{+\\num{%s}}_{-\\num{%s}}$", digits->above, digits->below);
-    fputs(unit_text(arena, digits->unit), out);
+        print_latex(out, "$^{+\\num{%s}}_{-\\num{%s}}$", digits->above, digits->below);
+    if ((cell->tone == TONE_MUTED || cell->tone == TONE_UNSURE) && islower((unsigned char)*text))
+        print_latex(out, "\\textit{%s}", text); /* It is a state, such as "absent". */
+    else
+        write_unit(out, text);
 }
 
 static void write_heading(FILE *out, Arena *arena, const TableColumn *column) {
@@ -59,7 +40,7 @@ static void write_heading(FILE *out, Arena *arena, const TableColumn *column) {
     if (lines.count > 1)
         fprintf(out, "\\shortstack[%c]{", column->kind == COLUMN_NUMBERS ? 'r' : 'l');
     for (size_t i = 0; i < lines.count; i++)
-        fprintf(out, "%s%s", i ? "\\\\" : "", escape_latex(arena, lines.items[i]));
+        print_latex(out, i ? "\\\\%s" : "%s", lines.items[i]);
     fputs(lines.count > 1 ? "}" : "", out);
 }
 
@@ -87,7 +68,7 @@ static void write_tabular(FILE *out, const Table *table) {
         if (previous && table->rows.count > PAGE_CLAIMS / 2 && !text_equal(previous->probe, row->probe))
             fputs("\\addlinespace\n", out);
         for (size_t c = 0; c < columns; c++) {
-            write_cell(out, table->arena, &row->cells[c]);
+            write_cell(out, &row->cells[c]);
             fputs(c + 1 < columns ? " & " : " \\\\\n", out);
         }
         previous = row;
@@ -106,14 +87,15 @@ static bool shows_intervals(const Table *table) {
 static void write_floats(FILE *out, Arena *arena, const Section *section) {
     Tables pieces =
         table_split(section->table, section->part == PART_CLAIMS ? PAGE_CLAIMS : PAGE_ROWS, PAGE_COLUMNS);
+    const char *legend = section->table->legend ? arena_format(arena, " %s", section->table->legend) : "";
     for (size_t i = 0; i < pieces.count; i++) {
         const char *count = pieces.count > 1 ? arena_format(arena, " (%zu of %zu)", i + 1, pieces.count) : "";
-        fprintf(out,
-                "\\begin{table}[!htbp]\n\\centering\\small\\renewcommand{\\arraystretch}{1.25}\n"
-                "\\caption{%s%s.%s}\n\\label{tab:warpgauge-%s%s}\n\\smallskip\n\\sbox0{",
-                escape_latex(arena, section->title), count,
-                shows_intervals(pieces.items[i]) ? " The offsets give each figure's interval." : "",
-                part_names[section->part], i ? arena_format(arena, "-%zu", i + 1) : "");
+        print_latex(out,
+                    "\\begin{table}[!htbp]\n\\centering\\small\\renewcommand{\\arraystretch}{1.25}\n"
+                    "\\caption{%s%s.%s%s}\n\\label{tab:warpgauge-%s%s}\n\\smallskip\n\\sbox0{",
+                    section->title, count,
+                    shows_intervals(pieces.items[i]) ? " The offsets give each figure's interval." : "",
+                    legend, part_names[section->part], i ? arena_format(arena, "-%zu", i + 1) : "");
         write_tabular(out, pieces.items[i]);
         fputs("}\n\\ifdim\\wd0>\\linewidth\\resizebox{\\linewidth}{!}{\\usebox0}\\else\\usebox0\\fi\n"
               "\\end{table}\n\n",
@@ -122,24 +104,20 @@ static void write_floats(FILE *out, Arena *arena, const Section *section) {
 }
 
 static void write_section(FILE *out, const ReportSet *set, const Section *section) {
-    Arena *arena = set->arena;
     if (section->paragraphs.count || section->items.count)
-        fprintf(out, "\\paragraph{%s}\n", escape_latex(arena, section->title));
-    FOR_EACH (const char, paragraph, section->paragraphs)
-        fprintf(out, "%s\n\n", escape_latex(arena, paragraph));
-    FOR_EACH (const char, warning, section->warnings)
-        fprintf(out, "\\emph{%s}\n\n", escape_latex(arena, warning));
+        print_latex(out, "\\paragraph{%s}\n", section->title);
+    print_each(out, print_latex, "%s\n\n", section->paragraphs);
+    print_each(out, print_latex, "\\emph{%s}\n\n", section->warnings);
     if (section->table)
-        write_floats(out, arena, section);
+        write_floats(out, set->arena, section);
     if (set->standalone &&
         (section->plots.count || (section->table && section->table->rows.count > PAGE_ROWS)))
-        fputs("\\clearpage\n", out); /* Lets out the floats that wait. */
-    pgfplots_pictures(out, arena, section->plots, true);
+        fputs("\\clearpage\n", out); /* This makes LaTeX place the floats that are waiting. */
+    pgfplots_pictures(out, section->plots, true);
     if (!section->items.count)
         return;
     fputs("\\begin{itemize}\n", out);
-    FOR_EACH (const char, item, section->items)
-        fprintf(out, "\\item %s\n", escape_latex(arena, item));
+    print_each(out, print_latex, "\\item %s\n", section->items);
     fputs("\\end{itemize}\n\n", out);
 }
 

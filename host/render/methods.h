@@ -1,4 +1,4 @@
-/* The paragraph that a paper needs about how the figures were made. */
+/* The paragraph that tells a paper's readers how the figures were measured. */
 #pragma once
 
 #include "host/render/report_set.h"

@@ -1,6 +1,5 @@
 #include "host/render/plot.h"
 
-#include "host/base/text.h"
 #include "host/render/wording.h"
 
 #include <math.h>
@@ -10,34 +9,18 @@
 const char *const plot_colours[PLOT_STYLES] = {"0072B2", "D55E00", "009E73", "CC79A7",
                                                "E69F00", "56B4E9", "882255", "777777"};
 
-static const char lone_curve[] = "measured";
-
-/* A series on its way into a plot. */
 typedef struct {
     const Series *series;
     const DeviceResults *results;
-    size_t device; /* The subject's index. */
-} Source;
+    size_t device; /* The index of `results` in the set. */
+} CurveSource;
 
+/* The series that go into one plot. */
 typedef struct {
     const char *id, *probe;
-    LIST_OF(Source) sources;
-} Group;
-typedef LIST_OF(Group) Groups;
-
-size_t plot_row(const Plot *plot, const char *name) {
-    size_t row = 0;
-    while (row < plot->rows.count && !text_equal(plot->rows.items[row], name))
-        row++;
-    return row;
-}
-
-static size_t row_for(Arena *arena, Plot *plot, const char *name) {
-    size_t row = plot_row(plot, name);
-    if (row == plot->rows.count)
-        LIST_ADD(arena, plot->rows, name);
-    return row;
-}
+    LIST_OF(CurveSource) sources;
+} PlotSource;
+typedef LIST_OF(PlotSource) PlotSources;
 
 size_t span_style(const Span *span) {
     return (size_t)fmod(fabs(span->queue), PLOT_STYLES);
@@ -48,30 +31,19 @@ const char *dot_value(Arena *arena, const Plot *plot, const Dot *dot) {
                          : reading_brief(arena, (Reading){dot->y, dot->low, dot->high}, plot->y.unit);
 }
 
-bool plot_needs_legend(const Plot *plot) {
-    return plot->curves.count != 1 || plot_predictions(plot) || plot->curves.items[0]->name != lone_curve;
-}
-
-size_t plot_predictions(const Plot *plot) {
-    size_t count = 0;
-    FOR_EACH (PlotCurve, curve, plot->curves)
-        count += curve->predicts;
-    return count;
-}
-
 static int by_x(const void *a, const void *b) {
-    double first = ((const Dot *)a)->x, second = ((const Dot *)b)->x;
+    double first = (*(const Dot *const *)a)->x, second = (*(const Dot *const *)b)->x;
     return (first > second) - (first < second);
 }
 
 /* Whether every prediction of `curve` is one that `earlier` makes too. */
 static bool repeats_predictions(const PlotCurve *earlier, const PlotCurve *curve) {
-    const Dot *other = earlier->dots, *end = other + earlier->count;
-    for (const Dot *dot = curve->dots; dot < curve->dots + curve->count; dot++) {
-        while (other < end && other->x < dot->x)
+    const Dot *const *other = earlier->dots.items;
+    FOR_EACH (const Dot, dot, curve->dots) {
+        while (*other && (*other)->x < dot->x)
             other++;
         if (!isnan(dot->predicted) &&
-            (other == end || other->x != dot->x || other->predicted != dot->predicted))
+            (!*other || (*other)->x != dot->x || (*other)->predicted != dot->predicted))
             return false;
     }
     return true;
@@ -81,19 +53,31 @@ static const char *case_name(Arena *arena, const Series *series, const Point *po
     return point->label ? point->label : format_quantity(arena, point->x, series->x.unit);
 }
 
-static PlotCurve *curve_of(Arena *arena, Plot *plot, const Series *series) {
-    PlotCurve *curve = ARENA_NEW(arena, PlotCurve);
-    curve->dots = ARENA_ARRAY(arena, Dot, series->points.count);
+/* Reports may word a case's label differently, so rows are matched by id and keep the first label. */
+static double case_row(Arena *arena, Plot *plot, const Series *series, const Point *point) {
+    const char *name = case_name(arena, series, point);
+    size_t row = texts_add_once(arena, &plot->case_ids, text_or(point->id, name));
+    if (row == plot->rows.count)
+        LIST_ADD(arena, plot->rows, name);
+    return (double)row;
+}
+
+/* The series must have a point. */
+static PlotCurve *add_curve(Arena *arena, Plot *plot, const Series *series) {
+    PlotCurve curve = {.featured = series->role == ROLE_FEATURED};
     FOR_EACH (Point, point, series->points) {
-        double x = plot->kind == PLOT_CASES ? (double)row_for(arena, plot, case_name(arena, series, point))
-                                            : point->x;
-        curve->dots[curve->count++] = (Dot){x, point->y, point->low, point->high, point->predicted};
-        curve->predicts |= !isnan(point->predicted);
+        double x = plot->kind == PLOT_CASES ? case_row(arena, plot, series, point) : point->x;
+        LIST_ADD_COPY(arena, curve.dots, (Dot){x, point->y, point->low, point->high, point->predicted});
+        curve.predicts |= !isnan(point->predicted);
     }
-    qsort(curve->dots, curve->count, sizeof(Dot), by_x);
+    if (curve.dots.count > 1)
+        qsort(curve.dots.items, curve.dots.count, sizeof(const Dot *), by_x);
     FOR_EACH (PlotCurve, earlier, plot->curves)
-        curve->predicts &= plot->kind == PLOT_CASES || !repeats_predictions(earlier, curve);
-    return curve;
+        curve.predicts &= plot->kind == PLOT_CASES || !repeats_predictions(earlier, &curve);
+    plot->predictions += curve.predicts;
+    plot->featured |= curve.featured;
+    plot->title = text_or(plot->title, series->title);
+    return LIST_ADD_COPY(arena, plot->curves, curve);
 }
 
 /* Intervals stretch an axis by at most this factor, or one wild sample would flatten the curve. */
@@ -102,7 +86,7 @@ static const double interval_reach = 1.3;
 static void fit_axes(Arena *arena, Plot *plot, const Series *series) {
     Numbers xs = {0}, ys = {0};
     FOR_EACH (PlotCurve, curve, plot->curves)
-        for (const Dot *dot = curve->dots; dot < curve->dots + curve->count; dot++) {
+        FOR_EACH (const Dot, dot, curve->dots) {
             numbers_add(arena, &xs, dot->x);
             numbers_add(arena, &ys, dot->y);
             numbers_add(arena, &ys, dot->predicted);
@@ -123,23 +107,22 @@ static bool has_mark(const Plot *plot, const Mark *mark) {
     return false;
 }
 
-static const Plot *plot_of(const ReportSet *set, const Group *group) {
+static const Plot *plot_of(const ReportSet *set, const PlotSource *group) {
     Arena *arena = set->arena;
     bool overlay = set->devices.count > 1;
     const Series *first = group->sources.items[0]->series;
     Plot *plot = ARENA_NEW(arena, Plot);
-    *plot = (Plot){first->points.items[0]->label ? PLOT_CASES : PLOT_CURVES, group->id, group->probe};
-    plot->overlay = overlay;
-    FOR_EACH (Source, source, group->sources) {
-        PlotCurve *curve = curve_of(arena, plot, source->series);
-        curve->style = overlay ? source->device : plot->curves.count % PLOT_STYLES;
-        curve->name = overlay ? source->results->label
-                              : text_or(source->series->legend,
-                                        group->sources.count > 1 ? source->series->id : lone_curve);
-        LIST_ADD(arena, plot->curves, curve);
-        curve->featured = source->series->role == ROLE_FEATURED;
-        plot->featured |= curve->featured;
-        plot->title = text_or(plot->title, source->series->title);
+    *plot = (Plot){first->points.items[0]->label ? PLOT_CASES : PLOT_CURVES, group->id, group->probe,
+                   .overlay = overlay};
+    FOR_EACH (CurveSource, source, group->sources) {
+        size_t style = overlay ? source->device : plot->curves.count % PLOT_STYLES;
+        const char *name =
+            overlay ? source->results->label
+                    : text_or(source->series->legend, group->sources.count > 1 ? source->series->id : NULL);
+        PlotCurve *curve = add_curve(arena, plot, source->series);
+        curve->style = style;
+        curve->name = text_or(name, "measured");
+        plot->legend |= name || curve->predicts;
     }
     plot->title = text_or(plot->title, group->id);
     if (overlay && first->legend)
@@ -147,27 +130,27 @@ static const Plot *plot_of(const ReportSet *set, const Group *group) {
     if (!overlay)
         plot->title = marked_label(arena, plot->title, &set->devices.items[0]->report->device);
     fit_axes(arena, plot, first);
-    for (size_t i = 0; i < group->sources.count && plot->kind == PLOT_CURVES; i++)
+    for (size_t i = 0; i < plot->curves.count && plot->kind == PLOT_CURVES; i++)
         FOR_EACH (Mark, mark, group->sources.items[i]->series->marks)
             if (mark->x >= plot->x.min && mark->x <= plot->x.max && !has_mark(plot, mark))
                 LIST_ADD(arena, plot->curves.items[i]->marks, mark);
     return plot;
 }
 
-static const Plot *timeline_of(const ReportSet *set, const Group *group, const Source *source,
+static const Plot *timeline_of(const ReportSet *set, const PlotSource *group, const CurveSource *source,
                                const Point *point) {
     Arena *arena = set->arena;
     const Series *series = source->series;
     Plot *plot = ARENA_NEW(arena, Plot);
-    *plot =
-        (Plot){PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", group->probe, series->id), group->probe};
+    *plot = (Plot){PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", group->probe, series->id),
+                   group->probe, .legend = true};
     const char *title = arena_format(arena, "Timeline: %s%s%s", text_or(series->legend, ""),
                                      series->legend ? ", " : "", case_name(arena, series, point));
     plot->title = set->devices.count > 1 ? arena_format(arena, "%s, on %s", title, source->results->label)
                                          : marked_label(arena, title, &source->results->report->device);
     Numbers times = {0};
     FOR_EACH (Span, span, point->timeline) {
-        row_for(arena, plot, span->stage);
+        texts_add_once(arena, &plot->rows, span->stage);
         LIST_ADD(arena, plot->spans, span);
         numbers_add(arena, &times, span->end_ns);
     }
@@ -175,7 +158,7 @@ static const Plot *timeline_of(const ReportSet *set, const Group *group, const S
     return plot;
 }
 
-/* The fastest of the points that recorded a timeline; NULL if none did. */
+/* Returns the fastest of the points that recorded a timeline, or NULL if none did. */
 static const Point *timeline_point(const Series *series) {
     const Point *best = NULL;
     double sign = series->metric == METRIC_RATE ? -1 : 1;
@@ -196,37 +179,35 @@ static bool share_axes(const Series *a, const Series *b) {
     return text_equal(a->x.unit, b->x.unit) && text_equal(a->y.unit, b->y.unit);
 }
 
-static void group_add(const ReportSet *set, Groups *groups, const char *probe, Source source) {
+static void group_add(const ReportSet *set, PlotSources *groups, const char *probe, CurveSource source) {
     const Series *series = source.series;
     const char *shared = arena_format(set->arena, "%s.%s", probe, text_or(series->plot, series->id));
     const char *own = arena_format(set->arena, "%s.%s", probe, series->id);
     const char *id = set->devices.count == 1 ? shared : own;
-    Group *group = NULL;
-    FOR_EACH (Group, known, *groups)
+    PlotSource *group = NULL;
+    FOR_EACH (PlotSource, known, *groups)
         if (text_equal(known->id, id) && share_axes(known->sources.items[0]->series, series))
             group = known;
-    if (!group) {
-        group = LIST_ADD(set->arena, *groups, ARENA_NEW(set->arena, Group));
-        *group = (Group){id, probe};
-    }
-    LIST_ADD(set->arena, group->sources, arena_copy(set->arena, &source, 1, sizeof source));
+    if (!group)
+        group = LIST_ADD_COPY(set->arena, *groups, (PlotSource){id, probe});
+    LIST_ADD_COPY(set->arena, group->sources, source);
 }
 
 Plots report_set_plots(const ReportSet *set) {
-    Groups groups = {0};
+    PlotSources groups = {0};
     for (size_t device = 0; device < set->devices.count && device < PLOT_STYLES; device++) {
         const DeviceResults *results = set->devices.items[device];
         FOR_EACH (ProbeRecord, probe, results->report->probes)
             FOR_EACH (Series, series, probe->series)
                 if (worth_plotting(series) && probe->status != PROBE_WRONG_OUTPUT &&
                     report_set_picks_series(set, set->arena, probe->id, series))
-                    group_add(set, &groups, probe->id, (Source){series, results, device});
+                    group_add(set, &groups, probe->id, (CurveSource){series, results, device});
     }
     Plots plots = {0};
-    FOR_EACH (Group, group, groups)
+    FOR_EACH (PlotSource, group, groups)
         LIST_ADD(set->arena, plots, plot_of(set, group));
-    FOR_EACH (Group, group, groups)
-        FOR_EACH (Source, source, group->sources) {
+    FOR_EACH (PlotSource, group, groups)
+        FOR_EACH (CurveSource, source, group->sources) {
             const Point *point = timeline_point(source->series);
             if (point)
                 LIST_ADD(set->arena, plots, timeline_of(set, group, source, point));

@@ -20,8 +20,7 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t style;
-    Dot *dots; /* By rising x. */
-    size_t count;
+    LIST_OF(const Dot) dots; /* In order of x. */
     bool featured;
     bool predicts;       /* Whether it has predictions that no earlier curve shows. */
     LIST_OF(Mark) marks; /* Those within the axis. */
@@ -34,24 +33,22 @@ typedef struct {
     const char *id; /* PROBE.PLOT */
     const char *probe, *title;
     bool featured;
-    bool overlay;  /* Whether its curves are named after devices. */
-    PlotAxis x, y; /* Cases run down the page, with y across it. A timeline has only x. */
-    Texts rows;    /* The cases, or the stages of a timeline. */
+    bool overlay;   /* Whether its curves are named after devices. */
+    bool legend;    /* Whether a legend would say more than "measured". */
+    PlotAxis x, y;  /* Cases run down the page, with y across it. A timeline has only x. */
+    Texts rows;     /* The labels of the cases, or the stages of a timeline. */
+    Texts case_ids; /* One for each row. */
     LIST_OF(PlotCurve) curves;
+    size_t predictions; /* The number of curves that predict. */
     LIST_OF(Span) spans;
 } Plot;
 typedef LIST_OF(const Plot) Plots;
 
-/* The plots that the patterns pick, with the first PLOT_STYLES devices overlaid. Series that share a plot
- * are drawn apart when there are several devices. */
+/* Returns the plots that the patterns pick, with the first PLOT_STYLES devices overlaid. Series that share a
+ * plot are drawn apart when there are several devices. */
 Plots report_set_plots(const ReportSet *set);
 
-/* The dot's y with its unit, or "lost". */
+/* Returns the dot's y with its unit, or "lost". */
 const char *dot_value(Arena *arena, const Plot *plot, const Dot *dot);
-/* Whether there is more to a legend than "measured". */
-bool plot_needs_legend(const Plot *plot);
-/* How many of its curves predict. */
-size_t plot_predictions(const Plot *plot);
-size_t plot_row(const Plot *plot, const char *name);
-/* Of a timeline's span, by its queue. */
+/* Returns the style of a timeline's span, which follows its queue. */
 size_t span_style(const Span *span);

@@ -1,33 +1,23 @@
 #include "host/render/report_set.h"
 
-#include "host/base/text.h"
-#include "host/render/pool.h"
+#include "host/os/files.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
 const char *const part_names[] = {"device",  "fleet",  "findings", "plots",  "memory", "claims",
                                   "notices", "advice", "methods",  "points", NULL};
 
-ReportSet *report_set_new(ProbeSuite suite) {
-    Arena *arena = arena_new();
-    ReportSet *set = ARENA_NEW(arena, ReportSet);
-    set->arena = arena;
-    set->suite = suite;
+const char *marked_label(Arena *arena, const char *label, const Device *device) {
+    bool unsaid = device->simulated && !text_mentions(label, "simulated");
+    return unsaid ? arena_format(arena, "%s (simulated)", label) : label;
+}
+
+ReportSet report_set_of(Arena *arena, ProbeSuite suite, const Report *report, unsigned parts) {
+    ReportSet set = {arena, suite, .parts = parts};
+    LIST_ADD_COPY(arena, set.devices, (DeviceResults){.report = report});
+    report_set_finish(&set);
     return set;
-}
-
-void report_set_free(ReportSet *set) {
-    FOR_EACH (DeviceResults, results, set->devices)
-        pool_free(results->pool);
-    arena_free(set->arena);
-}
-
-static bool may_pool(const Report *a, const Report *b) {
-    bool units_differ = fabs(a->device.compute_units - b->device.compute_units) > 0;
-    return device_same(&a->device, &b->device) && text_equal(a->device.driver, b->device.driver) &&
-           !units_differ && a->run.effort == b->run.effort && text_equal(a->tool.version, b->tool.version);
 }
 
 void report_set_add(ReportSet *set, Report *report, const char *path, const char *label) {
@@ -35,49 +25,35 @@ void report_set_add(ReportSet *set, Report *report, const char *path, const char
     FOR_EACH (DeviceResults, known, set->devices)
         if (text_equal(known->label, label) && may_pool(known->report, report))
             results = known;
-    if (!results) {
-        results = LIST_ADD(set->arena, set->devices, ARENA_NEW(set->arena, DeviceResults));
-        *results = (DeviceResults){.label = label, .report = report, .pool = pool_new()};
-    }
-    RunSummary *summary = pool_add(results->pool, report, path);
-    LIST_ADD(set->arena, results->summaries, summary);
-    LIST_ADD(set->arena, set->summaries, summary);
+    if (!results)
+        results = LIST_ADD_COPY(set->arena, set->devices, (DeviceResults){label, report, {set->arena}});
+    LIST_ADD(set->arena, set->runs, pool_add(&results->pool, report, path));
 }
 
-static const char *name_trait(Arena *arena, const Report *report) {
-    return arena_text(arena, report->device.name);
-}
+enum { TRAITS = 6 };
 
-static const char *platform_trait(Arena *arena, const Report *report) {
-    return arena_text(arena, report->device.platform);
-}
-
-const char *driver_trait(Arena *arena, const Report *report) {
-    return arena_text(arena, report->device.driver);
-}
-
-const char *units_trait(Arena *arena, const Report *report) {
-    double units = report->device.compute_units;
-    return isnan(units) ? NULL : arena_format(arena, "%g units", units);
-}
-
-static const char *effort_trait(Arena *arena, const Report *report) {
-    return arena_format(arena, "%s effort", effort_names[report->run.effort]);
-}
-
-static const char *version_trait(Arena *arena, const Report *report) {
-    return report->tool.version ? arena_format(arena, "warpgauge %s", report->tool.version) : NULL;
+/* Returns one of the things that can tell two devices' results apart, or NULL if it is not known. */
+static const char *trait_of(Arena *arena, const Report *report, size_t trait) {
+    const Device *device = &report->device;
+    const char *traits[TRAITS] = {
+        device->name,
+        device->platform,
+        device->driver,
+        isnan(device->compute_units) ? NULL : arena_format(arena, "%g compute units", device->compute_units),
+        arena_format(arena, "%s effort", effort_names[report->run.effort]),
+        report->tool.version ? arena_format(arena, "warpgauge %s", report->tool.version) : NULL};
+    return traits[trait];
 }
 
 /* Adds a trait to the labels that it tells apart. */
-static void distinguish_by(ReportSet *set, Trait *trait) {
+static void distinguish_by(ReportSet *set, size_t trait) {
     size_t count = set->devices.count;
     DeviceResults **devices = set->devices.items;
     const char **labels = ARENA_ARRAY(set->arena, const char *, count);
     const char **traits = ARENA_ARRAY(set->arena, const char *, count);
     for (size_t i = 0; i < count; i++) {
         labels[i] = devices[i]->label;
-        traits[i] = trait(set->arena, devices[i]->report);
+        traits[i] = trait_of(set->arena, devices[i]->report, trait);
     }
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count && traits[i] && devices[i]->label == labels[i]; j++)
@@ -85,62 +61,103 @@ static void distinguish_by(ReportSet *set, Trait *trait) {
                 devices[i]->label = arena_format(set->arena, "%s, %s", labels[i], traits[i]);
 }
 
-const char *marked_label(Arena *arena, const char *label, const Device *device) {
-    bool unsaid = device->simulated && !text_mentions(label, "simulated");
-    return unsaid ? arena_format(arena, "%s (simulated)", label) : label;
-}
-
 void report_set_finish(ReportSet *set) {
-    static Trait *const traits[] = {name_trait,  platform_trait, driver_trait,
-                                    units_trait, effort_trait,   version_trait};
     FOR_EACH (DeviceResults, results, set->devices) {
         const Device *device = &results->report->device;
-        if (results->pool)
-            pool_finish(results->pool, results->summaries);
-        results->label = marked_label(set->arena, results->label ? results->label : device->name, device);
+        pool_finish(&results->pool);
+        results->label = marked_label(set->arena, text_or(results->label, device->name), device);
     }
-    for (size_t i = 0; i < COUNT_OF(traits); i++)
-        distinguish_by(set, traits[i]);
+    for (size_t trait = 0; trait < TRAITS; trait++)
+        distinguish_by(set, trait);
 }
 
-ReportSet *report_set_of(ProbeSuite suite, const Report *report) {
-    ReportSet *set = report_set_new(suite);
-    DeviceResults *results = LIST_ADD(set->arena, set->devices, ARENA_NEW(set->arena, DeviceResults));
-    results->report = report;
-    report_set_finish(set);
-    return set;
+void report_set_free_reports(ReportSet *set) {
+    FOR_EACH (DeviceResults, results, set->devices)
+        pool_free_reports(&results->pool);
 }
 
 bool pattern_matches(const char *pattern, const char *id, const char *probe) {
-    return fnmatch(pattern, id, 0) == 0 || fnmatch(pattern, probe, 0) == 0;
+    return wildcard_matches(pattern, id) || wildcard_matches(pattern, probe);
 }
 
-int report_set_rank(const ReportSet *set, const char *id, const char *probe) {
-    for (size_t i = 0; i < set->patterns.count; i++)
-        if (pattern_matches(set->patterns.items[i], id, probe))
-            return (int)i;
-    return set->patterns.count ? -1 : 0;
+/* Returns the index of the first pattern that matches, or the number of patterns if none does. */
+static size_t rank_of(const ReportSet *set, const char *id, const char *probe) {
+    size_t rank = 0;
+    while (rank < set->patterns.count && !pattern_matches(set->patterns.items[rank], id, probe))
+        rank++;
+    return rank;
+}
+
+bool report_set_picks(const ReportSet *set, const char *id, const char *probe) {
+    return !set->patterns.count || rank_of(set, id, probe) < set->patterns.count;
 }
 
 bool report_set_picks_series(const ReportSet *set, Arena *arena, const char *probe, const Series *series) {
-    return report_set_rank(set, arena_format(arena, "%s.%s", probe, series->id), probe) >= 0 ||
-           (series->plot &&
-            report_set_rank(set, arena_format(arena, "%s.%s", probe, series->plot), probe) >= 0);
+    return report_set_picks(set, arena_format(arena, "%s.%s", probe, series->id), probe) ||
+           (series->plot && report_set_picks(set, arena_format(arena, "%s.%s", probe, series->plot), probe));
 }
 
-bool texts_contain(Texts texts, const char *text) {
-    FOR_EACH (const char, known, texts)
-        if (text_equal(known, text))
-            return true;
-    return false;
+/* A finding or a claim, with the rank of the pattern that picks it. */
+typedef struct {
+    const char *id, *probe;
+    const void *record;
+    size_t rank;
+} Picked;
+typedef LIST_OF(const Picked) PickedList;
+
+/* Keeps the list in order of rank. Within a rank, a later report's record joins the others of its probe. */
+static void pick(const ReportSet *set, PickedList *list, const char *id, const char *probe,
+                 const void *record) {
+    if (!report_set_picks(set, id, probe))
+        return;
+    size_t rank = rank_of(set, id, probe), after_rank = 0, after_probe = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const Picked *known = list->items[i];
+        if (text_equal(known->id, id))
+            return;
+        after_rank = known->rank <= rank ? i + 1 : after_rank;
+        after_probe = known->rank == rank && text_equal(known->probe, probe) ? i + 1 : after_probe;
+    }
+    size_t place = after_probe ? after_probe : after_rank;
+    const Picked *added = LIST_ADD_COPY(set->arena, *list, (Picked){id, probe, record, rank});
+    memmove(list->items + place + 1, list->items + place, (list->count - 1 - place) * sizeof *list->items);
+    list->items[place] = added;
 }
 
-const char *texts_joined(Arena *arena, Texts texts, const char *separator) {
-    size_t size = 1;
-    FOR_EACH (const char, text, texts)
-        size += strlen(text) + strlen(separator);
-    char *joined = arena_alloc(arena, size, 1), *end = joined;
-    for (size_t i = 0; i < texts.count; i++)
-        end = stpcpy(stpcpy(end, i ? separator : ""), texts.items[i]);
-    return joined;
+Findings report_set_findings(const ReportSet *set) {
+    PickedList list = {0};
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (Finding, finding, results->report->findings)
+            pick(set, &list, finding->id, finding->probe, finding);
+    Findings findings = {0};
+    FOR_EACH (const Picked, picked, list)
+        LIST_ADD(set->arena, findings, picked->record);
+    return findings;
+}
+
+Claims report_set_claims(const ReportSet *set) {
+    PickedList list = {0};
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (Claim, claim, results->report->claims)
+            pick(set, &list, claim->id, claim->probe, claim);
+    Claims claims = {0};
+    FOR_EACH (const Picked, picked, list)
+        LIST_ADD(set->arena, claims, picked->record);
+    return claims;
+}
+
+const ProbeRecord *report_set_probe(const ReportSet *set, const char *id) {
+    FOR_EACH (DeviceResults, results, set->devices)
+        if (report_probe(results->report, id))
+            return report_probe(results->report, id);
+    return NULL;
+}
+
+Fleets report_set_fleets(const ReportSet *set) {
+    Texts probes = {0};
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (ProbeRecord, probe, results->report->probes)
+            if (report_set_picks(set, probe->id, probe->id))
+                texts_add_once(set->arena, &probes, probe->id);
+    return find_outliers(set->arena, set->runs, probes, report_set_findings(set));
 }

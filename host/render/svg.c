@@ -1,16 +1,13 @@
 /* Plots as SVG. Looks are set by attributes, which every viewer and editor reads; the page overrides them. */
-#include "host/render/svg.h"
-
-#include "host/render/digits.h"
+#include "host/os/files.h"
 #include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
 #include "host/render/terminal.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* In pixels. Narrow, so that the type stays legible when a phone scales it down. */
+/* These are in pixels. A plot is narrow, so that its type stays legible when a phone scales it down. */
 enum {
     WIDTH = 440,
     MARGIN = 8,
@@ -24,10 +21,10 @@ enum {
     REACH = 9,        /* How near the pointer must come to a point. */
     FILE_COLUMNS = 2,
 };
-/* In characters. */
+/* These are in characters. */
 enum { TITLE_LENGTH = 52, LINE_LENGTH = 60, CASE_LENGTH = 22, MARK_LENGTH = 30 };
-enum { DENSE_POINTS = 24 }; /* More get smaller markers. */
-/* An estimate, at the 12-pixel size: SVG cannot lay text out. */
+enum { DENSE_POINTS = 24 }; /* A curve with more points gets smaller markers. */
+/* SVG cannot lay out text, so widths are estimated, for the 12-pixel size. */
 static const double character_width = 6.9;
 
 #define FONT "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" fill=\"currentColor\""
@@ -36,7 +33,7 @@ static const double character_width = 6.9;
 #define TICKED " stroke-width=\"2\""
 #define INK " color=\"#1c2127\""
 
-/* Paths about the origin. The second four are the first four left hollow. */
+/* The markers are paths about the origin. The second four styles take the same ones, left hollow. */
 static const char *const shapes[] = {"M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0z", "M-2.7-2.7h5.4v5.4h-5.4z",
                                      "M0-3.8 3.6 2.6h-7.2z", "M0-4 3.4 0 0 4-3.4 0z"};
 
@@ -62,8 +59,8 @@ static double up(const Frame *frame, double value) {
 
 static void put_text(const Frame *frame, double x, double y, const char *anchor, const char *looks,
                      const char *text) {
-    fprintf(frame->out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"%s>%s</text>\n", x, y, anchor, looks,
-            escape_xml(frame->arena, text));
+    fprintf(frame->out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"%s>", x, y, anchor, looks);
+    print_xml(frame->out, "%s</text>\n", text);
 }
 
 static void put_line(const Frame *frame, double x1, double y1, double x2, double y2, const char *looks) {
@@ -93,7 +90,7 @@ static void close_group(const Frame *frame) {
 }
 
 static void open_value(const Frame *frame, const char *tip) {
-    fprintf(frame->out, "<g class=\"value\"><title>%s</title>", escape_xml(frame->arena, tip));
+    print_xml(frame->out, "<g class=\"value\"><title>%s</title>", tip);
 }
 
 static const char *dot_tip(const Frame *frame, const PlotCurve *curve, const Dot *dot) {
@@ -139,7 +136,7 @@ static void put_bottom_axis(Frame *frame, const PlotAxis *axis, bool grid) {
 static void put_trace(const Frame *frame, const PlotCurve *curve, bool predicted) {
     fputs("<path fill=\"none\" stroke=\"currentColor\" stroke-linejoin=\"round\" d=\"", frame->out);
     bool joined = false;
-    for (const Dot *dot = curve->dots; dot < curve->dots + curve->count; dot++) {
+    FOR_EACH (const Dot, dot, curve->dots) {
         double y = predicted ? dot->predicted : dot->y, x = across(frame, &frame->plot->x, dot->x);
         /* A short stub shows a prediction that has no neighbour. */
         if (!isnan(y) && !joined && predicted)
@@ -153,14 +150,14 @@ static void put_trace(const Frame *frame, const PlotCurve *curve, bool predicted
 }
 
 static void put_dots(const Frame *frame, const PlotCurve *curve) {
-    for (const Dot *dot = curve->dots; dot < curve->dots + curve->count; dot++) {
+    FOR_EACH (const Dot, dot, curve->dots) {
         if (isnan(dot->y))
             continue;
         double x = across(frame, &frame->plot->x, dot->x), y = up(frame, dot->y);
         open_value(frame, dot_tip(frame, curve, dot));
         if (dot->low < dot->high)
             put_line(frame, x, up(frame, dot->low), x, up(frame, dot->high), " opacity=\"0.6\"");
-        put_marker(frame, x, y, curve->style, curve->count > DENSE_POINTS);
+        put_marker(frame, x, y, curve->style, curve->dots.count > DENSE_POINTS);
         fprintf(frame->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" fill-opacity=\"0\"/>", x, y, REACH);
         close_group(frame);
     }
@@ -190,7 +187,7 @@ static void draw_curves(Frame *frame) {
         put_text(frame, frame->left - MARGIN, y + 4, "end", FAINT, tick->label);
     }
     put_bottom_axis(frame, &plot->x, false);
-    bool one_prediction = plot_predictions(plot) == 1; /* Then it is drawn in ink, as the legend shows it. */
+    bool one_prediction = plot->predictions == 1; /* Then it is drawn in ink, as the legend shows it. */
     size_t marks = 0;
     FOR_EACH (PlotCurve, curve, plot->curves) {
         if (curve->predicts && one_prediction)
@@ -209,18 +206,18 @@ static void draw_curves(Frame *frame) {
 static double put_rows(Frame *frame, size_t bars) {
     const Plot *plot = frame->plot;
     double height = (double)(bars * BAR + ROW_GAP);
-    FOR_EACH (const char, row, plot->rows) {
-        Texts lines =
-            text_wrapped(frame->arena, text_clipped(frame->arena, row, 3 * CASE_LENGTH), CASE_LENGTH);
-        height = fmax(height, (double)(lines.count * BAR) + 4);
-        FOR_EACH (const char, line, lines)
+    Texts *labels = ARENA_ARRAY(frame->arena, Texts, plot->rows.count);
+    for (size_t row = 0; row < plot->rows.count; row++) {
+        const char *name = text_clipped(frame->arena, plot->rows.items[row], 3 * CASE_LENGTH);
+        labels[row] = text_wrapped(frame->arena, name, CASE_LENGTH);
+        height = fmax(height, (double)(labels[row].count * BAR) + 4);
+        FOR_EACH (const char, line, labels[row])
             frame->left = fmax(frame->left, 2 * MARGIN + width_of(line));
     }
     frame->top += MARGIN;
     frame->bottom = frame->top + height * (double)plot->rows.count;
     for (size_t row = 0; row < plot->rows.count; row++) {
-        const char *name = text_clipped(frame->arena, plot->rows.items[row], 3 * CASE_LENGTH);
-        Texts lines = text_wrapped(frame->arena, name, CASE_LENGTH);
+        Texts lines = labels[row];
         double y = frame->top + height * ((double)row + 0.5) + 4 - BAR * (double)(lines.count - 1) / 2;
         for (size_t i = 0; i < lines.count; i++)
             put_text(frame, frame->left - MARGIN, y + (double)(i * BAR), "end", "", lines.items[i]);
@@ -259,12 +256,10 @@ static void draw_cases(Frame *frame) {
     double height = put_rows(frame, bars);
     frame->right -= VALUE_WIDTH;
     put_bottom_axis(frame, &plot->y, true);
-    for (size_t i = 0; i < bars; i++) {
-        const PlotCurve *curve = plot->curves.items[i];
-        for (const Dot *dot = curve->dots; dot < curve->dots + curve->count; dot++)
-            put_bar(frame, curve, dot,
+    for (size_t i = 0; i < bars; i++)
+        FOR_EACH (const Dot, dot, plot->curves.items[i]->dots)
+            put_bar(frame, plot->curves.items[i], dot,
                     frame->top + height * (dot->x + 0.5) + BAR * ((double)i - (double)bars / 2));
-    }
 }
 
 static void draw_timeline(Frame *frame) {
@@ -273,7 +268,7 @@ static void draw_timeline(Frame *frame) {
     double height = put_rows(frame, 2);
     put_bottom_axis(frame, &plot->x, true);
     FOR_EACH (Span, span, plot->spans) {
-        double top = frame->top + height * ((double)plot_row(plot, span->stage) + 0.5) - BAR;
+        double top = frame->top + height * ((double)texts_index(plot->rows, span->stage) + 0.5) - BAR;
         double start = across(frame, &plot->x, span->start_ns), end = across(frame, &plot->x, span->end_ns);
         open_style(frame, span_style(span));
         open_value(frame, arena_format(arena, "%s on queue %g\nfrom %s to %s", span->stage, span->queue,
@@ -305,7 +300,7 @@ static void draw_legend(Frame *frame) {
     const Plot *plot = frame->plot;
     double next = MARGIN, length = KEY_WIDTH - 6;
     frame->top = frame->bottom + 2 * LINE;
-    if (!plot_needs_legend(plot))
+    if (!plot->legend)
         return;
     frame->top += LINE + 6;
     FOR_EACH (PlotCurve, curve, plot->curves) {
@@ -318,7 +313,7 @@ static void draw_legend(Frame *frame) {
     if (plot->kind == PLOT_TIMELINE)
         put_text(frame, MARGIN, frame->top + 4, "start", FAINT,
                  "Each box is one command; colours and numbers are queues.");
-    if (!plot_predictions(plot))
+    if (!plot->predictions)
         return;
     double x = put_key(frame, &next, "predicted");
     if (plot->kind == PLOT_CASES)
@@ -335,41 +330,38 @@ typedef struct {
 } Drawing;
 
 static Drawing draw(Arena *arena, const Plot *plot) {
-    char *buffer = NULL;
-    size_t size = 0;
-    Frame frame = {must_allocate(open_memstream(&buffer, &size)), arena, plot, MARGIN, RIGHT, 2};
+    TextStream stream;
+    Frame frame = {text_stream_open(&stream), arena, plot, MARGIN, RIGHT, 2};
     put_wrapped(&frame, plot->title, TITLE_LENGTH, " font-size=\"13.5\" font-weight=\"bold\"");
     frame.top += 2;
     (plot->kind == PLOT_CURVES ? draw_curves : plot->kind == PLOT_CASES ? draw_cases : draw_timeline)(&frame);
     draw_legend(&frame);
-    fclose(frame.out);
-    Drawing drawing = {arena_text(arena, must_allocate(buffer)), ceil(frame.top + LINE)};
-    free(buffer);
-    return drawing;
+    return (Drawing){text_stream_close(arena, &stream), ceil(frame.top + LINE)};
 }
 
 void svg_inline(FILE *out, Arena *arena, const Plot *plot) {
     Drawing drawing = draw(arena, plot);
-    fprintf(out, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"%s\" " FONT ">\n%s</svg>\n", WIDTH,
-            drawing.height, escape_xml(arena, plot->title), drawing.body);
+    print_xml(out, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"%s\" " FONT ">\n", WIDTH,
+              drawing.height, plot->title);
+    fprintf(out, "%s</svg>\n", drawing.body);
 }
 
 void write_svg(FILE *out, const ReportSet *set) {
-    Arena *arena = set->arena;
     Plots plots = document_plots(set);
     size_t columns = plots.count > 1 ? FILE_COLUMNS : 1;
-    Texts groups = {0};
+    TextStream body;
+    text_stream_open(&body);
     double top = 0, bottom = 0;
     for (size_t i = 0; i < plots.count; i++) {
-        Drawing drawing = draw(arena, plots.items[i]);
+        Drawing drawing = draw(set->arena, plots.items[i]);
         top = i % columns ? top : bottom;
         bottom = fmax(bottom, top + drawing.height + MARGIN);
-        LIST_ADD(arena, groups,
-                 arena_format(arena, "<g data-plot=\"%s\" transform=\"translate(%zu %.0f)\">\n%s</g>\n",
-                              escape_xml(arena, plots.items[i]->id), i % columns * WIDTH, top, drawing.body));
+        print_xml(body.file, "<g data-plot=\"%s\" transform=\"translate(%zu %.0f)\">\n", plots.items[i]->id,
+                  i % columns * WIDTH, top);
+        fprintf(body.file, "%s</g>\n", drawing.body);
     }
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%zu\" height=\"%.0f\" viewBox=\"0 0 %zu "
             "%.0f\" " FONT INK ">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s</svg>\n",
-            columns * WIDTH, bottom, columns * WIDTH, bottom, texts_joined(arena, groups, ""));
+            columns * WIDTH, bottom, columns * WIDTH, bottom, text_stream_close(set->arena, &body));
 }

@@ -1,28 +1,32 @@
 #include "host/render/table.h"
 
-Table *table_new(Arena *arena) {
+const char *const tone_names[] = {"plain", "good", "bad", "expected", "unsure", "muted"};
+
+Table *table_new(Arena *arena, const TableColumn *columns) {
     Table *table = ARENA_NEW(arena, Table);
     *table = (Table){.arena = arena, .key_columns = 1};
+    for (; columns->heading; columns++)
+        LIST_ADD_COPY(arena, table->columns, *columns);
     return table;
 }
 
-void table_add_column(Table *table, const char *heading, ColumnKind kind) {
-    TableColumn *column = ARENA_NEW(table->arena, TableColumn);
-    *column = (TableColumn){heading, kind};
-    LIST_ADD(table->arena, table->columns, column);
+void table_add_devices(Table *table, const ReportSet *set, ColumnKind kind) {
+    table->key_columns = table->columns.count;
+    FOR_EACH (DeviceResults, results, set->devices)
+        LIST_ADD_COPY(table->arena, table->columns, (TableColumn){results->label, kind});
 }
 
 Cell *table_add_row(Table *table, const char *id, const char *probe) {
-    TableRow *row = LIST_ADD(table->arena, table->rows, ARENA_NEW(table->arena, TableRow));
-    *row = (TableRow){id, probe, ARENA_ARRAY(table->arena, Cell, table->columns.count)};
-    return row->cells;
+    Cell *cells = ARENA_ARRAY(table->arena, Cell, table->columns.count);
+    LIST_ADD_COPY(table->arena, table->rows, (TableRow){id, probe, cells});
+    return cells;
 }
 
 static const Table *piece_of(const Table *table, size_t first_row, size_t rows, size_t first_column,
                              size_t columns) {
-    Table *piece = table_new(table->arena);
-    piece->annotated = table->annotated;
-    size_t keys = piece->key_columns = table->key_columns;
+    size_t keys = table->key_columns;
+    Table *piece = ARENA_NEW(table->arena, Table);
+    *piece = (Table){table->arena, .key_columns = keys, .annotated = table->annotated};
     for (size_t c = 0; c < table->columns.count; c++)
         if (c < keys || (c >= first_column && c - first_column < columns))
             LIST_ADD(table->arena, piece->columns, table->columns.items[c]);
@@ -35,7 +39,7 @@ static const Table *piece_of(const Table *table, size_t first_row, size_t rows, 
     return piece;
 }
 
-/* The size that cuts `count` into the fewest pieces of at most `max`, all about as large. */
+/* Returns the size that cuts `count` into the fewest pieces of at most `max`, all about as large. */
 static size_t even_share(size_t count, size_t max) {
     size_t pieces = count <= max ? 1 : (count + max - 1) / max;
     return (count + pieces - 1) / pieces;
@@ -52,5 +56,5 @@ Tables table_split(const Table *table, size_t rows, size_t columns) {
 }
 
 const char *cell_text(Arena *arena, const Cell *cell) {
-    return cell->digits.value ? digits_text(arena, cell->digits) : cell->text ? cell->text : "";
+    return cell->digits.value ? digits_text(arena, cell->digits) : text_or(cell->text, "");
 }

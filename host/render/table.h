@@ -1,16 +1,18 @@
-/* The one table model, which every format writes. Its text is plain: the writers escape it. */
+/* The one table model, which every format writes. Its text is plain, and the writers escape it. */
 #pragma once
 
 #include "host/render/digits.h"
 #include "host/render/report_set.h"
 
-typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_EXPECTED, TONE_UNSURE, TONE_MUTED } Tone;
+typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_EXPECTED, TONE_UNSURE, TONE_MUTED, TONE_COUNT } Tone;
+/* These are also the names of the classes in page.css. */
+extern const char *const tone_names[TONE_COUNT];
 
-/* Holds a number (digits.value), a text, or nothing. */
+/* A cell holds a number (digits.value), a text, or nothing. */
 typedef struct {
     Digits digits;
     const char *text;
-    const char *note; /* A reason, for formats with room for it. */
+    const char *note; /* A reason, for the formats that have room for it. */
     Tone tone;
 } Cell;
 
@@ -20,29 +22,35 @@ typedef struct {
     Cell *cells;       /* One per column. */
 } TableRow;
 
-typedef enum { COLUMN_PROSE, COLUMN_WORDS, COLUMN_NUMBERS } ColumnKind;
+/* Numbers are set to the right, and only prose wraps. */
+typedef enum { COLUMN_NUMBERS, COLUMN_WORDS, COLUMN_PROSE } ColumnKind;
 
 typedef struct {
     const char *heading;
-    ColumnKind kind; /* Only prose wraps; numbers are set to the right. */
+    ColumnKind kind;
 } TableColumn;
 
 typedef struct {
     Arena *arena;
     LIST_OF(const TableColumn) columns;
-    size_t key_columns; /* The first ones, repeated in each piece of a table that is too wide. */
-    bool annotated;     /* Whether a row has at most one note, which may then be printed in line. */
+    size_t
+        key_columns; /* So many of the first columns are repeated in each piece of a table that is split. */
+    bool annotated;  /* Whether a row has at most one note, which may then be printed in line. */
+    const char *legend; /* A sentence that explains the table, or NULL. */
     LIST_OF(TableRow) rows;
 } Table;
 typedef LIST_OF(const Table) Tables;
 
-Table *table_new(Arena *arena);
-void table_add_column(Table *table, const char *heading, ColumnKind kind);
+/* The columns end with one that has no heading. The macro takes each column in braces, and adds that end. */
+Table *table_new(Arena *arena, const TableColumn *columns);
+#define TABLE_NEW(arena, ...) table_new(arena, (TableColumn[]){__VA_ARGS__, {0}})
+/* Makes the present columns the keys, and adds a column under each device's label. */
+void table_add_devices(Table *table, const ReportSet *set, ColumnKind kind);
 /* Returns the row's empty cells. Add every column first. */
 Cell *table_add_row(Table *table, const char *id, const char *probe);
 
-/* Pieces of at most `rows` rows and `columns` columns besides the key columns. */
+/* Cuts the table into pieces of at most `rows` rows and `columns` columns besides the key columns. */
 Tables table_split(const Table *table, size_t rows, size_t columns);
 
-/* The number with its unit and interval, or the text, or "". */
+/* Returns the number with its unit and interval, or the text, or "". */
 const char *cell_text(Arena *arena, const Cell *cell);

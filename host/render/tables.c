@@ -1,77 +1,25 @@
 #include "host/render/tables.h"
 
-#include "host/base/text.h"
-#include "host/render/wording.h"
 #include "host/stats/estimate.h"
 
 #include <math.h>
-#include <string.h>
 
-/* A finding or a claim on its way into the order of the rows. */
-typedef struct {
-    const char *id, *probe;
-    const void *item;
-} Entry;
-
-typedef struct {
-    Entry *entries;
-    size_t count;
-} Order;
-
-/* Adds a new id after the last one of its probe, so that a later report's rows join their group. */
-static void order_add(Arena *arena, Order *order, Entry entry) {
-    size_t place = order->count;
-    for (size_t i = 0; i < order->count; i++) {
-        if (text_equal(order->entries[i].id, entry.id))
-            return;
-        if (text_equal(order->entries[i].probe, entry.probe))
-            place = i + 1;
-    }
-    order->entries = arena_grow(arena, order->entries, order->count, sizeof entry);
-    memmove(order->entries + place + 1, order->entries + place, (order->count++ - place) * sizeof entry);
-    order->entries[place] = entry;
-}
-
-static Order order_picked(const ReportSet *set, Order all) {
-    Order picked = {ARENA_ARRAY(set->arena, Entry, all.count), 0};
-    for (size_t rank = 0; rank == 0 || rank < set->patterns.count; rank++)
-        for (size_t i = 0; i < all.count; i++)
-            if (report_set_rank(set, all.entries[i].id, all.entries[i].probe) == (int)rank)
-                picked.entries[picked.count++] = all.entries[i];
-    return picked;
-}
-
-Findings report_set_findings(const ReportSet *set) {
-    Order order = {0};
+static const char *interval_legend(const ReportSet *set) {
+    const char *legend =
+        "Each interval is a 95% confidence interval or, for a cache size, the range of the step.";
     FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Finding, finding, results->report->findings)
-            order_add(set->arena, &order, (Entry){finding->id, finding->probe, finding});
-    order = order_picked(set, order);
-    Findings findings = {0};
-    for (size_t i = 0; i < order.count; i++)
-        LIST_ADD(set->arena, findings, order.entries[i].item);
-    return findings;
+        if (results->pool.runs.count > 1 && results->pool.runs.count < RUNS_FOR_AN_INTERVAL)
+            return arena_format(set->arena, "%s Where a few runs are pooled, it spans all of theirs.",
+                                legend);
+    return legend;
 }
 
-Claims report_set_claims(const ReportSet *set) {
-    Order order = {0};
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Claim, claim, results->report->claims)
-            order_add(set->arena, &order, (Entry){claim->id, claim->probe, claim});
-    order = order_picked(set, order);
-    Claims claims = {0};
-    for (size_t i = 0; i < order.count; i++)
-        LIST_ADD(set->arena, claims, order.entries[i].item);
-    return claims;
-}
-
-static Cell stated_cell(Arena *arena, double value, Scale scale, bool exact) {
-    Reading reading = {value, NAN, NAN, exact};
-    return isnan(value) ? (Cell){0} : (Cell){.digits = digits_of(arena, reading, scale)};
+static Cell number_cell(Arena *arena, Reading reading, Scale scale) {
+    return isnan(reading.value) ? (Cell){0} : (Cell){.digits = digits_of(arena, reading, scale)};
 }
 
 static Cell quantity_cell(Arena *arena, double value, const char *unit, bool exact) {
-    return stated_cell(arena, value, scale_for(value, unit), exact);
+    return number_cell(arena, (Reading){value, NAN, NAN, exact}, scale_for(value, unit));
 }
 
 Cell result_cell(Arena *arena, const Report *report, const Finding *wanted, Scale scale) {
@@ -81,28 +29,30 @@ Cell result_cell(Arena *arena, const Report *report, const Finding *wanted, Scal
         return missing_cell(report, wanted->probe);
     if (!text_equal(finding->unit, wanted->unit))
         return (Cell){.text = "other unit", .note = finding->unit, .tone = TONE_MUTED};
-    return finding_cell(arena, finding, scale);
+    if (finding->state == MEASURED && isfinite(finding->value))
+        return (Cell){.digits = digits_of(arena, finding_reading(finding), scale), .note = finding->reason};
+    if (finding->state == ABSENT)
+        return (Cell){.text = finding_state_names[ABSENT], .note = finding->reason, .tone = TONE_MUTED};
+    return (Cell){.text = finding_state_names[UNDETERMINED], .note = finding->reason, .tone = TONE_UNSURE};
 }
 
 static Table *datasheet(const ReportSet *set) {
     Arena *arena = set->arena;
-    Table *table = table_new(arena);
-    table_add_column(table, "Parameter", COLUMN_PROSE);
-    table_add_column(table, "Measured", COLUMN_NUMBERS);
+    Table *table = TABLE_NEW(arena, {"Parameter", COLUMN_PROSE}, {"Measured"}, {"Interval", COLUMN_WORDS},
+                             {"Driver"}, {"Documented value"});
     table->annotated = true;
-    table_add_column(table, "Interval", COLUMN_WORDS);
-    table_add_column(table, "Driver", COLUMN_NUMBERS);
-    table_add_column(table, "Documents", COLUMN_NUMBERS);
     Findings findings = report_set_findings(set);
     FOR_EACH (const Finding, finding, findings) {
         Cell *cells = table_add_row(table, finding->id, finding->probe);
+        Scale scale = scale_for(finding->value, finding->unit);
         cells[0].text = text_or(finding->title, finding->id);
-        cells[1] = result_cell(arena, set->devices.items[0]->report, finding,
-                               scale_for(finding->value, finding->unit));
+        cells[1] = result_cell(arena, set->devices.items[0]->report, finding, scale);
         Digits *digits = &cells[1].digits;
-        if (digits->low)
+        if (digits->low) {
             cells[2] = (Cell){.text = arena_format(arena, "%s to %s", digits->low, digits->high),
                               .tone = TONE_MUTED};
+            table->legend = interval_legend(set);
+        }
         digits->low = NULL;
         cells[3] = quantity_cell(arena, finding->reported, finding->unit, finding->discrete);
         cells[4] = quantity_cell(arena, finding->documented, finding->unit, finding->discrete);
@@ -110,48 +60,49 @@ static Table *datasheet(const ReportSet *set) {
     return table;
 }
 
-static const Finding *measured_finding(const DeviceResults *results, const Finding *wanted) {
-    const Finding *finding = results ? report_finding(results->report, wanted->id) : NULL;
-    bool usable = finding && finding->state == MEASURED && text_equal(finding->unit, wanted->unit);
-    return usable && isfinite(finding->value) && finding->value != 0 ? finding : NULL;
+/* Returns a device's figure for a finding. It is unknown if there is no device, or no figure other than 0. */
+static Estimate figure_of(const DeviceResults *results, const Finding *wanted) {
+    const Finding *own = results ? report_finding(results->report, wanted->id) : NULL;
+    bool usable = own && own->state == MEASURED && text_equal(own->unit, wanted->unit) &&
+                  isfinite(own->value) && own->value != 0;
+    return usable ? (Estimate){own->value, own->low, own->high} : estimate_unknown();
 }
 
 double reference_value(const ReportSet *set, const Finding *wanted) {
-    const Finding *reference = measured_finding(set->reference, wanted);
-    return reference && reference->value > 0 ? reference->value : NAN;
+    double value = figure_of(set->reference, wanted).value;
+    return value > 0 ? value : NAN;
 }
 
-/* The unit that suits the largest value, unless that takes the smallest below 0.1. */
+/* A row takes the unit that suits its largest value, unless that would take the smallest below 0.1. */
 static Scale row_scale(const ReportSet *set, const Finding *wanted) {
     double min = NAN, max = NAN;
     FOR_EACH (DeviceResults, results, set->devices) {
-        const Finding *finding = measured_finding(results, wanted);
-        min = finding ? fmin(min, fabs(finding->value)) : min;
-        max = finding ? fmax(max, fabs(finding->value)) : max;
+        double size = fabs(figure_of(results, wanted).value);
+        min = fmin(min, size);
+        max = fmax(max, size);
     }
     return scale_for(isnan(min) ? fmax(wanted->documented, 0) : fmin(10 * min, max), wanted->unit);
 }
 
-/* A multiple of another device's figure carries the doubt of both. */
-static void add_reference_doubt(const ReportSet *set, const DeviceResults *results, const Finding *wanted,
-                                Cell *cell) {
-    const Finding *own = measured_finding(results, wanted), *other = measured_finding(set->reference, wanted);
-    if (!cell->digits.value || !own || !other || own == other || !(own->low > 0 && other->low > 0))
-        return;
-    Estimate ratio = estimate_quotient((Estimate){own->value, own->low, own->high},
-                                       (Estimate){other->value, other->low, other->high});
-    cell->digits = digits_of(set->arena, (Reading){ratio.value, ratio.low, ratio.high}, (Scale){1, ""});
+static Cell compared_cell(const ReportSet *set, const DeviceResults *results, const Finding *wanted,
+                          Scale scale) {
+    Cell cell = result_cell(set->arena, results->report, wanted, scale);
+    Estimate own = figure_of(results, wanted), reference = figure_of(set->reference, wanted);
+    /* A multiple of another device's figure has the uncertainty of both. */
+    if (results != set->reference && own.low > 0 && reference.low > 0) {
+        Estimate ratio = estimate_quotient(own, reference);
+        cell.digits = digits_of(set->arena, (Reading){ratio.value, ratio.low, ratio.high}, (Scale){1, ""});
+    }
+    return cell;
 }
 
-static Table *findings_side_by_side(const ReportSet *set) {
+Table *findings_table(const ReportSet *set) {
+    if (set->devices.count == 1 && !set->reference)
+        return datasheet(set);
     Arena *arena = set->arena;
-    Table *table = table_new(arena);
-    table_add_column(table, "Parameter", COLUMN_PROSE);
-    table_add_column(table, "Unit", COLUMN_WORDS);
-    table_add_column(table, "Documents", COLUMN_NUMBERS);
-    table->key_columns = table->columns.count;
-    FOR_EACH (DeviceResults, results, set->devices)
-        table_add_column(table, results->label, COLUMN_NUMBERS);
+    Table *table =
+        TABLE_NEW(arena, {"Parameter", COLUMN_PROSE}, {"Unit", COLUMN_WORDS}, {"Documented value"});
+    table_add_devices(table, set, COLUMN_NUMBERS);
     Findings findings = report_set_findings(set);
     FOR_EACH (const Finding, finding, findings) {
         Cell *cell = table_add_row(table, finding->id, finding->probe);
@@ -162,20 +113,18 @@ static Table *findings_side_by_side(const ReportSet *set) {
         (cell++)->text = relative
                              ? arena_format(arena, "x %s", format_quantity(arena, reference, finding->unit))
                              : arena_text(arena, scale.name);
-        *cell++ = stated_cell(arena, finding->documented, bare, finding->discrete && !relative);
+        *cell++ = number_cell(arena, (Reading){finding->documented, NAN, NAN, finding->discrete && !relative},
+                              bare);
         FOR_EACH (DeviceResults, results, set->devices) {
-            *cell = result_cell(arena, results->report, finding, bare);
-            add_reference_doubt(set, results, finding, cell++);
+            *cell = compared_cell(set, results, finding, bare);
+            if ((cell++)->digits.low)
+                table->legend = interval_legend(set);
         }
     }
     return table;
 }
 
-Table *findings_table(const ReportSet *set) {
-    return set->devices.count == 1 && !set->reference ? datasheet(set) : findings_side_by_side(set);
-}
-
-/* A prediction may rest on a device's own parameters. */
+/* A prediction may rest on a device's own parameters, and so differ between the devices. */
 static Cell predicted_cell(const ReportSet *set, const Claim *wanted) {
     double predicted = NAN;
     FOR_EACH (DeviceResults, results, set->devices) {
@@ -187,33 +136,27 @@ static Cell predicted_cell(const ReportSet *set, const Claim *wanted) {
     return quantity_cell(set->arena, predicted, text_or(wanted->unit, ""), false);
 }
 
-static Cell measured_cell(Arena *arena, const Claim *claim) {
-    Cell cell = {0};
-    if (!isnan(claim->measured))
-        cell.digits =
-            digits_of(arena, claim_reading(claim), scale_for(claim->measured, text_or(claim->unit, "")));
-    cell.digits.low = NULL;
-    return cell;
-}
-
 Table *claims_table(const ReportSet *set, bool terse) {
     Arena *arena = set->arena;
-    Table *table = table_new(arena);
+    Table *table = TABLE_NEW(arena, {"Claim", terse ? COLUMN_WORDS : COLUMN_PROSE}, {"Predicted"});
     bool alone = table->annotated = set->devices.count == 1;
-    table_add_column(table, "Claim", terse ? COLUMN_WORDS : COLUMN_PROSE);
-    table_add_column(table, "Predicted", COLUMN_NUMBERS);
-    table->key_columns = table->columns.count;
-    if (alone)
-        table_add_column(table, "Measured", COLUMN_NUMBERS);
-    FOR_EACH (DeviceResults, results, set->devices)
-        table_add_column(table, alone ? "Verdict" : results->label, COLUMN_WORDS);
+    if (alone) {
+        table->key_columns = table->columns.count;
+        LIST_ADD_COPY(arena, table->columns, (TableColumn){"Measured"});
+        LIST_ADD_COPY(arena, table->columns, (TableColumn){"Verdict", COLUMN_WORDS});
+    } else {
+        table_add_devices(table, set, COLUMN_WORDS);
+    }
     Claims claims = report_set_claims(set);
     FOR_EACH (const Claim, claim, claims) {
         Cell *cell = table_add_row(table, claim->id, claim->probe);
         (cell++)->text = terse ? claim->id : as_sentence(arena, claim->statement);
         *cell++ = predicted_cell(set, claim);
-        if (alone)
-            *cell++ = measured_cell(arena, claim);
+        if (alone) {
+            *cell = number_cell(arena, claim_reading(claim),
+                                scale_for(claim->measured, text_or(claim->unit, "")));
+            (cell++)->digits.low = NULL;
+        }
         FOR_EACH (DeviceResults, results, set->devices) {
             const Claim *own = report_claim(results->report, claim->id);
             *cell = own ? verdict_cell(arena, own) : missing_cell(results->report, claim->probe);

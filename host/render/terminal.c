@@ -1,7 +1,5 @@
 #include "host/render/terminal.h"
 
-#include "host/base/text.h"
-
 #include <string.h>
 
 static size_t character_bytes(const char *text) {
@@ -21,7 +19,6 @@ size_t text_columns(const char *text) {
     return columns;
 }
 
-/* How many bytes fit. */
 static size_t bytes_within(const char *text, size_t columns) {
     const char *end = text;
     for (size_t used = 0; *end && (used += character_columns(end)) <= columns;)

@@ -4,9 +4,7 @@
 #include "host/render/plot.h"
 #include "host/render/table.h"
 
-#include <stdio.h>
-
-enum { SCREEN_COLUMNS = 100 };
+enum { SCREEN_COLUMNS = 100, INDENT = 2 };
 
 typedef struct {
     FILE *out;
@@ -22,11 +20,11 @@ typedef const char *Ink;
 #define INK_MEASURED "36"
 #define INK_PREDICTED "33"
 
-/* Each control character counts as the one column that replaces it. */
+/* Returns the width of the text. A control character takes the one column of the "?" that replaces it. */
 size_t text_columns(const char *text);
-/* At most `columns` wide, with "..." for what is cut. */
+/* Cuts the text to at most `columns`, with "..." for what is left out. */
 const char *text_clipped(Arena *arena, const char *text, size_t columns);
-/* At least one line; each is at most `columns` wide, and broken at a space where there is one. */
+/* Returns one line or more of at most `columns`, each broken at a space if it has one. */
 Texts text_wrapped(Arena *arena, const char *text, size_t columns);
 
 /* Writes on the present line, padded to `columns` on the right, or on the left if `to_right`. */

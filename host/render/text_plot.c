@@ -1,15 +1,12 @@
 /* Small plots for the terminal, two abreast. Half blocks double the vertical resolution. */
 #include "host/render/terminal.h"
 
-#include "host/report/units.h"
-
 #include <math.h>
 #include <string.h>
 
 enum {
     ABREAST = 2,
-    MARGIN = 2,
-    PANEL_COLUMNS = SCREEN_COLUMNS / ABREAST - MARGIN,
+    PANEL_COLUMNS = SCREEN_COLUMNS / ABREAST - INDENT,
     SCALE_COLUMNS = 12, /* For the y axis' labels, or a bar's value. */
     CURVE_COLUMNS = PANEL_COLUMNS - SCALE_COLUMNS - 1,
     CURVE_ROWS = 5,
@@ -35,8 +32,9 @@ static void put_cells(Terminal *terminal, const unsigned char *cells, size_t cou
 }
 
 static void trace(Canvas canvas, const Plot *plot, const PlotCurve *curve, bool predicted) {
-    for (size_t i = 0; i < curve->count; i++) {
-        const Dot *from = &curve->dots[i], *to = i + 1 < curve->count ? from + 1 : from;
+    for (size_t i = 0; i < curve->dots.count; i++) {
+        const Dot *from = curve->dots.items[i],
+                  *to = curve->dots.items[i + 1 < curve->dots.count ? i + 1 : i];
         double start = predicted ? from->predicted : from->y, end = predicted ? to->predicted : to->y;
         if (isnan(start))
             continue;
@@ -114,7 +112,7 @@ typedef struct {
 } Panel;
 
 static size_t panel_lines(const Panel *panel) {
-    return 1 + (panel->plot->kind == PLOT_CASES ? panel->curve->count : CURVE_ROWS + 1);
+    return 1 + (panel->plot->kind == PLOT_CASES ? panel->curve->dots.count : CURVE_ROWS + 1);
 }
 
 /* The title gives way to the curve's name, which may be all that tells two panels apart. */
@@ -131,28 +129,27 @@ static const char *panel_title(Arena *arena, const Panel *panel) {
 
 static void put_panel_line(Terminal *terminal, const Panel *panel, size_t line) {
     const Plot *plot = panel->plot;
-    terminal->pending += MARGIN;
+    terminal->pending += INDENT;
     if (line >= panel_lines(panel))
         terminal->pending += PANEL_COLUMNS;
     else if (line == 0)
         put_clipped(terminal, NULL, panel_title(terminal->arena, panel), PANEL_COLUMNS, false);
     else if (plot->kind == PLOT_CASES)
-        put_case_line(terminal, plot, &panel->curve->dots[line - 1]);
+        put_case_line(terminal, plot, panel->curve->dots.items[line - 1]);
     else
         put_curve_line(terminal, plot, panel->curve, line - 1);
 }
 
 void terminal_plots(Terminal *terminal, Plots plots) {
     LIST_OF(Panel) panels = {0};
-    for (PlotKind kind = PLOT_CURVES; kind <= PLOT_CASES; kind++) /* Like heights go side by side. */
+    for (PlotKind kind = PLOT_CURVES; kind <= PLOT_CASES; kind++) /* Panels of one kind are about as high. */
         FOR_EACH (const Plot, plot, plots)
             FOR_EACH (PlotCurve, curve, plot->curves)
                 if (plot->kind == kind && (curve->featured || !plot->featured))
-                    LIST_ADD(terminal->arena, panels,
-                             arena_copy(terminal->arena, &(Panel){plot, curve}, 1, sizeof(Panel)));
-    terminal->pending = MARGIN;
+                    LIST_ADD_COPY(terminal->arena, panels, (Panel){plot, curve});
+    terminal->pending = INDENT;
     terminal_put(terminal, INK_MEASURED, "▄▀ measured", 0, false);
-    terminal->pending = MARGIN;
+    terminal->pending = INDENT;
     terminal_put(terminal, INK_PREDICTED, "·· predicted, where it is not hidden", 0, false);
     terminal_end_line(terminal);
     for (size_t first = 0; first < panels.count; first += ABREAST) {

@@ -4,13 +4,13 @@
 #include <stdint.h>
 
 enum {
-    INDENT = 2,
+
     GAP = 2,
     NARROWEST_PROSE = 24,
     WIDEST_WORDS = 34,    /* Anything longer wraps. */
     WIDEST_HEADING = 16,  /* A longer heading wraps, unless its column is wider anyway. */
     SHORTEST_NOTE = 24,   /* Less room than this shows nothing useful of a note. */
-    NARROWEST_COLUMN = 6, /* The last resort. */
+    NARROWEST_COLUMN = 6, /* A table that cannot be split is squeezed this far. */
 };
 
 static const Ink tone_inks[] = {[TONE_PLAIN] = NULL,    [TONE_GOOD] = "32",   [TONE_BAD] = "31",
@@ -20,19 +20,15 @@ static size_t at_least(size_t value, size_t bound) {
     return value > bound ? value : bound;
 }
 
-static size_t at_most(size_t value, size_t bound) {
-    return value < bound ? value : bound;
-}
-
-/* Fills `widths`, and says whether they fit the screen. */
+/* Fills `widths`, and returns whether they fit the screen without squeezing any column but prose. */
 static bool fit_columns(const Table *table, size_t *widths) {
     size_t total = INDENT;
     for (size_t c = 0; c < table->columns.count; c++) {
         const TableColumn *column = table->columns.items[c];
-        widths[c] = at_most(text_columns(column->heading), WIDEST_HEADING);
+        widths[c] = smaller_size(text_columns(column->heading), WIDEST_HEADING);
         FOR_EACH (TableRow, row, table->rows)
             widths[c] = at_least(widths[c], text_columns(cell_text(table->arena, &row->cells[c])));
-        widths[c] = at_most(widths[c], column->kind == COLUMN_PROSE ? SCREEN_COLUMNS : WIDEST_WORDS);
+        widths[c] = smaller_size(widths[c], column->kind == COLUMN_PROSE ? SCREEN_COLUMNS : WIDEST_WORDS);
         total += widths[c] + (c ? GAP : 0);
     }
     for (size_t c = 0; c < table->columns.count; c++)
@@ -47,7 +43,7 @@ static bool fit_columns(const Table *table, size_t *widths) {
     return fits;
 }
 
-/* Why the row has no number or no agreement; NULL if it needs no explaining. */
+/* Returns why the row has no number or does not agree, or NULL if it needs no explanation. */
 static const char *row_note(const Table *table, const Cell *cells) {
     for (size_t c = 0; table->annotated && c < table->columns.count; c++)
         if (cells[c].note && !cells[c].digits.value && cells[c].tone != TONE_GOOD)
@@ -109,7 +105,7 @@ void terminal_table(Terminal *terminal, const Table *table) {
         return;
     }
     size_t likely = (SCREEN_COLUMNS - NARROWEST_PROSE) / WIDEST_HEADING;
-    Tables pieces = table_split(table, SIZE_MAX, at_most(further - 1, likely));
+    Tables pieces = table_split(table, SIZE_MAX, smaller_size(further - 1, likely));
     for (size_t i = 0; i < pieces.count; i++) {
         if (i)
             terminal_end_line(terminal);

@@ -1,14 +1,8 @@
 #include "host/render/wording.h"
 
-#include "host/base/text.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-
-const char *text_or(const char *text, const char *otherwise) {
-    return text && *text ? text : otherwise;
-}
 
 const char *as_sentence(Arena *arena, const char *text) {
     if (!text || !*text)
@@ -40,20 +34,18 @@ Cell missing_cell(const Report *report, const char *probe) {
     return (Cell){.text = record && record->status == PROBE_OK ? "no result" : "not run", .tone = TONE_MUTED};
 }
 
-Cell finding_cell(Arena *arena, const Finding *finding, Scale scale) {
-    if (finding->state == MEASURED && isfinite(finding->value))
-        return (Cell){.digits = digits_of(arena, finding_reading(finding), scale), .note = finding->reason};
-    bool absent = finding->state == ABSENT;
-    return (Cell){.text = finding_state_names[absent ? ABSENT : UNDETERMINED],
-                  .note = finding->reason,
-                  .tone = absent ? TONE_MUTED : TONE_UNSURE};
+/* Returns the claim's reason, unless that would only repeat the figures that are shown beside it. */
+static const char *added_reason(const Claim *claim) {
+    if (!claim->reason_repeats_figures)
+        return claim->reason;
+    return claim->verdict == INCONCLUSIVE ? "the interval reaches across the rule's bound" : NULL;
 }
 
 Cell verdict_cell(Arena *arena, const Claim *claim) {
     static const Tone tones[] = {
         [AGREES] = TONE_GOOD, [DIFFERS] = TONE_BAD, [INCONCLUSIVE] = TONE_UNSURE, [UNTESTED] = TONE_MUTED};
     Cell cell = {
-        .text = verdict_names[claim->verdict], .note = claim_remark(claim), .tone = tones[claim->verdict]};
+        .text = verdict_names[claim->verdict], .note = added_reason(claim), .tone = tones[claim->verdict]};
     if (claim->verdict != DIFFERS)
         return cell;
     if (!claim->in_scope) {
@@ -67,7 +59,7 @@ Cell verdict_cell(Arena *arena, const Claim *claim) {
     return cell;
 }
 
-/* NULL if the claim has no band. */
+/* Returns NULL if the claim has no band. */
 static const char *accepted_band(Arena *arena, const Claim *claim) {
     const char *unit = text_or(claim->unit, "");
     const char *low = format_quantity(arena, claim->accept_low, unit);
@@ -80,30 +72,19 @@ static const char *accepted_band(Arena *arena, const Claim *claim) {
                                  : range_text(arena, claim->accept_low, claim->accept_high, unit);
 }
 
-const char *claim_remark(const Claim *claim) {
-    if (!claim->reason || !text_starts_with(claim->reason, "measured ") ||
-        !strstr(claim->reason, "the rule accepts"))
-        return claim->reason;
-    return claim->verdict == INCONCLUSIVE ? "the interval reaches across the rule's bound" : NULL;
-}
-
 const char *verdict_sentence(Arena *arena, const Claim *claim) {
     const char *unit = text_or(claim->unit, ""), *band = accepted_band(arena, claim);
-    Texts clauses = {0}, sentences = {0};
+    Texts clauses = {0};
     /* A predicted ratio means nothing without its measurement. */
     if (!isnan(claim->predicted) && !(isnan(claim->measured) && text_equal(unit, "ratio")))
-        LIST_ADD(arena, clauses,
-                 arena_format(arena, "predicted %s", format_quantity(arena, claim->predicted, unit)));
+        texts_add(arena, &clauses, "predicted %s", format_quantity(arena, claim->predicted, unit));
     if (!isnan(claim->measured))
-        LIST_ADD(arena, clauses,
-                 arena_format(arena, "measured %s", reading_text(arena, claim_reading(claim), unit)));
+        texts_add(arena, &clauses, "measured %s", reading_text(arena, claim_reading(claim), unit));
     if (band && !isnan(claim->measured))
-        LIST_ADD(arena, clauses, arena_format(arena, "the rule accepts %s", band));
-    if (clauses.count)
-        LIST_ADD(arena, sentences, as_sentence(arena, texts_joined(arena, clauses, "; ")));
-    if (claim_remark(claim))
-        LIST_ADD(arena, sentences, as_sentence(arena, claim_remark(claim)));
-    return texts_joined(arena, sentences, " ");
+        texts_add(arena, &clauses, "the rule accepts %s", band);
+    const char *reason = as_sentence(arena, added_reason(claim));
+    return arena_format(arena, "%s%s%s", as_sentence(arena, texts_joined(arena, clauses, "; ")),
+                        clauses.count && *reason ? " " : "", reason);
 }
 
 const char *verdict_tally(Arena *arena, const Report *report) {
@@ -118,7 +99,7 @@ const char *verdict_tally(Arena *arena, const Report *report) {
     Texts parts = {0};
     for (size_t tone = 0; tone < COUNT_OF(words); tone++)
         if (counts[tone])
-            LIST_ADD(arena, parts, arena_format(arena, "%zu %s", counts[tone], words[tone]));
+            texts_add(arena, &parts, "%zu %s", counts[tone], words[tone]);
     return texts_joined(arena, parts, ", ");
 }
 
@@ -134,22 +115,23 @@ const char *device_line(Arena *arena, const DeviceResults *results) {
     if (device->platform)
         LIST_ADD(arena, parts, device->platform);
     if (device->driver)
-        LIST_ADD(arena, parts, arena_format(arena, "driver %s", device->driver));
+        texts_add(arena, &parts, "driver %s", device->driver);
     if (device->compute_units > 0)
-        LIST_ADD(arena, parts, arena_format(arena, "%.0f compute units", device->compute_units));
+        texts_add(arena, &parts, "%.0f compute units", device->compute_units);
     if (device->clock_hz > 0)
         LIST_ADD(arena, parts, format_quantity(arena, device->clock_hz, "Hz"));
     if (device->global_bytes > 0)
         LIST_ADD(arena, parts, format_quantity(arena, device->global_bytes, "B"));
-    LIST_ADD(arena, parts, arena_format(arena, "%s effort", effort_names[run->effort]));
-    if (results->summaries.count > 1)
-        LIST_ADD(arena, parts, arena_format(arena, "%zu runs pooled", results->summaries.count));
+    texts_add(arena, &parts, "%s effort", effort_names[run->effort]);
+    if (results->pool.runs.count > 1)
+        texts_add(arena, &parts, "%zu runs pooled", results->pool.runs.count);
     else if (run->wall_seconds >= 1)
-        LIST_ADD(arena, parts, arena_format(arena, "%.0f s", run->wall_seconds));
+        texts_add(arena, &parts, "%.0f s", run->wall_seconds);
     return texts_joined(arena, parts, ", ");
 }
 
-Texts device_caveats(Arena *arena, const Report *report) {
+Texts device_caveats(Arena *arena, const DeviceResults *results) {
+    const Report *report = results->report;
     const Device *device = &report->device;
     const struct {
         bool applies;

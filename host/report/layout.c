@@ -139,6 +139,7 @@ static const Field claim_fields[] = {
     NUMBER(high, ROUNDED),
     TEXT(unit, 0),
     TEXT(reason, ALWAYS),
+    FLAG(reason_repeats_figures, 0),
 };
 const Layout claim_layout = LAYOUT(claim_fields, false);
 #undef RECORD

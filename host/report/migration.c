@@ -1,5 +1,7 @@
 #include "host/report/migration.h"
 
+#include "host/base/text.h"
+
 #include <ctype.h>
 
 const char *id_of_released_label(Arena *arena, const char *label) {
@@ -14,6 +16,9 @@ const char *id_of_released_label(Arena *arena, const char *label) {
 }
 
 void report_migrate(Report *report) {
+    FOR_EACH (Claim, claim, report->claims)
+        if (text_mentions(claim->reason, "the rule accepts") && text_starts_with(claim->reason, "measured "))
+            claim->reason_repeats_figures = true;
     FOR_EACH (ProbeRecord, probe, report->probes)
         FOR_EACH (Series, series, probe->series)
             FOR_EACH (Point, point, series->points)

@@ -4,6 +4,7 @@
 #include "host/report/report.h"
 
 /* Gives an id to each case that has only a label, as all had in the first release. The id is the label in
- * lower case, with an underscore for each run of other characters than letters and digits. */
+ * lower case, with an underscore for each run of other characters than letters and digits. It also marks the
+ * reasons that the first release made from a claim's figures, which it knows by their words. */
 void report_migrate(Report *report);
 const char *id_of_released_label(Arena *arena, const char *label);

@@ -166,6 +166,7 @@ typedef struct {
     double predicted, accept_low, accept_high; /* An open end of the accepted band is NAN. */
     double measured, low, high;
     const char *unit, *reason;
+    bool reason_repeats_figures; /* Whether the reason only puts `measured` and the band into words. */
     const char *extra;
 } Claim;
 

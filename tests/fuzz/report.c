@@ -3,6 +3,7 @@
 #include "host/analysis/analyze.h"
 #include "host/analysis/comparison.h"
 #include "host/base/random.h"
+#include "host/os/files.h"
 #include "host/probe/analysis.h"
 #include "host/render/formats.h"
 #include "host/report/json.h"
@@ -13,17 +14,16 @@
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max, unsigned seed);
 
-static void render_all(const Report *report) {
+static void render_all(Arena *arena, const Report *report) {
     static Writer *const writers[] = {write_text,     write_markdown, write_csv,  write_latex,
                                       write_pgfplots, write_svg,      write_html, write_junit};
-    ReportSet *set = report_set_of(all_probes, report);
-    set->parts = DOCUMENT_PARTS;
+    ReportSet set = report_set_of(arena, all_probes, report, DOCUMENT_PARTS);
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
-        char *output = written_by(writers[i], set);
+        TextStream stream;
+        writers[i](text_stream_open(&stream), &set);
+        const char *output = text_stream_close(arena, &stream);
         assert(!strchr(output, '\x1B'));
-        free(output);
     }
-    report_set_free(set);
 }
 
 /* What warpgauge writes, it can read, and finds unchanged. */
@@ -47,7 +47,7 @@ bool fuzz_text(Arena *arena, const char *text, Error *error) {
     if (!report)
         return false;
     check_round_trip(arena, report);
-    render_all(report);
+    render_all(arena, report);
     analyze_report(all_probes, report);
     check_round_trip(arena, report);
     report_free(report);

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import json
 import re
 from xml.etree import ElementTree
 
 import pytest
 
-from support import measure, warpgauge
+from support import ROOT, measure, warpgauge
 from synthetic import claim, finding, probe, report, three_devices
 
 FORMATS = ["text", "markdown", "csv", "latex", "pgfplots", "svg", "html", "junit"]
@@ -105,7 +106,7 @@ def test_rows_are_picked_and_devices_labelled_and_normalised(saved):
     words = [*saved(*three_devices()), "--select", "bandwidth.g*,banks", "--label", "run-0=A", "--label",
              "second=B", "--label", "Third=C", "--show", "findings"]
     assert cells(*words) == {
-        "Parameter": ["Unit", "Documents", "A", "B", "C (simulated)"],
+        "Parameter": ["Unit", "Documented value", "A", "B", "C (simulated)"],
         "Global read bandwidth": [
             "GB/s",
             "200",
@@ -303,3 +304,29 @@ def test_a_long_summary_ends_with_a_screen_that_stands_alone(saved):
     assert re.search(r"Global read bandwidth +2.80 TB/s", screen) and "Local read" not in screen
     assert "not true of it: global-uncached." in screen
     assert "In short" not in render(*saved(one), "--select", "banks")
+
+
+def test_a_reason_that_repeats_the_figures_is_left_out_whatever_its_words(saved):
+    plain = report()
+    plain.claim("bank-count").update(reason="thirty-two were counted", reason_repeats_figures=True)
+    page = warpgauge("render", *saved(plain), "--format", "html").stdout
+    assert "the rule accepts exactly 32 banks." in page and "hirty-two" not in page
+    assert "Small footprints are faster." in page
+
+
+def test_reasons_made_from_figures_are_marked_in_released_and_in_new_reports():
+    released = ROOT / "tests/replay/reports/simulated-gpu.json"
+    page = warpgauge("render", released, "--format", "html").stdout
+    verdicts = re.findall(r"</span>\n<span>(.*)</span>", page)
+    assert max(verdict.count("the rule accepts") for verdict in verdicts) == 1
+    claims = json.loads(warpgauge("analyze", released, "--output", "-").stdout)["claims"]
+    marked = {claim["id"] for claim in claims if claim.get("reason_repeats_figures")}
+    assert marked and marked == {claim["id"] for claim in claims if "the rule accepts" in claim["reason"]}
+
+
+def test_overlaid_cases_are_matched_by_id_and_not_by_label(saved):
+    old, new = report("Old"), report("New")
+    for case in new.probe("banks")["series"][1]["points"]:
+        case.update(id=case["label"], label="reworded")
+    picture = warpgauge("render", *saved(old, new), "--format", "pgfplots", "--select", "banks.tile").stdout
+    assert "yticklabels={{rows},{columns},{padded}}" in picture

@@ -1,0 +1,112 @@
+#include "host/analysis/outliers.h"
+
+#include "host/analysis/vote.h"
+#include "host/stats/estimate.h"
+
+#include <math.h>
+
+/* This share of a fleet must agree on something discrete before the rest stands out. */
+static const double consensus = 0.75;
+/* The standard deviation of normal noise is this multiple of its median absolute deviation (MAD). */
+static const double deviation_per_mad = 1.4826;
+/* The MAD of n values is often far too small by chance, so it is multiplied by 1 + (small_sample / n)^2. */
+static const double small_sample = 10;
+
+/* If there is a consensus, each member that votes otherwise gets an outlier. */
+static void judge_votes(Arena *arena, Fleet fleet, Votes votes, OutlierKind kind) {
+    const Vote *usual = NULL;
+    if (votes.count < MIN_FLEET || (double)votes_majority(votes, &usual) < consensus * (double)votes.count)
+        return;
+    FOR_EACH (const Vote, vote, votes)
+        if (!votes_agree(vote, usual)) {
+            Outlier outlier = kind == OUTLIER_FINDING
+                                  ? (Outlier){kind, .finding = vote->record, .typical = usual->record}
+                                  : (Outlier){kind, .typical_device = usual->record};
+            LIST_ADD_COPY(arena, fleet.items[vote->voter]->outliers, outlier);
+        }
+}
+
+static void judge_devices(Arena *arena, Fleet fleet) {
+    Votes drivers = {0}, sizes = {0};
+    for (size_t i = 0; i < fleet.count; i++) {
+        const Device *device = &fleet.items[i]->run->report.device;
+        LIST_ADD_COPY(arena, drivers, (Vote){i, device, .text = text_or(device->driver, NULL)});
+        LIST_ADD_COPY(arena, sizes, (Vote){i, device, .value = fmax(device->compute_units, -1)});
+    }
+    judge_votes(arena, fleet, drivers, OUTLIER_DRIVER);
+    judge_votes(arena, fleet, sizes, OUTLIER_COMPUTE_UNITS);
+}
+
+static bool has_magnitude(const Finding *finding) {
+    return finding->state == MEASURED && finding->value > 0;
+}
+
+/* The test is on logarithms, so that half and double are equally far out. */
+static void judge_figures(Arena *arena, Arena *scratch, Fleet fleet, Votes votes, const char *unit) {
+    Numbers logs = {0};
+    FOR_EACH (const Vote, vote, votes)
+        if (has_magnitude(vote->record))
+            numbers_add(scratch, &logs, log(((const Finding *)vote->record)->value));
+    if (logs.count < MIN_FLEET)
+        return;
+    double centre = estimate_median(logs.values, logs.count).value;
+    for (size_t i = 0; i < logs.count; i++)
+        logs.values[i] = fabs(logs.values[i] - centre);
+    double deviation = estimate_median(logs.values, logs.count).value * deviation_per_mad *
+                       (1 + pow(small_sample / (double)logs.count, 2));
+    double reach = fmax(OUTLIER_DEVIATIONS * deviation, log1p(OUTLIER_PERCENT / 100.0));
+    Finding *typical = ARENA_NEW(arena, Finding);
+    *typical = (Finding){.state = MEASURED, .value = exp(centre), .low = NAN, .high = NAN, .unit = unit};
+    FOR_EACH (const Vote, vote, votes) {
+        const Finding *own = vote->record;
+        /* The figure's whole interval must lie beyond the reach. */
+        if (has_magnitude(own) && (fmin(own->low, own->value) > exp(centre + reach) ||
+                                   fmax(own->high, own->value) < exp(centre - reach)))
+            LIST_ADD_COPY(arena, fleet.items[vote->voter]->outliers,
+                          (Outlier){OUTLIER_FIGURE, .finding = own, .typical = typical});
+    }
+}
+
+/* An undetermined finding is noise rather than evidence, so it has no vote. */
+static void judge_findings(Arena *arena, Fleet fleet, const Finding *wanted) {
+    Arena *scratch = arena_new();
+    Votes votes = {0};
+    for (size_t i = 0; i < fleet.count; i++) {
+        const Finding *own = report_finding(&fleet.items[i]->run->report, wanted->id);
+        if (own && own->state != UNDETERMINED && text_equal(own->unit, wanted->unit))
+            vote_for_finding(scratch, &votes, i, own);
+    }
+    judge_votes(arena, fleet, votes, OUTLIER_FINDING);
+    if (!wanted->discrete)
+        judge_figures(arena, scratch, fleet, votes, wanted->unit);
+    arena_free(scratch);
+}
+
+static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *report) {
+    FOR_EACH (Fleet, fleet, *fleets) {
+        const Report *first = &fleet->items[0]->run->report;
+        if (device_same(&first->device, &report->device) && first->run.effort == report->run.effort)
+            return fleet;
+    }
+    return LIST_ADD(arena, *fleets, ARENA_NEW(arena, Fleet));
+}
+
+Fleets find_outliers(Arena *arena, RunSummaries runs, Texts probes, Findings findings) {
+    Fleets fleets = {0};
+    FOR_EACH (const RunSummary, run, runs) {
+        Fleet *fleet = fleet_for(arena, &fleets, &run->report);
+        LIST_ADD_COPY(arena, *fleet, (FleetMember){run});
+    }
+    FOR_EACH (Fleet, fleet, fleets) {
+        if (fleet->count < MIN_FLEET)
+            continue;
+        judge_devices(arena, *fleet);
+        FOR_EACH (FleetMember, member, *fleet)
+            FOR_EACH (ProbeRecord, probe, member->run->report.probes)
+                if (probe_failed(probe) && texts_contain(probes, probe->id))
+                    LIST_ADD_COPY(arena, member->outliers, (Outlier){OUTLIER_PROBE, .probe = probe});
+        FOR_EACH (const Finding, finding, findings)
+            judge_findings(arena, *fleet, finding);
+    }
+    return fleets;
+}

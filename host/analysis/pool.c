@@ -1,0 +1,239 @@
+#include "host/analysis/pool.h"
+
+#include "host/analysis/vote.h"
+#include "host/stats/estimate.h"
+
+#include <math.h>
+
+static const char no_majority[] = "the runs disagree";
+
+/* The values that one figure took over the runs, and the span of their intervals. */
+typedef struct {
+    Numbers values;
+    double low, high;
+} Spread;
+
+/* A series of the pooled report, with a spread for each of its points. */
+typedef struct PooledSeries {
+    const ProbeRecord *probe;
+    const Series *series;
+    Spread *spreads;
+} PooledSeries;
+
+static void spread_add(Arena *arena, Spread *spread, double value, double low, double high) {
+    if (isnan(value))
+        return;
+    spread->low = fmin(spread->values.count ? spread->low : value, fmin(low, value));
+    spread->high = fmax(spread->values.count ? spread->high : value, fmax(high, value));
+    numbers_add(arena, &spread->values, value);
+}
+
+static void spread_median(Spread spread, double *value, double *low, double *high) {
+    Estimate median = estimate_median(spread.values.values, spread.values.count);
+    bool few = spread.values.count > 0 && spread.values.count < RUNS_FOR_AN_INTERVAL;
+    *value = median.value;
+    *low = few ? spread.low : median.low;
+    *high = few ? spread.high : median.high;
+}
+
+bool may_pool(const Report *a, const Report *b) {
+    bool sizes_differ = fabs(a->device.compute_units - b->device.compute_units) > 0;
+    return device_same(&a->device, &b->device) && text_equal(a->device.driver, b->device.driver) &&
+           !sizes_differ && a->run.effort == b->run.effort && text_equal(a->tool.version, b->tool.version);
+}
+
+static void add_points(Arena *arena, PooledSeries *pooled, const Series *series) {
+    for (size_t i = 0; i < pooled->series->points.count; i++) {
+        const Point *like = pooled->series->points.items[i];
+        const Point *point = like->id ? series_case(series, like->id) : series_point(series, like->x);
+        if (point)
+            spread_add(arena, &pooled->spreads[i], point->y, point->low, point->high);
+    }
+}
+
+/* Returns whether the pooled report now points into the probe's record. */
+static bool add_probe(Pool *pool, ProbeRecord *probe) {
+    Arena *arena = pool->arena;
+    ProbeRecord *record = report_probe(pool->report, probe->id);
+    bool adopted = !record || record == probe || (record->status != PROBE_OK && probe->status == PROBE_OK);
+    if (!record)
+        record = LIST_ADD(arena, pool->report->probes, probe);
+    if (probe->status != PROBE_OK)
+        return adopted;
+    if (adopted) {
+        *record = *probe;
+        FOR_EACH (Series, series, record->series)
+            LIST_ADD_COPY(arena, pool->series,
+                          (PooledSeries){record, series, ARENA_ARRAY(arena, Spread, series->points.count)});
+    }
+    record->disturbed |= probe->disturbed;
+    FOR_EACH (PooledSeries, pooled, pool->series)
+        if (pooled->probe == record)
+            add_points(arena, pooled, probe_series(probe, pooled->series->id));
+    return adopted;
+}
+
+static void add_notice(Pool *pool, const Remark *notice) {
+    FOR_EACH (Remark, known, pool->report->notices)
+        if (text_equal(known->about, notice->about))
+            return;
+    LIST_ADD_COPY(pool->arena, pool->report->notices,
+                  (Remark){arena_text(pool->arena, notice->about), arena_text(pool->arena, notice->text)});
+}
+
+/* Returns whether the pooled report now points into this one. */
+static bool merge(Pool *pool, Report *report) {
+    Report *pooled = pool->report;
+    size_t records = pooled->findings.count + pooled->claims.count;
+    bool adopted = report == pooled;
+    FOR_EACH (ProbeRecord, probe, report->probes)
+        adopted |= add_probe(pool, probe);
+    FOR_EACH (Finding, finding, report->findings)
+        if (!report_finding(pooled, finding->id))
+            LIST_ADD(pool->arena, pooled->findings, finding);
+    FOR_EACH (Claim, claim, report->claims)
+        if (!report_claim(pooled, claim->id))
+            LIST_ADD(pool->arena, pooled->claims, claim);
+    FOR_EACH (Remark, notice, report->notices)
+        add_notice(pool, notice);
+    pooled->run.disturbed |= report->run.disturbed;
+    pooled->run.complete &= report->run.complete;
+    pooled->run.timer = report->run.timer == TIMER_HOST ? TIMER_HOST : pooled->run.timer;
+    return adopted || pooled->findings.count + pooled->claims.count > records;
+}
+
+/* The summary outlives the report, so it borrows ids and titles from the pooled report. */
+static RunSummary summarize(Pool *pool, const Report *report, const char *path) {
+    Arena *arena = pool->arena;
+    Report kept = {.device = pool->report->device,
+                   .run = {.effort = report->run.effort, .disturbed = report->run.disturbed}};
+    kept.device.host = arena_text(arena, report->device.host);
+    FOR_EACH (ProbeRecord, probe, report->probes)
+        LIST_ADD_COPY(arena, kept.probes,
+                      (ProbeRecord){report_probe(pool->report, probe->id)->id, .status = probe->status,
+                                    .reason = arena_text(arena, probe->reason)});
+    FOR_EACH (Finding, finding, report->findings) {
+        Finding copy = *report_finding(pool->report, finding->id);
+        copy.state = finding->state == MEASURED && isnan(finding->value) ? UNDETERMINED : finding->state;
+        copy.value = finding->value, copy.low = finding->low, copy.high = finding->high;
+        if (!text_equal(finding->reason, copy.reason))
+            copy.reason = arena_text(arena, finding->reason);
+        if (text_equal(finding->unit, copy.unit))
+            LIST_ADD_COPY(arena, kept.findings, copy);
+    }
+    FOR_EACH (Claim, claim, report->claims) {
+        Claim copy = *report_claim(pool->report, claim->id);
+        copy.verdict = claim->verdict, copy.predicted = claim->predicted;
+        copy.measured = claim->measured, copy.low = claim->low, copy.high = claim->high;
+        copy.accept_low = claim->accept_low, copy.accept_high = claim->accept_high;
+        copy.reason_repeats_figures = claim->reason_repeats_figures;
+        if (!text_equal(claim->reason, copy.reason))
+            copy.reason = arena_text(arena, claim->reason);
+        LIST_ADD_COPY(arena, kept.claims, copy);
+    }
+    return (RunSummary){arena_text(arena, path), kept};
+}
+
+const RunSummary *pool_add(Pool *pool, Report *report, const char *path) {
+    pool->report = pool->report ? pool->report : report;
+    bool needed = merge(pool, report);
+    RunSummary summary = summarize(pool, report, path);
+    if (needed)
+        LIST_ADD(pool->arena, pool->kept, report);
+    else
+        report_free(report);
+    return LIST_ADD_COPY(pool->arena, pool->runs, summary);
+}
+
+/* Returns a run's report, or NULL if the probe did not work in that run, which then has no vote. */
+static const Report *voter(const Pool *pool, size_t run, const char *probe) {
+    const Report *report = &pool->runs.items[run]->report;
+    const ProbeRecord *record = report_probe(report, probe);
+    return !record || record->status == PROBE_OK ? report : NULL;
+}
+
+static void pool_finding(Pool *pool, Arena *scratch, Finding *finding) {
+    Votes votes = {0};
+    for (size_t run = 0; run < pool->runs.count; run++) {
+        const Finding *own = report_finding(voter(pool, run, finding->probe), finding->id);
+        if (own)
+            vote_for_finding(scratch, &votes, run, own);
+    }
+    const Vote *winner = NULL;
+    size_t majority = votes_majority(votes, &winner);
+    if (!winner)
+        return;
+    *finding = *(const Finding *)winner->record;
+    Spread spread = {0};
+    FOR_EACH (const Vote, vote, votes) {
+        const Finding *own = vote->record;
+        if (majority && own->state == MEASURED && votes_agree(vote, winner))
+            spread_add(scratch, &spread, own->value, own->low, own->high);
+    }
+    spread_median(spread, &finding->value, &finding->low, &finding->high);
+    if (!majority) {
+        finding->state = UNDETERMINED;
+        finding->reason = no_majority;
+    } else if (votes.count > 1 && finding->state == MEASURED) {
+        finding->reason = NULL; /* The reason quotes one run's figures. */
+    }
+    if (majority < votes.count)
+        LIST_ADD(pool->arena, pool->disputed, finding->id);
+}
+
+static void pool_claim(Pool *pool, Arena *scratch, Claim *claim) {
+    Votes votes = {0};
+    for (size_t run = 0; run < pool->runs.count; run++) {
+        const Claim *own = report_claim(voter(pool, run, claim->probe), claim->id);
+        if (own)
+            LIST_ADD_COPY(scratch, votes, (Vote){run, own, (int)own->verdict});
+    }
+    const Vote *winner = NULL;
+    size_t majority = votes_majority(votes, &winner);
+    if (!winner)
+        return;
+    *claim = *(const Claim *)winner->record;
+    if (votes.count > 1 && (!majority || !isnan(claim->measured))) {
+        claim->reason = majority ? NULL : no_majority; /* The winner's reason quotes one run's figures. */
+        claim->reason_repeats_figures = false;
+    }
+    claim->verdict = majority ? claim->verdict : INCONCLUSIVE;
+    Spread measured = {0}, predicted = {0};
+    FOR_EACH (const Vote, vote, votes)
+        if (!majority || votes_agree(vote, winner)) {
+            const Claim *own = vote->record;
+            spread_add(scratch, &measured, own->measured, own->low, own->high);
+            spread_add(scratch, &predicted, own->predicted, NAN, NAN);
+        }
+    spread_median(measured, &claim->measured, &claim->low, &claim->high);
+    claim->predicted = estimate_median(predicted.values.values, predicted.values.count).value;
+    if (majority < votes.count)
+        LIST_ADD(pool->arena, pool->disputed, claim->id);
+}
+
+void pool_finish(Pool *pool) {
+    if (pool->runs.count < 2)
+        return;
+    Arena *scratch = arena_new();
+    FOR_EACH (Finding, finding, pool->report->findings)
+        pool_finding(pool, scratch, finding);
+    FOR_EACH (Claim, claim, pool->report->claims)
+        pool_claim(pool, scratch, claim);
+    arena_free(scratch);
+    FOR_EACH (PooledSeries, pooled, pool->series)
+        for (size_t i = 0; i < pooled->series->points.count; i++) {
+            Point *point = pooled->series->points.items[i];
+            spread_median(pooled->spreads[i], &point->y, &point->low, &point->high);
+        }
+    /* The first run's advice stands only where the runs agree on what it follows from. */
+    Remarks agreed = {0};
+    FOR_EACH (Remark, advice, pool->report->advice)
+        if (!texts_contain(pool->disputed, advice->about))
+            LIST_ADD(pool->arena, agreed, advice);
+    pool->report->advice = agreed;
+}
+
+void pool_free_reports(Pool *pool) {
+    FOR_EACH (Report, report, pool->kept)
+        report_free(report);
+}

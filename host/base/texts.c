@@ -1,0 +1,43 @@
+#include "host/base/texts.h"
+
+#include <string.h>
+
+void texts_add(Arena *arena, Texts *texts, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    LIST_ADD(arena, *texts, arena_vformat(arena, format, arguments));
+    va_end(arguments);
+}
+
+size_t texts_add_once(Arena *arena, Texts *texts, const char *text) {
+    size_t index = texts_index(*texts, text);
+    if (index == texts->count)
+        LIST_ADD(arena, *texts, text);
+    return index;
+}
+
+size_t texts_index(Texts texts, const char *text) {
+    size_t index = 0;
+    while (index < texts.count && !text_equal(texts.items[index], text))
+        index++;
+    return index;
+}
+
+bool texts_contain(Texts texts, const char *text) {
+    return texts_index(texts, text) < texts.count;
+}
+
+const char *texts_joined(Arena *arena, Texts texts, const char *separator) {
+    size_t size = 1, length = 0;
+    FOR_EACH (const char, text, texts)
+        size += strlen(text) + strlen(separator);
+    char *joined = arena_alloc(arena, size, 1);
+    for (size_t i = 0; i < texts.count; i++)
+        length +=
+            (size_t)snprintf(joined + length, size - length, "%s%s", i ? separator : "", texts.items[i]);
+    return joined;
+}
+
+const char *text_or(const char *text, const char *otherwise) {
+    return text && *text ? text : otherwise;
+}
