@@ -34,7 +34,7 @@ static const Parameter parameters[] = {
 static QueuedCommand counting(TransferBuffer *word) {
     return (QueuedCommand){
         .kind = COMMAND_KERNEL,
-        .from.store = word,
+        .from.transfer = word,
         .bytes = WORD,
         .kernel = {.name = "count", .iterations = 1, .added = 1, .item_bytes = WORD, .group_size = 1}};
 }

@@ -177,7 +177,7 @@ static void measure_feeding(Bench *bench, OverlapJob *job) {
     QueuedCommand direct[] = {{.kind = COMMAND_UNMAP, .from = visible, .bytes = job->bytes},
                               {.kind = COMMAND_KERNEL,
                                .from = visible,
-                               .to.store = job->chunks[0],
+                               .to.transfer = job->chunks[0],
                                .bytes = job->bytes,
                                .kernel = processing(job)}};
     bench_sequence_case(bench, series, "from host memory",

@@ -83,7 +83,7 @@ static void measure_maps(Bench *bench, const Direction *direction, TransferBuffe
     Numbers sizes = bench_sweep(bench, "sizes");
     for (size_t i = 0; i < sizes.count; i++) {
         QueuedCommand command = {
-            .kind = direction->mapping, .from.store = device, .bytes = (size_t)sizes.values[i]};
+            .kind = direction->mapping, .from.transfer = device, .bytes = (size_t)sizes.values[i]};
         if (command.bytes <= MAX_MAPPED_BYTES && command.bytes <= device->buffer.bytes)
             bench_sequence(bench, series, sizes.values[i], (Sequence){&command, 1, .work = 1});
     }
@@ -154,9 +154,9 @@ static void measure_peer(Bench *bench, const TransferBuffers *stores) {
         bench,
         (Series){.id = "peer", .title = "Buffer to buffer", .y = {"rate", "B/s"}, .metric = METRIC_RATE});
     size_t bytes = stores->second->buffer.bytes;
-    QueuedCommand within = {.from.store = stores->second, .to.store = stores->device, .bytes = bytes};
-    QueuedCommand across = {.from.store = bench_transfer_buffer(bench, PAIR_NEAR, bytes, bytes),
-                            .to.store = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
+    QueuedCommand within = {.from.transfer = stores->second, .to.transfer = stores->device, .bytes = bytes};
+    QueuedCommand across = {.from.transfer = bench_transfer_buffer(bench, PAIR_NEAR, bytes, bytes),
+                            .to.transfer = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
                             .bytes = bytes,
                             .queue = 1};
     bench_sequence_case(bench, series, "within the device", (Sequence){&within, 1, (double)bytes});

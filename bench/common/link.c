@@ -25,16 +25,16 @@ static size_t halved_to_fit(size_t bytes, double max) {
 /* Pageable memory and a small size are both slow, so this errs on the safe side. NAN if it fails. */
 static double cautious_rate(Bench *bench) {
     size_t bytes = halved_to_fit(PACE_BYTES, (double)bench_memory_left(bench) / PACE_SHARE);
-    QueuedCommand upload = {.from.store = bench_transfer_buffer(bench, PAGEABLE, bytes, bytes),
-                            .to.store = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes),
+    QueuedCommand upload = {.from.transfer = bench_transfer_buffer(bench, PAGEABLE, bytes, bytes),
+                            .to.transfer = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes),
                             .bytes = bytes};
     Series *series = bench_series(
         bench, (Series){.id = "pace", .y = {"rate", "B/s"}, .metric = METRIC_RATE, .role = ROLE_SEARCH});
     const Point *point =
         bench_sequence_case(bench, series, "upload", (Sequence){&upload, 1, (double)bytes, .profiled = true});
     bench_sample(bench);
-    bench_release(bench, &upload.from.store->buffer);
-    bench_release(bench, &upload.to.store->buffer);
+    bench_release(bench, &upload.from.transfer->buffer);
+    bench_release(bench, &upload.to.transfer->buffer);
     return point->y;
 }
 
@@ -50,8 +50,8 @@ void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *hos
         halved_to_fit(MAX_MAPPED_BYTES, fmin((double)device->buffer.bytes, (double)host->buffer.bytes));
     Series *series = bench_series(
         bench, (Series){.id = "map_or_copy", .title = "A map against a copy", .y = {"time", "ns", true}});
-    QueuedCommand copy = {.from.store = device, .to.store = host, .bytes = bytes};
-    QueuedCommand map = {.kind = COMMAND_MAP, .from.store = device, .bytes = bytes};
+    QueuedCommand copy = {.from.transfer = device, .to.transfer = host, .bytes = bytes};
+    QueuedCommand map = {.kind = COMMAND_MAP, .from.transfer = device, .bytes = bytes};
     bench_sequence_case(bench, series, "copy", (Sequence){&copy, 1, 1, profiled});
     bench_sequence_case(bench, series, "map", (Sequence){&map, 1, 1, profiled});
     map.bytes = sizeof(uint32_t);

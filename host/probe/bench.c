@@ -129,9 +129,9 @@ size_t image_bytes(ImageShape shape) {
     return texel_bytes[shape.format] * shape.width * shape.height * (shape.depth ? shape.depth : 1);
 }
 
-TransferBuffer *bench_transfer_buffer(Bench *bench, MemoryKind place, size_t bytes, size_t min) {
+TransferBuffer *bench_transfer_buffer(Bench *bench, MemoryKind kind, size_t bytes, size_t min) {
     TransferBuffer *transfer = ARENA_NEW(bench->arena, TransferBuffer);
-    transfer->place = place;
+    transfer->kind = kind;
     bench->operations->allocate(bench->buffers, (BufferRequest){bytes, min, .transfer = transfer});
     return transfer;
 }

@@ -22,17 +22,17 @@ typedef enum {
 
 /* Memory full of random bits. It counts against the memory limit, wherever it is. */
 typedef struct {
-    MemoryKind place;
+    MemoryKind kind;
     Buffer buffer; /* Its size, and why it could not be had. */
     void *host;    /* PAGEABLE and PINNED: the memory itself. */
     bool filled;
 } TransferBuffer;
 
 /* If `bytes` cannot be had it is halved, down to `min`. Failing that, the points that use it are lost. */
-TransferBuffer *bench_transfer_buffer(Bench *bench, MemoryKind place, size_t bytes, size_t min);
+TransferBuffer *bench_transfer_buffer(Bench *bench, MemoryKind kind, size_t bytes, size_t min);
 
 typedef struct {
-    TransferBuffer *store;
+    TransferBuffer *transfer;
     size_t offset;
 } BufferOffset;
 

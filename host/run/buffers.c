@@ -63,17 +63,17 @@ static bool fill_randomly(BufferPool *pool, const Buffer *buffer, Error *error) 
 }
 
 bool transfer_on_host(const TransferBuffer *transfer) {
-    return transfer->place == PAGEABLE || transfer->place == PINNED;
+    return transfer->kind == PAGEABLE || transfer->kind == PINNED;
 }
 
 QueueSet transfer_queues(const TransferBuffer *transfer, bool profiled) {
-    if (transfer->place == PAIR_NEAR || transfer->place == PAIR_FAR)
+    if (transfer->kind == PAIR_NEAR || transfer->kind == PAIR_FAR)
         return QUEUES_PAIRED;
     return profiled ? QUEUES_PROFILED : QUEUES_PLAIN;
 }
 
 unsigned transfer_home_queue(const TransferBuffer *transfer) {
-    return transfer->place == PAIR_FAR;
+    return transfer->kind == PAIR_FAR;
 }
 
 static uint32_t *random_block(BufferPool *pool) {
@@ -167,7 +167,7 @@ static bool try_to_allocate(BufferPool *pool, Buffer *buffer, const BufferReques
     if (request->image)
         buffer->memory = run->driver->create_image(run->session, request->contents, *request->image, error);
     else
-        buffer->memory = run->driver->allocate(run->session, transfer ? transfer->place : ON_DEVICE,
+        buffer->memory = run->driver->allocate(run->session, transfer ? transfer->kind : ON_DEVICE,
                                                buffer->bytes, transfer ? &transfer->host : &host, error);
     if (!buffer->memory)
         return false;

@@ -32,7 +32,7 @@ struct Sentinels {
 };
 
 static bool same_offset(BufferOffset a, BufferOffset b) {
-    return a.store == b.store && a.offset == b.offset;
+    return a.transfer == b.transfer && a.offset == b.offset;
 }
 
 size_t command_before(const Sequence *sequence, size_t index) {
@@ -56,7 +56,7 @@ Sentinels *sentinels_plan(BufferPool *pool, const Sequence *sequence, Operation 
     Arena *arena = pool->run->arena;
     Sentinels *sentinels = ARENA_NEW(arena, Sentinels);
     *sentinels = (Sentinels){pool, sequence, operations,
-                             transfer_queues(sequence->commands->from.store, sequence->profiled)};
+                             transfer_queues(sequence->commands->from.transfer, sequence->profiled)};
     for (size_t i = 0; i < sequence->count; i++) {
         Route *route = route_for(arena, sentinels, i);
         route->last = i;
@@ -93,13 +93,13 @@ static void draw(Random *random, Route *route, size_t words) {
  * commands. */
 static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, BufferOffset at, char *mapped,
                   uint32_t *words) {
-    char *host = transfer_on_host(at.store) ? (char *)at.store->host + at.offset : mapped;
+    char *host = transfer_on_host(at.transfer) ? (char *)at.transfer->host + at.offset : mapped;
     for (size_t i = 0; i < route->count; i++)
         if (!host)
             sentinels->pending[sentinels->pending_count++] =
                 (Operation){.kind = kind,
-                            .queue = transfer_home_queue(at.store),
-                            .memory = at.store->buffer.memory,
+                            .queue = transfer_home_queue(at.transfer),
+                            .memory = at.transfer->buffer.memory,
                             .offset = at.offset + route->offsets[i],
                             .bytes = sizeof *words,
                             .host = &words[i]};
@@ -136,8 +136,8 @@ bool sentinels_place(Sentinels *sentinels, Error *error) {
         BufferOffset end = sentinels->sequence->commands[route->last].to;
         Operation *opening = &sentinels->operations[route->first];
         /* Otherwise the peer could keep its copy from the last sample, and fetch only the sentinels. */
-        if (first->from.store->place == PAIR_NEAR &&
-            !transfer_fill(sentinels->pool, first->from.store, error))
+        if (first->from.transfer->kind == PAIR_NEAR &&
+            !transfer_fill(sentinels->pool, first->from.transfer, error))
             return false;
         if (first->kind == COMMAND_UNMAP && !map_for_writing(sentinels, opening, error))
             return false;
@@ -149,7 +149,7 @@ bool sentinels_place(Sentinels *sentinels, Error *error) {
         if (route->whole)
             sentinels->pending[sentinels->pending_count++] =
                 (Operation){.kind = OPERATION_WRITE,
-                            .memory = first->from.store->buffer.memory,
+                            .memory = first->from.transfer->buffer.memory,
                             .bytes = first->bytes,
                             .host = route->whole};
     }

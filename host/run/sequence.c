@@ -68,7 +68,7 @@ static void update_timeline(SequenceMeasurement *self, double wall_ns) {
 static bool fill_buffers(const SequenceMeasurement *self, Error *error) {
     for (size_t i = 0; i < self->sequence.count; i++) {
         const QueuedCommand *command = &self->sequence.commands[i];
-        TransferBuffer *const ends[] = {command->from.store, command->to.store};
+        TransferBuffer *const ends[] = {command->from.transfer, command->to.transfer};
         for (size_t end = 0; end < COUNT_OF(ends); end++)
             if (!ends[end]->filled && !transfer_fill(self->pool, ends[end], error))
                 return false;
@@ -81,9 +81,9 @@ static bool submit(SequenceMeasurement *self, Timing *timing, Error *error) {
     const Sequence *sequence = &self->sequence;
     double start_ns = monotonic_ns();
     timing->event_ns = NAN;
-    bool ok =
-        run->driver->submit(run->session, transfer_queues(sequence->commands->from.store, sequence->profiled),
-                            self->operations, sequence->count, &timing->host_ns, error);
+    bool ok = run->driver->submit(run->session,
+                                  transfer_queues(sequence->commands->from.transfer, sequence->profiled),
+                                  self->operations, sequence->count, &timing->host_ns, error);
     add_time_spent(run, self->has_new_kernel ? COMPILING : SAMPLING, start_ns);
     self->has_new_kernel = false;
     return ok;
@@ -112,7 +112,7 @@ static bool run_sequence(Measurement *measurement, uint32_t iterations, Timing *
 /* ---- From commands to operations ---- */
 
 static bool fits(Arena *arena, BufferOffset at, size_t bytes, Error *error) {
-    const Buffer *buffer = &at.store->buffer;
+    const Buffer *buffer = &at.transfer->buffer;
     if (!buffer_exists(buffer, error))
         return false;
     return at.offset + bytes <= buffer->bytes ||
@@ -122,18 +122,18 @@ static bool fits(Arena *arena, BufferOffset at, size_t bytes, Error *error) {
 
 static Operation copying(const QueuedCommand *command) {
     BufferOffset from = command->from, to = command->to;
-    if (transfer_on_host(from.store))
+    if (transfer_on_host(from.transfer))
         return (Operation){.kind = OPERATION_WRITE,
-                           .memory = to.store->buffer.memory,
+                           .memory = to.transfer->buffer.memory,
                            .offset = to.offset,
-                           .host = (char *)from.store->host + from.offset};
-    Operation operation = {.memory = from.store->buffer.memory, .offset = from.offset};
-    if (transfer_on_host(to.store)) {
+                           .host = (char *)from.transfer->host + from.offset};
+    Operation operation = {.memory = from.transfer->buffer.memory, .offset = from.offset};
+    if (transfer_on_host(to.transfer)) {
         operation.kind = OPERATION_READ;
-        operation.host = (char *)to.store->host + to.offset;
+        operation.host = (char *)to.transfer->host + to.offset;
     } else {
         operation.kind = OPERATION_COPY;
-        operation.target = to.store->buffer.memory;
+        operation.target = to.transfer->buffer.memory;
         operation.target_offset = to.offset;
     }
     return operation;
@@ -144,8 +144,8 @@ static const Dispatch *dispatching(ProgramCache *programs, const QueuedCommand *
     KernelInfo info;
     Dispatch dispatch = {
         .kernel = find_kernel(programs, programs->run->record->id, kernel->name, NULL, &info, error),
-        .args = {arg_buffer(&command->to.store->buffer), arg_uint(kernel->iterations),
-                 arg_buffer(&command->from.store->buffer), arg_uint(1)},
+        .args = {arg_buffer(&command->to.transfer->buffer), arg_uint(kernel->iterations),
+                 arg_buffer(&command->from.transfer->buffer), arg_uint(1)},
         .group_size = kernel->group_size};
     if (!dispatch.kernel)
         return NULL;
@@ -169,7 +169,7 @@ static bool translate(ProgramCache *programs, SequenceMeasurement *self, size_t 
     else
         *operation =
             (Operation){.kind = command->kind == COMMAND_MAP ? OPERATION_MAP_TO_READ : OPERATION_UNMAP,
-                        .memory = command->from.store->buffer.memory,
+                        .memory = command->from.transfer->buffer.memory,
                         .offset = command->from.offset};
     operation->bytes = command->bytes;
     operation->queue = command->queue;
@@ -193,7 +193,7 @@ Measurement *sequence_measurement(BufferPool *pool, ProgramCache *programs, Sequ
     self->wants_timeline = sequence.profiled;
     self->timeline_wall_ns = INFINITY;
     for (size_t i = 0; i < sequence.count; i++) {
-        if (!commands[i].to.store)
+        if (!commands[i].to.transfer)
             commands[i].to = commands[i].from;
         self->has_new_kernel |= commands[i].kind == COMMAND_KERNEL;
         self->wants_timeline &= commands[i].stage != NULL;

@@ -51,7 +51,7 @@ static bool launch(Session *session, const Dispatch *dispatch, Timing *timing, E
     return true;
 }
 
-static Memory *allocate(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
+static Memory *allocate(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error) {
     *host = &handle;
     return (Memory *)&handle;
 }

@@ -9,15 +9,15 @@ static const double STEPS_PER_SECOND = 16e12;
 typedef enum { COMPUTING, UPLOADING, DOWNLOADING, ENGINE_COUNT } Engine;
 
 static Engine engine_of(const PlantedLink *link, const QueuedCommand *command) {
-    bool up = command->kind == COMMAND_UNMAP || transfer_on_host(command->from.store);
-    bool down = command->kind == COMMAND_MAP || transfer_on_host(command->to.store);
+    bool up = command->kind == COMMAND_UNMAP || transfer_on_host(command->from.transfer);
+    bool down = command->kind == COMMAND_MAP || transfer_on_host(command->to.transfer);
     if (link->serial || !(up || down))
         return COMPUTING;
     return up || link->half_duplex ? UPLOADING : DOWNLOADING;
 }
 
 static double busy_seconds(const PlantedLink *link, const QueuedCommand *command) {
-    MemoryKind from = command->from.store->place, to = command->to.store->place;
+    MemoryKind from = command->from.transfer->kind, to = command->to.transfer->kind;
     double bytes = (double)command->bytes;
     if (command->kind == COMMAND_KERNEL) {
         double reading = bytes / (from == HOST_VISIBLE && !link->migrates ? link->rate : PLANTED_DEVICE_RATE);
