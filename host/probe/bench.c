@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* No GPU holds more than 2560 work-items in a compute unit, so 4096 fill one about twice. */
-enum { ITEMS_PER_UNIT = 4096, MAX_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
+enum { WORK_ITEMS_PER_COMPUTE_UNIT = 4096, MAX_WORK_ITEMS = 1 << 21, GROUPS_PER_CORE = 8 };
 /* Stands in where the driver gives no count of compute units. Too few work-groups would understate every
  * rate, and this many fill the largest GPU once. */
 enum { COMPUTE_UNITS_IF_UNKNOWN = 80 };
@@ -61,14 +61,14 @@ size_t bench_group_size(const Bench *bench, size_t wanted) {
 }
 
 static size_t groups_to_fill(const Bench *bench, size_t group_size) {
-    size_t units = (size_t)bench->device.compute_units;
+    size_t compute_units = (size_t)bench->device.compute_units;
     if (bench_tiny(bench))
-        return units > 1 ? 2 : 1;
-    units = bench->compute_units_known ? units : COMPUTE_UNITS_IF_UNKNOWN;
+        return compute_units > 1 ? 2 : 1;
+    compute_units = bench->compute_units_known ? compute_units : COMPUTE_UNITS_IF_UNKNOWN;
     if (bench->device.class == CLASS_CPU)
-        return units * GROUPS_PER_CORE;
-    size_t items_per_unit = units * ITEMS_PER_UNIT > MAX_ITEMS ? MAX_ITEMS / units : ITEMS_PER_UNIT;
-    return units * (items_per_unit > group_size ? items_per_unit / group_size : 1);
+        return compute_units * GROUPS_PER_CORE;
+    size_t work_items = smaller_size(WORK_ITEMS_PER_COMPUTE_UNIT, MAX_WORK_ITEMS / compute_units);
+    return compute_units * (work_items > group_size ? work_items / group_size : 1);
 }
 
 /* Each work-item writes a word of output, and the output must fit one buffer and half of the memory limit. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_TINY_ITERATIONS = 2, MIN_CHECKED_ITEMS = 2 };
+enum { DEFAULT_TINY_ITERATIONS = 2, MIN_CHECKED_WORK_ITEMS = 2 };
 
 /* Work-items are checked in steps of this prime, which reaches them all and spreads out from the start. */
 static const uint64_t CHECK_STEP = 2654435761U;
@@ -23,36 +23,36 @@ typedef struct LaunchMeasurement {
     /* The last output that was compared with expected values. The same launch must give it again. */
     uint32_t verified_iterations;
     uint64_t verified_digest;
-    size_t verified_items; /* How many of its work-items have been compared so far. */
-    double credit_ns;      /* The time left for comparing more; negative after an overrun. */
+    size_t verified_work_items; /* How many of its work-items have been compared so far. */
+    double credit_ns;           /* The time left for comparing more; negative after an overrun. */
 } LaunchMeasurement;
 
 static size_t work_item_count(const Launch *launch) {
     return launch->groups * launch->group_size;
 }
 
-static bool item_is_right(const Launch *launch, const uint32_t *out, size_t item, uint32_t iterations,
-                          Error *error) {
-    uint32_t expected = launch->expect(launch, item, iterations);
-    if (out[item] == expected)
+static bool work_item_is_right(const Launch *launch, const uint32_t *out, size_t work_item,
+                               uint32_t iterations, Error *error) {
+    uint32_t expected = launch->expect(launch, work_item, iterations);
+    if (out[work_item] == expected)
         return true;
-    if (out[item] == POISON)
+    if (out[work_item] == POISON)
         return set_wrong_output(error, "kernel %s reported success, but work-item %zu of %zu wrote nothing",
-                                launch->kernel, item, work_item_count(launch));
+                                launch->kernel, work_item, work_item_count(launch));
     return set_wrong_output(error, "kernel %s, %u iterations: work-item %zu wrote 0x%08x instead of 0x%08x",
-                            launch->kernel, iterations, item, out[item], expected);
+                            launch->kernel, iterations, work_item, out[work_item], expected);
 }
 
 /* Compares more work-items, from where the last call stopped, for as long as the credit lasts. */
-static bool check_more_items(LaunchMeasurement *self, uint32_t iterations, Error *error) {
-    size_t items = work_item_count(&self->launch);
+static bool check_more_work_items(LaunchMeasurement *self, uint32_t iterations, Error *error) {
+    size_t work_items = work_item_count(&self->launch);
     double deadline_ns = monotonic_ns() + self->credit_ns;
-    for (; self->verified_items < items; self->verified_items++) {
-        if (self->verified_items >= MIN_CHECKED_ITEMS && !self->launcher->run->tiny &&
+    for (; self->verified_work_items < work_items; self->verified_work_items++) {
+        if (self->verified_work_items >= MIN_CHECKED_WORK_ITEMS && !self->launcher->run->tiny &&
             monotonic_ns() > deadline_ns)
             break;
-        size_t item = (size_t)((items - 1 + self->verified_items * CHECK_STEP) % items);
-        if (!item_is_right(&self->launch, self->launcher->out_copy, item, iterations, error))
+        size_t work_item = (size_t)((work_items - 1 + self->verified_work_items * CHECK_STEP) % work_items);
+        if (!work_item_is_right(&self->launch, self->launcher->out_copy, work_item, iterations, error))
             return false;
     }
     self->credit_ns = deadline_ns - monotonic_ns();
@@ -63,31 +63,31 @@ static bool matches_expectation(LaunchMeasurement *self, uint32_t iterations, Er
     const Launch *launch = &self->launch;
     const uint32_t *out = self->launcher->out_copy;
     uint64_t digest = 0;
-    for (size_t item = 0, items = work_item_count(launch); item < items; item++) {
-        digest += out[item] * (2 * (uint64_t)item + 1);
-        if (out[item] == POISON && !item_is_right(launch, out, item, iterations, error))
+    for (size_t work_item = 0, work_items = work_item_count(launch); work_item < work_items; work_item++) {
+        digest += out[work_item] * (2 * (uint64_t)work_item + 1);
+        if (out[work_item] == POISON && !work_item_is_right(launch, out, work_item, iterations, error))
             return false;
     }
     if (launch->prepare || iterations != self->verified_iterations) {
         self->verified_iterations = iterations;
         self->verified_digest = digest;
-        self->verified_items = 0;
+        self->verified_work_items = 0;
         self->credit_ns = CHECK_BUDGET_NS;
     }
     if (digest != self->verified_digest)
         return set_wrong_output(error, "kernel %s gave two different outputs for the same input",
                                 launch->kernel);
-    return check_more_items(self, iterations, error);
+    return check_more_work_items(self, iterations, error);
 }
 
 /* This serves a launch without `expect`. One work-item may write the poison by chance, but hardly two. */
-static bool every_item_wrote(const Launch *launch, const uint32_t *out, Error *error) {
-    size_t silent = 0, items = work_item_count(launch);
-    for (size_t item = 0; item < items; item++)
-        silent += out[item] == POISON;
-    return (silent < 2 && silent < items) ||
+static bool every_work_item_wrote(const Launch *launch, const uint32_t *out, Error *error) {
+    size_t silent = 0, work_items = work_item_count(launch);
+    for (size_t work_item = 0; work_item < work_items; work_item++)
+        silent += out[work_item] == POISON;
+    return (silent < 2 && silent < work_items) ||
            set_wrong_output(error, "kernel %s reported success, but %zu of %zu work-items wrote nothing",
-                            launch->kernel, silent, items);
+                            launch->kernel, silent, work_items);
 }
 
 static bool verify(LaunchMeasurement *self, uint32_t iterations, Error *error) {
@@ -95,12 +95,13 @@ static bool verify(LaunchMeasurement *self, uint32_t iterations, Error *error) {
     const ProbeRun *run = self->launcher->run;
     uint32_t *out = self->launcher->out_copy;
     /* The copy is poisoned too, so that a read that did nothing or stopped early cannot pass. */
-    size_t items = work_item_count(launch);
-    out[0] = out[(items - 1) / 2] = out[items - 1] = POISON;
-    if (!run->driver->read(run->session, self->launcher->out->memory, 0, out, items * sizeof *out, error))
+    size_t work_items = work_item_count(launch);
+    out[0] = out[(work_items - 1) / 2] = out[work_items - 1] = POISON;
+    if (!run->driver->read(run->session, self->launcher->out->memory, 0, out, work_items * sizeof *out,
+                           error))
         return false;
     if (launch->expect ? !matches_expectation(self, iterations, error)
-                       : !every_item_wrote(launch, out, error))
+                       : !every_work_item_wrote(launch, out, error))
         return false;
     return !launch->check || launch->check(run->bench, launch, out, iterations, &self->measurement.count) ||
            set_wrong_output(error, "kernel %s, %u iterations: the output is not what the host computes",
@@ -164,13 +165,13 @@ static bool has_its_buffers(const Launch *launch, Error *error) {
     return true;
 }
 
-static bool reserve_output(Launcher *launcher, size_t items, Error *error) {
+static bool reserve_output(Launcher *launcher, size_t work_items, Error *error) {
     ProbeRun *run = launcher->run;
-    size_t bytes = items * sizeof(uint32_t);
+    size_t bytes = work_items * sizeof(uint32_t);
     if (launcher->out && launcher->out->bytes >= bytes)
         return true;
-    uint32_t *poison = ARENA_ARRAY(run->arena, uint32_t, items);
-    for (size_t i = 0; i < items; i++)
+    uint32_t *poison = ARENA_ARRAY(run->arena, uint32_t, work_items);
+    for (size_t i = 0; i < work_items; i++)
         poison[i] = POISON;
     Buffer *larger = pool_allocate(launcher->buffers, (BufferRequest){bytes, bytes, poison});
     if (!buffer_exists(larger, error))
@@ -179,7 +180,7 @@ static bool reserve_output(Launcher *launcher, size_t items, Error *error) {
         pool_release(launcher->buffers, launcher->out);
     launcher->out = larger;
     launcher->poison = poison;
-    launcher->out_copy = ARENA_ARRAY(run->arena, uint32_t, items);
+    launcher->out_copy = ARENA_ARRAY(run->arena, uint32_t, work_items);
     return true;
 }
 

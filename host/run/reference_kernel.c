@@ -10,8 +10,8 @@ enum { GROUP_SIZE = 64, VALUES = 64, STEPS = 2 };
 /* A launch is long enough to compare clocks by when it lasts both this time and this many round trips. */
 static const double MIN_LAUNCH_NS = 3e6, MIN_ROUND_TRIPS = 20;
 
-static uint32_t expected_sum(const Launch *launch, size_t item, uint32_t iterations) {
-    uint32_t lowest = (uint32_t)item + iterations * STEPS * launch->args[1].number;
+static uint32_t expected_sum(const Launch *launch, size_t work_item, uint32_t iterations) {
+    uint32_t lowest = (uint32_t)work_item + iterations * STEPS * launch->args[1].number;
     return VALUES * lowest + VALUES * (VALUES - 1) / 2;
 }
 
