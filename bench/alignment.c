@@ -26,7 +26,7 @@ static const Parameter parameters[] = {
 };
 
 typedef struct {
-    const char *label, *kernel;
+    const char *id, *label, *kernel;
     uint32_t pitch; /* From one lane's first field to the next lane's. */
     uint32_t fields, field_bytes;
     bool arrays; /* Each field has an array of its own. */
@@ -36,18 +36,18 @@ typedef struct {
 
 /* Padding is read with the record, so a padded one of 10 or 12 bytes is the very same load as one of 16. */
 static const RecordLayout records[] = {
-    {"16 B, or padded to it", "read_16", PADDED, 1, PADDED, false, PADDED},
-    {"8 B", "read_8", 8, 1, 8, false, 8},
-    {"10 B packed", "read_five_halves", 10, 5, 2, false, PADDED},
-    {"12 B packed", "read_three_words", 12, 3, WORD, false, PADDED},
-    {"10 B as arrays", "read_five_halves", 2, 5, 2, true, 10},
-    {"12 B as arrays", "read_three_words", WORD, 3, WORD, true, 12},
+    {"16_b_or_padded_to_it", "16 B, or padded to it", "read_16", PADDED, 1, PADDED, false, PADDED},
+    {"8_b", "8 B", "read_8", 8, 1, 8, false, 8},
+    {"10_b_packed", "10 B packed", "read_five_halves", 10, 5, 2, false, PADDED},
+    {"12_b_packed", "12 B packed", "read_three_words", 12, 3, WORD, false, PADDED},
+    {"10_b_as_arrays", "10 B as arrays", "read_five_halves", 2, 5, 2, true, 10},
+    {"12_b_as_arrays", "12 B as arrays", "read_three_words", WORD, 3, WORD, true, 12},
 };
 static const RecordLayout single_fields[] = {
-    {"own array", "read_word", WORD, 1, WORD, false, WORD},
-    {"in 8 B records", "read_word", 8, 1, WORD, false, 8},
-    {"in 12 B records", "read_word", 12, 1, WORD, false, 12},
-    {"in 16 B records", "read_word", PADDED, 1, WORD, false, PADDED},
+    {"own_array", "own array", "read_word", WORD, 1, WORD, false, WORD},
+    {"in_8_b_records", "in 8 B records", "read_word", 8, 1, WORD, false, 8},
+    {"in_12_b_records", "in 12 B records", "read_word", 12, 1, WORD, false, 12},
+    {"in_16_b_records", "in 16 B records", "read_word", PADDED, 1, WORD, false, PADDED},
 };
 
 /* ---- Measuring ---- */
@@ -78,7 +78,7 @@ static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const
     for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
         visits.lane_offsets[lane] = lane * layout->pitch;
     Launch launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, layout->label, &launch);
+    bench_case(bench, series, layout->id, layout->label, &launch);
 }
 
 static void measure(Bench *bench) {
@@ -90,11 +90,9 @@ static void measure(Bench *bench) {
                                                   .x = {"offset", "B"},
                                                   .metric = METRIC_SLOWDOWN,
                                                   .role = ROLE_FEATURED});
-    Numbers offsets = bench_sweep(bench, "offsets");
-    add_offset(bench, series, buffer, 0);
+    Numbers offsets = sweep_from(bench, "offsets", 0);
     for (size_t i = 0; i < offsets.count; i++)
-        if (offsets.values[i] > 0)
-            add_offset(bench, series, buffer, WORD * (uint32_t)offsets.values[i]);
+        add_offset(bench, series, buffer, WORD * (uint32_t)offsets.values[i]);
 
     series = bench_series(
         bench, (Series){.id = "record", .title = "Reading whole records", .metric = METRIC_SLOWDOWN});
@@ -109,38 +107,32 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"alignment.offset_slowdown", "Cost of a misaligned request", "ratio"},
-    {"alignment.packed_cost", "Packed 12-byte record against padded", "ratio"},
-    {"alignment.field_slowdown", "Cost of one field from 16-byte records", "ratio"},
+    {"alignment.offset_slowdown", "Cost of a misaligned request", AS_RATIO},
+    {"alignment.packed_cost", "Packed 12-byte record against padded", AS_RATIO},
+    {"alignment.field_slowdown", "Cost of one field from 16-byte records", AS_RATIO},
     {0},
 };
 
 static void infer(const Analysis *analysis) {
-    set_finding(analysis, "alignment.offset_slowdown",
-                point_estimate(analysis_point(analysis, "offset", WORD)),
+    set_finding(analysis, "alignment.offset_slowdown", estimate_at(analysis, "offset", WORD),
                 "32 words that begin one word off a 128-byte boundary");
-    set_finding(analysis, "alignment.packed_cost", case_estimate(analysis, "record", "12 B packed"),
+    set_finding(analysis, "alignment.packed_cost", case_estimate(analysis, "record", "12_b_packed"),
                 "time per record; its bytes alone would make it 0.75");
-    set_finding(analysis, "alignment.field_slowdown", case_estimate(analysis, "field", "in 16 B records"),
+    set_finding(analysis, "alignment.field_slowdown", case_estimate(analysis, "field", "in_16_b_records"),
                 "against the same field in an array of its own");
 }
 
 /* ---- The documents' model ---- */
 
-/* Without the coalescing probe, the size for which the model asks the least. */
-static double model_segment(const Analysis *analysis) {
-    return fmin(finding_or(analysis, "coalescing.transaction_bytes", SMALLEST_SEGMENT), REQUEST_BYTES);
-}
-
 static double model_slowdown(const Analysis *analysis, double offset) {
-    double segment = model_segment(analysis);
+    double segment = fmin(device_property(analysis, TRANSACTION_BYTES).value, REQUEST_BYTES);
     return fmod(offset, segment) > 0 ? 1 + segment / REQUEST_BYTES : 1;
 }
 
 static void predict_layouts(const Analysis *analysis, const char *series, const RecordLayout *layouts,
                             size_t count) {
     for (size_t i = 0; i < count; i++)
-        predict_case(analysis, series, layouts[i].label,
+        predict_case(analysis, series, layouts[i].id,
                      layouts[i].predicted_bytes / layouts[0].predicted_bytes);
 }
 
@@ -160,34 +152,33 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_offset(const Analysis *analysis) {
-    Estimate extra =
-        estimate_difference(point_estimate(analysis_point(analysis, "offset", WORD)), estimate_exact(1));
-    double predicted = model_slowdown(analysis, WORD) - 1;
-    return judge_at_least(extra, predicted, predicted / 2);
+static Estimate extra_cost(const Analysis *analysis) {
+    return estimate_difference(estimate_at(analysis, "offset", WORD), estimate_exact(1));
 }
 
-/* Halfway between a record's own bytes and the 16 that it is said to cost. */
-static Judgement judge_packed(const Analysis *analysis, const char *label, double bytes) {
-    return judge_at_least(case_estimate(analysis, "record", label), 1, (1 + bytes / PADDED) / 2);
-}
-
-static Judgement judge_struct(const Analysis *analysis) {
-    return judge_both(judge_packed(analysis, "12 B packed", 12), judge_packed(analysis, "10 B packed", 10),
-                      "a packed record of 10 bytes costs clearly less than one of 16");
+static double model_extra_cost(const Analysis *analysis) {
+    return model_slowdown(analysis, WORD) - 1;
 }
 
 static const ClaimSpec claims[] = {
-    {"align-offset", "A", "gpu", "Misaligned accesses lose the merge",
-     .rule = "A request of 128 bytes that is one word off should move one more segment, of the transaction "
-             "size found (32 bytes if none was). At least half of that extra cost must show; the figures are "
-             "the extra as a share of the aligned cost.",
-     .unit = "ratio", .judge = judge_offset},
-    {"align-struct", "A", "gpu",
+    {"align-offset",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Misaligned accesses lose the merge",
+     {{"The extra cost of a 128-byte request that is one word off, as a share of the aligned cost,",
+       COMPUTED(extra_cost), MODELLED(model_extra_cost, "the share of one more transaction"),
+       MULTIPLES(0.5, NAN)}}},
+    {"align-struct",
+     "A",
+     "gpu",
+     AS_RATIO,
      "A record of 10 or 12 bytes costs as much as one of 16; padding it restores the merge and wastes space",
-     .rule = "A packed record's time is nearer to a padded one's than to its share of the bytes: at least "
-             "0.875 of it for 12 bytes, and 0.81 for 10.",
-     .unit = "ratio", .judge = judge_struct},
+     {{"The time of a packed 12-byte record over that of a padded one", CASE("record", "12_b_packed"),
+       PREDICTED(1), AT_LEAST((1 + 12.0 / PADDED) / 2)},
+      {"That of a packed 10-byte record", CASE("record", "10_b_packed"), PREDICTED(1),
+       AT_LEAST((1 + 10.0 / PADDED) / 2), "a packed record of 10 bytes costs clearly less than one of 16"}},
+     "Each limit lies halfway to the record's share of the bytes."},
     {0},
 };
 
@@ -203,6 +194,7 @@ const Probe alignment_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {TRANSACTION_BYTES},
     .measure = measure,
     .infer = infer,
     .predict = predict,

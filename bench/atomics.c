@@ -3,7 +3,7 @@
  * Additions to one address must take turns. So throughput falls as more items share a counter, until the
  * whole group (in local memory) or the whole device (in global memory) queues for one. The documents make no
  * claim about atomics: this probe only measures. */
-#include "host/probe/probe.h"
+#include "bench/common/slowdown.h"
 
 #include <math.h>
 
@@ -16,9 +16,6 @@ enum {
 };
 
 enum { ARG_COUNTERS, ARG_SHARERS, ARG_ZERO };
-
-/* Sharing is free if it costs at most this much more; two lanes that take turns cost 2. */
-static const double FREE = 1.25;
 
 static const Parameter parameters[] = {
     {"sharers", "Items that add to each counter; 1 and all are always measured",
@@ -106,8 +103,9 @@ static void measure(Bench *bench) {
     sweep_sharers(bench, "local", local, local.group_size);
 
     Launch global = adding(bench, "add_global");
-    if (!bench_tiny(bench) && bench_device(bench)->class != CLASS_CPU)
-        global.groups = (global.groups + GLOBAL_GROUPS_DIVISOR - 1) / GLOBAL_GROUPS_DIVISOR;
+    size_t divisor =
+        bench_work(bench, 1, bench_device(bench)->class == CLASS_CPU ? 1 : GLOBAL_GROUPS_DIVISOR);
+    global.groups = (global.groups + divisor - 1) / divisor;
     size_t items = global.groups * global.group_size;
     Copies *copies = ARENA_NEW(bench_arena(bench), Copies);
     copies->zeros = ARENA_ARRAY(bench_arena(bench), uint32_t, items);
@@ -122,10 +120,10 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"atomics.local_rate", "Local atomic additions, a counter each", "op/s", BETTER_HIGHER},
-    {"atomics.local_contention", "Cost of a whole group on one local counter", "ratio"},
-    {"atomics.global_rate", "Global atomic additions, a counter each", "op/s", BETTER_HIGHER},
-    {"atomics.global_contention", "Cost of the whole device on one global counter", "ratio"},
+    {"atomics.local_rate", "Local atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
+    {"atomics.local_contention", "Cost of a whole group on one local counter", AS_RATIO},
+    {"atomics.global_rate", "Global atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
+    {"atomics.global_contention", "Cost of the whole device on one global counter", AS_RATIO},
     {0},
 };
 
@@ -141,13 +139,8 @@ static void infer_space(const Analysis *analysis, const char *series, const char
                         const char *contention) {
     const Point *unshared = analysis_point(analysis, series, 1);
     set_finding(analysis, rate, point_estimate(unshared), NULL);
-    Estimate slowdown = cost_ratio(max_shared(analysis, series), unshared);
-    if (slowdown.high <= FREE)
-        set_absent(analysis, contention, "sharing one counter costs at most 1.25 times a counter each");
-    else if (slowdown.low > FREE)
-        set_finding(analysis, contention, slowdown, NULL);
-    else
-        set_undetermined(analysis, contention, "noise hides whether sharing a counter costs more");
+    set_slowdown(analysis, contention, cost_ratio(max_shared(analysis, series), unshared),
+                 "sharing one counter");
 }
 
 static void infer(const Analysis *analysis) {

@@ -15,8 +15,6 @@
 enum {
     WORD = sizeof(uint32_t),
     GROUP_SIZE = 256,
-    TINY_GROUP_SIZE = 64,
-    WIDEST_WARP = 64,
     CIRCLE_LOADS = 4, /* As in the kernel, like the next five. */
     LOCAL_LOADS = 16,
     LOCAL_VECTORS = 256,
@@ -49,7 +47,7 @@ static const Parameter parameters[] = {
 /* ---- Measuring: streams ---- */
 
 static size_t usual_group_size(Bench *bench) {
-    return bench_group_size(bench, bench_tiny(bench) ? TINY_GROUP_SIZE : GROUP_SIZE);
+    return bench_group_size(bench, bench_work(bench, WIDEST_WARP, GROUP_SIZE));
 }
 
 static Search *begin(Bench *bench, const char *name, const char *unit) {
@@ -59,13 +57,14 @@ static Search *begin(Bench *bench, const char *name, const char *unit) {
 }
 
 /* Alone, as a point that shared its rounds with others might find its data in a cache. */
-static void measure_winner(Bench *bench, Series *peaks, const char *name, const Search *search) {
+static void measure_winner(Bench *bench, Series *peaks, const char *id, const char *label,
+                           const Search *search) {
     const Candidate *winner = search_final(bench, search);
     Launch launch = winner->launch;
     double whole_array = launch.work * (double)(launch.groups * launch.group_size) * launch.max_iterations;
     if (whole_array / winner->point->y <= LONGEST_WHOLE_PASS)
         launch.min_iterations = launch.max_iterations;
-    bench_case(bench, peaks, name, &launch);
+    bench_case(bench, peaks, id, label, &launch);
     bench_sample(bench);
 }
 
@@ -99,12 +98,12 @@ static void measure_read(Bench *bench, Series *peaks, Stream stream) {
         try_stream(bench, search, stream);
     }
     stream = best_stream(bench, search);
-    for (size_t i = 0; i < COUNT_OF(other_group_sizes) && !bench_tiny(bench); i++) {
+    for (size_t i = 0; i < bench_work(bench, 0, COUNT_OF(other_group_sizes)); i++) {
         stream.group_size = bench_group_size(bench, other_group_sizes[i]);
         if (stream.group_size != usual_group_size(bench))
             try_stream(bench, search, stream);
     }
-    measure_winner(bench, peaks, "read", search);
+    measure_winner(bench, peaks, "read", NULL, search);
 }
 
 static void measure_stream(Bench *bench, Series *peaks, const char *name, Stream stream, StreamKind kind) {
@@ -112,7 +111,7 @@ static void measure_stream(Bench *bench, Series *peaks, const char *name, Stream
     stream.kind = kind;
     stream.loads = kind == STREAM_TEXTURE ? 2 : 4;
     try_layouts(bench, search, stream, kind == STREAM_TEXTURE ? 16 : 4, kind == STREAM_CONSTANT ? 4 : 16);
-    measure_winner(bench, peaks, name, search);
+    measure_winner(bench, peaks, name, NULL, search);
 }
 
 /* ---- Measuring: footprints ---- */
@@ -161,7 +160,7 @@ static Launch circling(Bench *bench, const char *kernel, const Buffer *buffer, s
         .args = {arg_buffer(buffer), arg_uint(blocks), arg_uint(0), arg_uint(ROOT_TWO_STEP),
                  arg_uint(lone ? UINT32_MAX / blocks + 1 : GOLDEN_STEP), arg_uint(lone ? 0 : 2 * GOLDEN_STEP),
                  arg_uint(lone ? 1 : lanes * CIRCLE_LOADS), arg_uint(lone ? blocks : lanes)},
-        .groups = lone && !bench_tiny(bench) ? LONE_ITEMS : groups,
+        .groups = lone ? bench_work(bench, groups, LONE_ITEMS) : groups,
         .group_size = lanes,
         .work = (double)(CIRCLE_LOADS * width * WORD),
         .sufficient_iterations = 16,
@@ -235,7 +234,7 @@ static void measure_local(Bench *bench, Series *peaks, const Buffer *buffer) {
                              .sufficient_iterations = 32, /* Enough to outweigh filling the table. */
                              .expect = expect_local});
     }
-    measure_winner(bench, peaks, "local", search);
+    measure_winner(bench, peaks, "local", NULL, search);
 }
 
 typedef struct {
@@ -269,7 +268,7 @@ static void measure_registers(Bench *bench) {
                                                 .y = {"rate", "op/s"},
                                                 .metric = METRIC_RATE,
                                                 .role = ROLE_PEAK});
-    measure_winner(bench, peak, "registers", search);
+    measure_winner(bench, peak, "registers", NULL, search);
 }
 
 static void measure(Bench *bench) {
@@ -282,7 +281,7 @@ static void measure(Bench *bench) {
     measure_registers(bench);
     measure_local(bench, peaks, small);
 
-    Buffer *buffer = main_memory_buffer(bench);
+    Buffer *buffer = dram_buffer(bench);
     Stream stream = {.loads = 4,
                      .group_size = usual_group_size(bench),
                      .buffer = buffer,
@@ -292,7 +291,7 @@ static void measure(Bench *bench) {
     if (bench_device(bench)->constant_bytes >= (double)buffer->bytes)
         measure_stream(bench, peaks, "constant", stream, STREAM_CONSTANT);
     else
-        measure_winner(bench, peaks, "constant, 48 KiB",
+        measure_winner(bench, peaks, "constant_48_kib", "constant, 48 KiB",
                        search_circles(bench, "constant", "circle_constant", small, small->bytes));
     measure_stream(bench, peaks, "triad", stream, STREAM_TRIAD);
     measure_stream(bench, peaks, "copy", stream, STREAM_COPY);
@@ -309,21 +308,25 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"bandwidth.global_read", "Global memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL,
-     .headline = 3, .memory = {ROW_GLOBAL, COLUMN_BANDWIDTH, "200 GB/s"}},
-    {"bandwidth.global_write", "Global memory write", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
-    {"bandwidth.global_copy", "Global memory copy", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
-    {"bandwidth.global_triad", "Global memory triad", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_GLOBAL},
-    {"bandwidth.cache1_read", "Cached read, first plateau", "B/s", .optional = true},
-    {"bandwidth.cache2_read", "Cached read, second plateau", "B/s", .optional = true},
-    {"bandwidth.cache3_read", "Cached read, third plateau", "B/s", .optional = true},
-    {"bandwidth.register_read", "Register read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_REGISTERS,
-     .memory = {ROW_REGISTERS, COLUMN_BANDWIDTH, "8 TB/s"}},
-    {"bandwidth.local_read", "Local memory read", "B/s", BETTER_HIGHER, .documented = DOCUMENTED_LOCAL,
-     .memory = {ROW_LOCAL, COLUMN_BANDWIDTH, "1.5 TB/s"}},
-    {"bandwidth.constant_read", "Constant memory read", "B/s", .documented = DOCUMENTED_GLOBAL,
+    {"bandwidth.global_read", "Global memory read", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_GLOBAL, .provides = DRAM_READ_RATE, .headline = 3,
+     .memory = {ROW_GLOBAL, COLUMN_BANDWIDTH, "200 GB/s"}},
+    {"bandwidth.global_write", "Global memory write", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_GLOBAL},
+    {"bandwidth.global_copy", "Global memory copy", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_GLOBAL},
+    {"bandwidth.global_triad", "Global memory triad", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_GLOBAL},
+    {"bandwidth.cache1_read", "Cached read, first plateau", AS_RATE("B/s"), .optional = true},
+    {"bandwidth.cache2_read", "Cached read, second plateau", AS_RATE("B/s"), .optional = true},
+    {"bandwidth.cache3_read", "Cached read, third plateau", AS_RATE("B/s"), .optional = true},
+    {"bandwidth.register_read", "Register read", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_REGISTERS, .memory = {ROW_REGISTERS, COLUMN_BANDWIDTH, "8 TB/s"}},
+    {"bandwidth.local_read", "Local memory read", AS_RATE("B/s"), BETTER_HIGHER,
+     .documented = DOCUMENTED_LOCAL, .memory = {ROW_LOCAL, COLUMN_BANDWIDTH, "1.5 TB/s"}},
+    {"bandwidth.constant_read", "Constant memory read", AS_RATE("B/s"), .documented = DOCUMENTED_GLOBAL,
      .memory = {ROW_CONSTANT, COLUMN_BANDWIDTH, "200 GB/s"}},
-    {"bandwidth.texture_read", "Texture read", "B/s", .documented = DOCUMENTED_GLOBAL,
+    {"bandwidth.texture_read", "Texture read", AS_RATE("B/s"), .documented = DOCUMENTED_GLOBAL,
      .memory = {ROW_TEXTURE, COLUMN_BANDWIDTH, "200 GB/s"}},
     {0},
 };
@@ -332,10 +335,18 @@ static Estimate peak(const Analysis *analysis, const char *name) {
     return case_estimate(analysis, "peak", name);
 }
 
+static bool has_images(const Analysis *analysis) {
+    return analysis->report->device.images;
+}
+
+static bool streams_constants(const Analysis *analysis) {
+    return analysis_case(analysis, "peak", "constant") != NULL;
+}
+
 /* Every plateau that a step follows is a cache. */
 static void infer_caches(const Analysis *analysis) {
     enum { MAX_NAMED = 3 };
-    Curve cost = series_curve(analysis->arena, analysis_series(analysis, "footprint"));
+    Curve cost = analysis_curve(analysis, "footprint");
     for (size_t i = 0; i < cost.count; i++) {
         CurvePoint rate = cost.points[i];
         cost.points[i] = (CurvePoint){rate.x, 1 / rate.y, 1 / rate.high, 1 / rate.low};
@@ -351,25 +362,25 @@ static void infer_caches(const Analysis *analysis) {
 }
 
 static void infer(const Analysis *analysis) {
-    found_in_main_memory(analysis, "bandwidth.global_read", peak(analysis, "read"), NULL);
-    found_in_main_memory(analysis, "bandwidth.global_write", peak(analysis, "write"), NULL);
-    found_in_main_memory(analysis, "bandwidth.global_copy", peak(analysis, "copy"),
-                         "bytes read plus bytes written");
-    found_in_main_memory(analysis, "bandwidth.global_triad", peak(analysis, "triad"),
-                         "two arrays read plus one written");
+    set_dram_finding(analysis, "bandwidth.global_read", peak(analysis, "read"), NULL);
+    set_dram_finding(analysis, "bandwidth.global_write", peak(analysis, "write"), NULL);
+    set_dram_finding(analysis, "bandwidth.global_copy", peak(analysis, "copy"),
+                     "bytes read plus bytes written");
+    set_dram_finding(analysis, "bandwidth.global_triad", peak(analysis, "triad"),
+                     "two arrays read plus one written");
     infer_caches(analysis);
     set_finding(analysis, "bandwidth.register_read",
                 estimate_scaled(case_estimate(analysis, "arithmetic", "registers"), OPERAND_BYTES),
                 "three 4-byte operands for each multiply-add, at their peak rate");
     set_finding(analysis, "bandwidth.local_read", peak(analysis, "local"), NULL);
-    if (analysis_case(analysis, "peak", "constant"))
-        found_in_main_memory(analysis, "bandwidth.constant_read", peak(analysis, "constant"), NULL);
+    if (streams_constants(analysis))
+        set_dram_finding(analysis, "bandwidth.constant_read", peak(analysis, "constant"), NULL);
     else
         set_finding(
-            analysis, "bandwidth.constant_read", peak(analysis, "constant, 48 KiB"),
+            analysis, "bandwidth.constant_read", peak(analysis, "constant_48_kib"),
             "over 48 KiB, an address per lane: constant memory is too small here to miss every cache");
-    if (analysis->report->device.images)
-        found_in_main_memory(analysis, "bandwidth.texture_read", peak(analysis, "texture"), NULL);
+    if (has_images(analysis))
+        set_dram_finding(analysis, "bandwidth.texture_read", peak(analysis, "texture"), NULL);
     else
         set_absent(analysis, "bandwidth.texture_read", "the driver offers no images");
 }
@@ -386,23 +397,12 @@ static void predict(const Analysis *analysis) {
     predict_case(analysis, "peak", "constant", global);
     predict_case(analysis, "peak", "texture", global);
     /* The documents know of no cache for global memory. */
-    FOR_EACH (Point, point, analysis_points(analysis, "footprint"))
-        point->predicted = global;
+    predict_series(analysis, "footprint", global);
 }
 
 /* ---- Claims ---- */
 
-static Estimate rate(const Analysis *analysis, const char *memory) {
-    return finding_estimate(analysis, arena_format(analysis->arena, "bandwidth.%s_read", memory));
-}
-
-static Estimate ratio(const Analysis *analysis, const char *memory, const char *other) {
-    return estimate_quotient(rate(analysis, memory), rate(analysis, other));
-}
-
-static Judgement judge_global(const Analysis *analysis) {
-    Judgement judgement = judge_near(rate(analysis, "global"), PRINTED_GLOBAL, ABOUT);
-    judgement.reason = main_memory_doubt(analysis);
+static Judgement with_intended_rate(const Analysis *analysis, Judgement judgement) {
     if (judgement.verdict == DIFFERS)
         judgement.reason =
             arena_format(analysis->arena, "measured %s, which is %.2g times the 200 GB/s meant",
@@ -411,61 +411,68 @@ static Judgement judge_global(const Analysis *analysis) {
     return judgement;
 }
 
-static Judgement judge_order(const Analysis *analysis) {
-    return judge_both(
-        judge_at_least(ratio(analysis, "local", "global"), DOCUMENTED_LOCAL / DOCUMENTED_GLOBAL, FASTER),
-        judge_at_least(ratio(analysis, "register", "local"), NAN, FASTER),
-        "registers are no faster than local memory");
-}
-
-static Judgement judge_registers(const Analysis *analysis) {
-    return judge_near(rate(analysis, "register"), DOCUMENTED_REGISTERS, ABOUT);
-}
-
-static Judgement judge_local(const Analysis *analysis) {
-    return judge_near(rate(analysis, "local"), DOCUMENTED_LOCAL, ABOUT);
-}
-
-static Judgement judge_tenth(const Analysis *analysis) {
-    return judge_near(ratio(analysis, "local", "register"), 0.1, ABOUT);
-}
-
-static Judgement judge_cached(const Analysis *analysis) {
-    Judgement texture = judge_near(ratio(analysis, "texture", "global"), 1, ABOUT);
-    Judgement constant = judge_near(ratio(analysis, "constant", "global"), 1, ABOUT);
-    bool has_images = analysis->report->device.images;
-    if (analysis_case(analysis, "peak", "constant"))
-        return has_images
-                   ? judge_both(texture, constant, "constant memory's bandwidth is not global memory's")
-                   : constant;
-    return has_images
-               ? texture
-               : judge_plainly(UNTESTED, 1, "it needs images, or constant memory larger than the caches");
+static Judgement given_cached_memory(const Analysis *analysis, Judgement judgement) {
+    return has_images(analysis) || streams_constants(analysis)
+               ? judgement
+               : unmeasured(UNTESTED, 1, "it needs images, or constant memory larger than the caches");
 }
 
 static const ClaimSpec claims[] = {
-    {"global-bandwidth", "A", "kepler", "Global memory gives about 200 MB/s",
+    {"global-bandwidth",
+     "A",
+     "kepler",
+     AS_RATE("B/s"),
+     "Global memory gives about 200 MB/s",
+     {{"The read bandwidth", FINDING("bandwidth.global_read"), PREDICTED(PRINTED_GLOBAL),
+       WITHIN_FACTOR(ABOUT)}},
      .correction = "200 GB/s is meant.",
-     .rule = "The read bandwidth is within a factor of 1.5 of the printed figure.", .unit = "B/s",
-     .judge = judge_global, .needs = {"bandwidth.global_read"}},
-    {"tier-order", "A", "gpu", "Registers are faster than local memory, and local memory than global",
-     .rule = "Each has at least 1.2 times the read bandwidth of the next. The figures are local over global.",
-     .unit = "ratio", .judge = judge_order, .needs = {"bandwidth.local_read", "bandwidth.global_read"}},
-    {"register-bandwidth", "A", "kepler", "Registers give about 8 TB/s",
-     .rule = "The operand bytes of multiply-adds at their peak rate are within a factor of 1.5 of that.",
-     .unit = "B/s", .judge = judge_registers, .needs = {"bandwidth.register_read"}},
-    {"local-bandwidth", "A", "kepler", "Local memory gives about 1.5 TB/s",
-     .rule = "Reads without bank conflicts are within a factor of 1.5 of that.", .unit = "B/s",
-     .judge = judge_local, .needs = {"bandwidth.local_read"}},
-    {"local-vs-register", "A", "gpu", "Local memory has a tenth of the registers' speed",
-     .correction = "The document's own table makes it 1/5.3.",
-     .rule = "Local over register bandwidth is within a factor of 1.5 of 0.1, which rules out 1/5.3.",
-     .unit = "ratio", .judge = judge_tenth, .needs = {"bandwidth.local_read", "bandwidth.register_read"}},
-    {"cached-bandwidth", "A", "kepler",
+     .qualify = with_intended_rate},
+    {"tier-order",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Registers are faster than local memory, and local memory than global",
+     {{"Local over global read bandwidth", FINDING("bandwidth.local_read"),
+       PREDICTED(DOCUMENTED_LOCAL / DOCUMENTED_GLOBAL), AT_LEAST(FASTER),
+       .divisor = FINDING("bandwidth.global_read")},
+      {"Register over local read bandwidth", FINDING("bandwidth.register_read"), UNPREDICTED,
+       AT_LEAST(FASTER), "registers are no faster than local memory",
+       .divisor = FINDING("bandwidth.local_read")}}},
+    {"register-bandwidth",
+     "A",
+     "kepler",
+     AS_RATE("B/s"),
+     "Registers give about 8 TB/s",
+     {{"The operand bandwidth of multiply-adds at their peak rate", FINDING("bandwidth.register_read"),
+       PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(ABOUT)}}},
+    {"local-bandwidth",
+     "A",
+     "kepler",
+     AS_RATE("B/s"),
+     "Local memory gives about 1.5 TB/s",
+     {{"The read bandwidth without bank conflicts", FINDING("bandwidth.local_read"),
+       PREDICTED(DOCUMENTED_LOCAL), WITHIN_FACTOR(ABOUT)}}},
+    {"local-vs-register",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Local memory has a tenth of the registers' speed",
+     {{"Local over register read bandwidth", FINDING("bandwidth.local_read"), PREDICTED(0.1),
+       WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.register_read")}},
+     .correction = "The document's own table makes it 1/5.3."},
+    {"cached-bandwidth",
+     "A",
+     "kepler",
+     AS_RATIO,
      "Constant and texture memory have global memory's bandwidth when they miss their caches",
-     .rule = "Each is within a factor of 1.5 of the global read bandwidth. Textures are left out on a device "
-             "without images, and constant memory where it is too small to miss every cache.",
-     .unit = "ratio", .judge = judge_cached, .needs = {"bandwidth.global_read", "bandwidth.texture_read"}},
+     {{"On a device with images, texture over global read bandwidth", FINDING("bandwidth.texture_read"),
+       PREDICTED(1), WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.global_read"),
+       .applies = has_images},
+      {"Where constant memory is larger than the caches, constant over global read bandwidth",
+       FINDING("bandwidth.constant_read"), PREDICTED(1), WITHIN_FACTOR(ABOUT),
+       "constant memory's bandwidth is not global memory's", .divisor = FINDING("bandwidth.global_read"),
+       .applies = streams_constants}},
+     .qualify = given_cached_memory},
     {0},
 };
 

@@ -4,15 +4,14 @@
  * time, a stride s puts gcd(s, B) different words into each bank that it touches, and the read takes that
  * many turns. So cost doubles with each power of two up to B, stops there, and falls back at every odd
  * stride. Further patterns test what the documents say is free, and what they say is not. */
-#include "host/probe/probe.h"
+#include "bench/common/slowdown.h"
 
 #include "host/stats/period.h"
 
 #include <math.h>
 
 enum {
-    LANES =
-        64, /* The widest warp; larger groups repeat the pattern. As in the kernel, like the next three. */
+    LANES = WIDEST_WARP, /* Larger groups repeat the pattern. As in the kernel, like the next three. */
     READS_PER_PASS = 16,
     STEPS_PER_CHAIN = 16,
     TILE = 32,
@@ -22,10 +21,6 @@ enum {
     STRIDE_BESIDE = 8,  /* Conflicts on every banked design, and leaves the issue slots nearly empty. */
     MAX_ARITHMETIC_PASSES = 64,
 };
-
-/* A pattern is free when it costs at most this much more than consecutive words; the least conflict costs 2.
- */
-static const double FREE = 1.25;
 
 static const Parameter parameters[] = {
     {"strides", "Words between neighbouring lanes; 1 is always measured",
@@ -106,7 +101,7 @@ static void add_stride(Bench *bench, Series *full, Series *alone, size_t stride,
 }
 
 static void measure_patterns(Bench *bench) {
-    Numbers strides = bench_sweep(bench, "strides");
+    Numbers strides = sweep_from(bench, "strides", 1);
     size_t table_bytes = common_table_bytes(bench, strides);
     Series by_stride = {.title = "Local reads by stride",
                         .plot = "stride",
@@ -116,19 +111,17 @@ static void measure_patterns(Bench *bench) {
     Series *full = bench_series(bench, series_like(by_stride, "stride", "full device"));
     Series *alone = bench_series(bench, series_like(by_stride, "stride_alone", "one small group"));
     full->role = ROLE_FEATURED;
-    add_stride(bench, full, alone, 1, table_bytes);
     for (size_t i = 0; i < strides.count; i++)
-        if (strides.values[i] > 1)
-            add_stride(bench, full, alone, (size_t)strides.values[i], table_bytes);
+        add_stride(bench, full, alone, (size_t)strides.values[i], table_bytes);
 
     Series *mappings = bench_series(bench, (Series){.id = "mapping",
                                                     .title = "Mappings that should be free",
                                                     .metric = METRIC_SLOWDOWN,
                                                     .baseline = "stride"});
     Launch launch = reading(bench, permuted(bench_random(bench)), table_bytes);
-    bench_case(bench, mappings, "permuted", &launch);
+    bench_case(bench, mappings, "permuted", NULL, &launch);
     launch = reading(bench, strided(1, LANES), table_bytes);
-    bench_case(bench, mappings, "broadcast", &launch);
+    bench_case(bench, mappings, "broadcast", NULL, &launch);
 
     Series *sharing = bench_series(bench, (Series){.id = "sharing",
                                                    .title = "Some lanes sharing each word",
@@ -150,14 +143,16 @@ static uint32_t expect_tile(const Launch *launch, size_t item, uint32_t iteratio
 
 static void measure_tile(Bench *bench) {
     static const struct {
-        const char *label;
+        const char *id, *label;
         size_t lane_step, read_step;
-    } walks[] = {{"rows", 1, TILE}, {"columns", TILE, 1}, {"padded columns", TILE + 1, 1}};
+    } walks[] = {{"rows", NULL, 1, TILE},
+                 {"columns", NULL, TILE, 1},
+                 {"padded_columns", "padded columns", TILE + 1, 1}};
     Series *series = bench_series(
         bench, (Series){.id = "tile", .title = "Reading a 32 x 32 tile", .metric = METRIC_SLOWDOWN});
     size_t group_size = bench_group_size(bench, GROUP_SIZE), words = TILE * (TILE + 1);
     for (size_t i = 0; i < COUNT_OF(walks); i++)
-        bench_case(bench, series, walks[i].label,
+        bench_case(bench, series, walks[i].id, walks[i].label,
                    &(Launch){.kernel = "read_tile",
                              .args = {arg_local(words * sizeof(uint32_t)), arg_uint(words),
                                       arg_uint(walks[i].lane_step), arg_uint(walks[i].read_step)},
@@ -174,7 +169,7 @@ static uint32_t expect_beside(const Launch *launch, size_t item, uint32_t iterat
     return 4 * ((uint32_t)(lane & 1) + iterations * launch->args[3].number * STEPS_PER_CHAIN) + 12;
 }
 
-static Point *add_beside(Bench *bench, Series *series, const char *label, size_t read_passes,
+static Point *add_beside(Bench *bench, Series *series, const char *id, size_t read_passes,
                          size_t arithmetic_passes) {
     Launch launch = reading(bench, strided(STRIDE_BESIDE, 1), 0);
     launch.kernel = "read_beside_arithmetic";
@@ -185,7 +180,7 @@ static Point *add_beside(Bench *bench, Series *series, const char *label, size_t
     launch.passes = (uint32_t)(read_passes + arithmetic_passes);
     launch.sufficient_iterations = 1;
     launch.expect = expect_beside;
-    return bench_case(bench, series, label, &launch);
+    return bench_case(bench, series, id, NULL, &launch);
 }
 
 /* Overlap shows best when both halves take equally long, so a first look sets the amount of arithmetic. */
@@ -214,22 +209,19 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"banks.count", "Local-memory banks", "banks", .discrete = true, .reported = "local_banks",
+    {"banks.count", "Local-memory banks", AS_COUNT("banks"), .discrete = true, .reported = "local_banks",
      .documented = DOCUMENTED_BANKS, .headline = 2},
-    {"banks.conflict_slowdown", "Cost of a full bank conflict", "ratio"},
+    {"banks.conflict_slowdown", "Cost of a full bank conflict", AS_RATIO},
     {0},
 };
 
 static void infer(const Analysis *analysis) {
-    Period period = detect_period(series_curve(analysis->arena, analysis_series(analysis, "stride")));
-    set_detected(analysis, "banks.count", period.detection, period.period, period.reason);
-    if (period.detection == DETECTED) {
-        set_finding(analysis, "banks.conflict_slowdown",
-                    point_estimate(analysis_point(analysis, "stride", period.period)), NULL);
-        mark_series(analysis, "stride", period.period, "banks");
-    } else {
-        set_detected(analysis, "banks.conflict_slowdown", period.detection, NAN, period.reason);
-    }
+    Period period = detect_period(analysis_curve(analysis, "stride"));
+    set_detected(analysis, "banks.count", period.detection, estimate_exact(period.period), period.reason);
+    set_detected(analysis, "banks.conflict_slowdown", period.detection,
+                 estimate_at(analysis, "stride", period.period),
+                 period.detection == DETECTED ? NULL : period.reason);
+    mark_series(analysis, "stride", finding_or(analysis, "banks.count", NAN), "banks");
 }
 
 /* ---- The documents' model ---- */
@@ -246,7 +238,8 @@ static double model_slowdown(const Analysis *analysis, double stride) {
         degree = rest;
         rest = next;
     }
-    return fmax(1, degree * fmin(1, finding_or(analysis, "divergence.warp_width", banks) / banks));
+    PropertyValue lanes = device_property(analysis, WARP_WIDTH);
+    return lanes.source == FROM_MEASUREMENT ? fmax(1, degree * fmin(1, lanes.value / banks)) : degree;
 }
 
 static void predict(const Analysis *analysis) {
@@ -254,13 +247,12 @@ static void predict(const Analysis *analysis) {
         point->predicted = model_slowdown(analysis, point->x);
     FOR_EACH (Point, point, analysis_points(analysis, "stride_alone"))
         point->predicted = model_slowdown(analysis, point->x);
-    FOR_EACH (Point, point, analysis_points(analysis, "mapping"))
-        point->predicted = 1;
+    predict_series(analysis, "mapping", 1);
     FOR_EACH (Point, point, analysis_points(analysis, "sharing"))
         point->predicted = point->x;
     predict_case(analysis, "tile", "rows", 1);
     predict_case(analysis, "tile", "columns", model_slowdown(analysis, TILE));
-    predict_case(analysis, "tile", "padded columns", 1);
+    predict_case(analysis, "tile", "padded_columns", 1);
     predict_case(analysis, "beside", "both", 1 + case_estimate(analysis, "beside", "arithmetic").value);
 
     double banks = model_banks(analysis);
@@ -271,76 +263,90 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_count(const Analysis *analysis) {
-    return judge_exactly(report_finding(analysis->report, "banks.count"), DOCUMENTED_BANKS);
+static Estimate one_bank_slowdown(const Analysis *analysis) {
+    return estimate_at(analysis, "stride", model_banks(analysis));
 }
 
-static Judgement judge_parallel(const Analysis *analysis) {
-    double banks = model_banks(analysis);
-    return judge_near(point_estimate(analysis_point(analysis, "stride", banks)),
-                      model_slowdown(analysis, banks), 1.5);
+static double model_one_bank(const Analysis *analysis) {
+    return model_slowdown(analysis, model_banks(analysis));
 }
 
-static Judgement judge_serial(const Analysis *analysis) {
-    Judgement fit = judge_at_most(series_misfit(analysis_series(analysis, "stride")), 1, 1.4);
-    if (fit.verdict == AGREES && !estimate_known(finding_estimate(analysis, "banks.count")))
-        return judge_plainly(INCONCLUSIVE, 1, "the strides measured do not show a period");
-    return judge_both(fit, judge_at_most(case_estimate(analysis, "tile", "padded columns"), 1, FREE),
-                      "padding the tile does not remove its conflicts");
+static Judgement given_period(const Analysis *analysis, Judgement judgement) {
+    if (judgement.each[0] == AGREES && !finding_measured(analysis, "banks.count"))
+        return unmeasured(INCONCLUSIVE, 1, "the strides measured do not show a period");
+    return judgement;
 }
 
-static Judgement judge_permutation(const Analysis *analysis) {
-    return judge_at_most(case_estimate(analysis, "mapping", "permuted"), 1, FREE);
+static Estimate time_together(const Analysis *analysis) {
+    return share_of_sum(analysis, "beside", "arithmetic", "both");
 }
 
-static Judgement judge_broadcast(const Analysis *analysis) {
-    return judge_at_most(case_estimate(analysis, "mapping", "broadcast"), 1, FREE);
-}
-
-static Judgement judge_multicast(const Analysis *analysis) {
-    return judge_at_least(point_estimate(analysis_point(analysis, "sharing", SHARERS_JUDGED)), SHARERS_JUDGED,
-                          1.6);
-}
-
-static Judgement judge_not_hidden(const Analysis *analysis) {
+static Judgement given_conflicts(const Analysis *analysis, Judgement judgement) {
     if (finding_absent(analysis, "banks.count"))
-        return judge_plainly(UNTESTED, 1,
-                             "it needs local memory with banks, and this device shows no conflicts");
-    Estimate arithmetic = case_estimate(analysis, "beside", "arithmetic");
-    if (arithmetic.value < 0.4 || arithmetic.value > 2.5)
-        return judge_plainly(INCONCLUSIVE, 1, "the two kinds of warp could not be given similar times");
-    Estimate apart = estimate_sum(estimate_exact(1), arithmetic);
-    return judge_at_least(estimate_quotient(case_estimate(analysis, "beside", "both"), apart), 1, 0.88);
+        return unmeasured(UNTESTED, 1,
+                          "it needs local memory with banks, and this device shows no conflicts");
+    if (is_unbalanced(analysis, "beside", "arithmetic"))
+        return unmeasured(INCONCLUSIVE, 1, "the two kinds of warp could not be given similar times");
+    return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"bank-count", "A", "fermi", "Local memory has 32 banks",
-     .rule = "The stride at which the cost stops doubling is exactly 32 words.", .unit = "banks",
-     .judge = judge_count},
-    {"bank-parallel", "A", "gpu", "n banks give n times the bandwidth of one",
-     .rule = "Reading from one bank only is slower than reading from all by the number of banks (or of "
-             "lanes, if that is smaller), within a factor of 1.5.",
-     .unit = "ratio", .judge = judge_parallel},
-    {"bank-serial", "A", "gpu", "Lanes that read from the same bank take turns",
-     .rule = "Over all strides the slowdown misses gcd(stride, banks) by a factor of at most 1.4, and a "
-             "padded tile's columns cost at most 1.25 times its rows.",
-     .unit = "ratio", .judge = judge_serial},
-    {"bank-permutation", "A", "gpu", "Lanes may take the banks in any order at no cost",
-     .rule = "A random one-to-one mapping costs at most 1.25 times consecutive words.", .unit = "ratio",
-     .judge = judge_permutation},
-    {"bank-broadcast", "A", "gpu", "A word that all lanes read is broadcast at no cost",
-     .rule = "One word for all lanes costs at most 1.25 times consecutive words.", .unit = "ratio",
-     .judge = judge_broadcast},
-    {"bank-multicast", "A", "gpu", "A word that only some lanes share is a conflict",
-     .correction = "Since Fermi, lanes that read the same word never conflict.",
-     .rule = "Four lanes to a word should cost 4 times consecutive words; 1.6 times or more counts as a "
-             "conflict.",
-     .unit = "ratio", .judge = judge_multicast},
-    {"bank-not-hidden", "A", "gpu", "No other warp runs while a conflict is served",
+    {"bank-count",
+     "A",
+     "fermi",
+     AS_COUNT("banks"),
+     "Local memory has 32 banks",
+     {{"The count that the period of the cost against the stride shows", REQUIRED_FINDING("banks.count"),
+       PREDICTED(DOCUMENTED_BANKS), EXACTLY}}},
+    {"bank-parallel",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "n banks give n times the bandwidth of one",
+     {{"The slowdown from reading one bank only", COMPUTED(one_bank_slowdown),
+       MODELLED(model_one_bank, "the number of banks, or of lanes if that is smaller"), WITHIN_FACTOR(1.5)}}},
+    {"bank-serial",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Lanes that read from the same bank take turns",
+     {{"Over all strides, the model error of gcd(stride, banks)", MODEL_ERROR("stride"), PREDICTED(1),
+       AT_MOST(1.4)},
+      {"The slowdown from reading a padded tile by columns", CASE("tile", "padded_columns"), PREDICTED(1),
+       AT_MOST(FREE), "padding the tile does not remove its conflicts"}},
+     .qualify = given_period},
+    {"bank-permutation",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Lanes may take the banks in any order at no cost",
+     {{"The slowdown from a random one-to-one mapping", CASE("mapping", "permuted"), PREDICTED(1),
+       AT_MOST(FREE)}}},
+    {"bank-broadcast",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "A word that all lanes read is broadcast at no cost",
+     {{"The slowdown from one word for all lanes", CASE("mapping", "broadcast"), PREDICTED(1),
+       AT_MOST(FREE)}}},
+    {"bank-multicast",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "A word that only some lanes share is a conflict",
+     {{"The slowdown from four lanes to a word", POINT("sharing", SHARERS_JUDGED), PREDICTED(SHARERS_JUDGED),
+       AT_LEAST(1.6)}},
+     .correction = "Since Fermi, lanes that read the same word never conflict."},
+    {"bank-not-hidden",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "No other warp runs while a conflict is served",
+     {{"The time of conflicting and arithmetic warps together, over the sum of their times apart,",
+       COMPUTED(time_together), PREDICTED(1), AT_LEAST(0.88)}},
+     "Full overlap would take about half.",
      .correction = "Other warps do run; only the local memory itself stays busy.",
-     .rule = "Conflicting and arithmetic warps together take at least 0.88 of the sum of their times apart; "
-             "full overlap would take about half.",
-     .unit = "ratio", .judge = judge_not_hidden},
+     .qualify = given_conflicts},
     {0},
 };
 
@@ -357,6 +363,7 @@ const Probe banks_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

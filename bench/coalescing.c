@@ -6,6 +6,7 @@
  * second sweep finds. */
 #include "bench/common/access_pattern.h"
 #include "bench/common/dram.h"
+#include "bench/common/slowdown.h"
 
 #include "host/report/units.h"
 #include "host/stats/fetch.h"
@@ -15,16 +16,13 @@
 enum {
     WORD = 4,
     WIDEST = 16,
-    DOCUMENTED_LANES = 32,
-    DOCUMENTED_TRANSACTION = DOCUMENTED_LANES * WORD,
-    SHUFFLED_LANES = SMALLEST_SEGMENT / WORD,
+    DOCUMENTED_TRANSACTION = DOCUMENTED_WARP_WIDTH * WORD,
+    SHUFFLED_LANES = SMALLEST_TRANSACTION / WORD,
     LONGEST_STRIDE = 4096,
     LARGEST_FIRST_CACHE = 512 << 10, /* Of any GPU. */
 };
 
 static const uint32_t WRITE_FACTOR = 0x9E3779B1U; /* As in the kernel. */
-/* A pattern is free when it costs at most this much more than consecutive words. */
-static const double FREE = 1.25;
 /* Shared transactions double the cost up to the knee, in all by the elements in one, less what instructions
  * cost. Prefetchers, TLBs and cache sets make lower knees. */
 static const double MIN_LAST_STEP = 1.6, MIN_SHARE_OF_RISE = 0.4;
@@ -66,16 +64,6 @@ static AccessPattern strided(Bench *bench, const Buffer *buffer, size_t footprin
     return visits;
 }
 
-/* The width, and the strides beyond it. */
-static Numbers strides_from(Bench *bench, uint32_t width) {
-    Numbers asked = bench_sweep(bench, "strides"), strides = {0};
-    numbers_add(bench_arena(bench), &strides, width);
-    for (size_t i = 0; i < asked.count; i++)
-        if (asked.values[i] > width)
-            numbers_add(bench_arena(bench), &strides, asked.values[i]);
-    return strides;
-}
-
 static Series by_stride(const char *plot, const char *title) {
     return (Series){
         .title = title, .plot = plot, .x = {"stride", "B", true}, .y.log = true, .metric = METRIC_SLOWDOWN};
@@ -86,7 +74,7 @@ static Series *sweep_cache(Bench *bench, const Buffer *buffer, uint32_t width) {
     Series *series =
         bench_series(bench, series_like(by_stride("cache", "Reads by stride, in the last cache"),
                                         reader(arena, width), arena_format(arena, "%u B", width)));
-    Numbers strides = strides_from(bench, width);
+    Numbers strides = sweep_from(bench, "strides", width);
     for (size_t i = 0; i < strides.count; i++) {
         AccessPattern visits = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
         Launch launch = roaming_launch(bench, &visits);
@@ -105,13 +93,13 @@ static void measure_patterns(Bench *bench, const Buffer *buffer) {
     for (size_t first = 0; first + SHUFFLED_LANES <= lanes; first += SHUFFLED_LANES)
         random_shuffle(bench_random(bench), visits.lane_offsets + first, SHUFFLED_LANES);
     Launch launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, "shuffled in a segment", &launch);
+    bench_case(bench, series, "shuffled_in_a_segment", "shuffled in a segment", &launch);
 
     visits.place_bits = (uint32_t)half - WORD;
     for (size_t lane = 0; lane < lanes; lane++)
         visits.lane_offsets[lane] = WORD * (uint32_t)random_below(bench_random(bench), half / WORD);
     launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, "random", &launch);
+    bench_case(bench, series, "random", NULL, &launch);
 }
 
 static Launch consecutive(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width) {
@@ -138,7 +126,7 @@ static void measure_widths(Bench *bench, const Buffer *buffer) {
                                           .y = {"bandwidth", "B/s"},
                                           .metric = METRIC_RATE});
     Launch launch = consecutive(bench, buffer, buffer->bytes, WIDEST);
-    bench_case(bench, series, "consecutive", &launch);
+    bench_case(bench, series, "consecutive", NULL, &launch);
 }
 
 static void measure_in_cache(Bench *bench) {
@@ -198,7 +186,7 @@ static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
     Series *series = bench_series(bench, writes ? series_like(pattern, "memory_write", "writes")
                                                 : series_like(pattern, "memory_read", "reads"));
     uint32_t *position = ARENA_NEW(bench_arena(bench), uint32_t);
-    Numbers strides = strides_from(bench, WORD);
+    Numbers strides = sweep_from(bench, "strides", WORD);
     for (size_t i = 0; i < strides.count; i++) {
         AccessPattern visits = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
         visits.position = position;
@@ -217,7 +205,7 @@ static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
 /* Streams would empty the cache, and writes spoil the data, so each part is sampled before the next. */
 static void measure(Bench *bench) {
     measure_in_cache(bench);
-    const Buffer *buffer = main_memory_buffer(bench);
+    const Buffer *buffer = dram_buffer(bench);
     sweep_memory(bench, buffer, false);
     sweep_memory(bench, buffer, true);
 }
@@ -225,10 +213,10 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"coalescing.transaction_bytes", "Memory transaction", "B", .discrete = true,
-     .documented = DOCUMENTED_TRANSACTION, .headline = 7},
-    {"coalescing.fetch_bytes", "Fetch from main memory", "B", .discrete = true},
-    {"coalescing.scatter_slowdown", "Cost of scattered reads", "ratio"},
+    {"coalescing.transaction_bytes", "Memory transaction", IN_BYTES, .discrete = true,
+     .provides = TRANSACTION_BYTES, .documented = DOCUMENTED_TRANSACTION, .headline = 7},
+    {"coalescing.fetch_bytes", "Fetch from main memory", IN_BYTES, .discrete = true},
+    {"coalescing.scatter_slowdown", "Cost of scattered reads", AS_RATIO},
     {0},
 };
 
@@ -237,14 +225,14 @@ static Estimate cost_at(const Analysis *analysis, const char *series, double str
 }
 
 static Estimate step_to(const Analysis *analysis, const char *series, double stride) {
-    return estimate_quotient(point_estimate(analysis_point(analysis, series, stride)),
-                             point_estimate(analysis_point(analysis, series, stride / 2)));
+    return estimate_quotient(estimate_at(analysis, series, stride),
+                             estimate_at(analysis, series, stride / 2));
 }
 
 /* The knee of a sweep, if the cost also rises to it as shared transactions would make it. */
 static Fetch find_knee(const Analysis *analysis, const char *series, double width) {
-    Fetch knee = detect_fetch(series_curve(analysis->arena, analysis_series(analysis, series)));
-    double rise = point_estimate(analysis_point(analysis, series, knee.stride)).value;
+    Fetch knee = detect_fetch(analysis_curve(analysis, series));
+    double rise = estimate_at(analysis, series, knee.stride).value;
     Estimate last_step = step_to(analysis, series, knee.stride);
     /* Elements under a word are limited by instructions, not by memory, at the smallest strides. */
     double min_rise = MIN_SHARE_OF_RISE * knee.stride / fmax(width, WORD);
@@ -262,7 +250,7 @@ static Fetch find_knee(const Analysis *analysis, const char *series, double widt
 /* A sweep in main memory shows its fetch size, and one in the first cache that cache's line. */
 static const char *doubt_about_footprint(const Analysis *analysis, double stride) {
     double gain = cost_at(analysis, "memory_read", stride).value / cost_at(analysis, "read_4", stride).value;
-    if (!main_memory_doubt(analysis) && gain < MIN_CACHE_GAIN)
+    if (!dram_doubt(analysis) && gain < MIN_CACHE_GAIN)
         return "the sweep was no faster than main memory, so no cache held it; try a smaller "
                "coalescing.footprint";
     double loss = cost_at(analysis, "footprint", 0).value / cost_at(analysis, "width", WIDEST).value;
@@ -274,7 +262,7 @@ static const char *doubt_about_footprint(const Analysis *analysis, double stride
 
 static void settle_knee(const Analysis *analysis, const char *id, const char *series, Fetch knee,
                         const char *label) {
-    set_detected(analysis, id, knee.detection, knee.stride, knee.reason);
+    set_detected(analysis, id, knee.detection, estimate_exact(knee.stride), knee.reason);
     if (knee.detection == DETECTED)
         mark_series(analysis, series, knee.stride, label);
 }
@@ -286,7 +274,7 @@ static void infer(const Analysis *analysis) {
         transaction = (Fetch){NOT_CLEAR, doubt, 0};
     settle_knee(analysis, "coalescing.transaction_bytes", "read_4", transaction, "transaction");
 
-    doubt = main_memory_doubt(analysis);
+    doubt = dram_doubt(analysis);
     settle_knee(analysis, "coalescing.fetch_bytes", "memory_read",
                 doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read", WORD), "fetch");
     set_finding(analysis, "coalescing.scatter_slowdown", case_estimate(analysis, "pattern", "random"),
@@ -295,10 +283,6 @@ static void infer(const Analysis *analysis) {
 
 /* ---- The documents' model ---- */
 
-static double model_segment(const Analysis *analysis) {
-    return finding_or(analysis, "coalescing.transaction_bytes", DOCUMENTED_TRANSACTION);
-}
-
 /* The bytes in the segments touched, over the useful ones. */
 static void predict_sweep(const Analysis *analysis, const char *series, double width, double segment) {
     FOR_EACH (Point, point, analysis_points(analysis, series))
@@ -306,7 +290,7 @@ static void predict_sweep(const Analysis *analysis, const char *series, double w
 }
 
 static void predict_widths(const Analysis *analysis) {
-    double per_byte = point_estimate(analysis_point(analysis, "width", 1)).value, peak = 0;
+    double per_byte = estimate_at(analysis, "width", 1).value, peak = 0;
     FOR_EACH (Point, point, analysis_points(analysis, "width"))
         peak = fmax(peak, point->y);
     FOR_EACH (Point, point, analysis_points(analysis, "width"))
@@ -314,12 +298,13 @@ static void predict_widths(const Analysis *analysis) {
 }
 
 static void predict(const Analysis *analysis) {
-    double segment = model_segment(analysis), fetch = finding_or(analysis, "coalescing.fetch_bytes", segment);
+    double segment = finding_or(analysis, "coalescing.transaction_bytes", DOCUMENTED_TRANSACTION);
+    double fetch = finding_or(analysis, "coalescing.fetch_bytes", segment);
     for (uint32_t width = 1; width <= WIDEST; width *= 2)
         predict_sweep(analysis, reader(analysis->arena, width), width, segment);
     predict_sweep(analysis, "memory_read", WORD, fetch);
     predict_sweep(analysis, "memory_write", WORD, fetch);
-    predict_case(analysis, "pattern", "shuffled in a segment", 1);
+    predict_case(analysis, "pattern", "shuffled_in_a_segment", 1);
     predict_case(analysis, "pattern", "random", segment / WORD);
     predict_widths(analysis);
 
@@ -330,59 +315,69 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_contiguous(const Analysis *analysis) {
-    const char *id = "coalescing.transaction_bytes";
-    double segment = finding_or(analysis, id, SMALLEST_SEGMENT), words = segment / WORD;
-    Judgement scattered = judge_at_least(case_estimate(analysis, "pattern", "random"), words, words / 2);
-    if (scattered.verdict != DIFFERS && !estimate_known(finding_estimate(analysis, id)))
-        return judge_plainly(INCONCLUSIVE, NAN, "the strides measured do not show a transaction size");
-    Judgement strided_cost =
-        judge_near(point_estimate(analysis_point(analysis, "read_4", segment)), words, 2);
-    Judgement shuffled = judge_at_most(case_estimate(analysis, "pattern", "shuffled in a segment"), 1, FREE);
-    return judge_both(
-        judge_both(scattered, strided_cost, "one word to a segment does not cost the whole segment"),
-        shuffled, "lanes share a transaction only when they are in order");
+static double words_per_transaction(const Analysis *analysis) {
+    return device_property(analysis, TRANSACTION_BYTES).value / WORD;
 }
 
-static Judgement judge_size(const Analysis *analysis, uint32_t width) {
+static Estimate one_word_per_transaction(const Analysis *analysis) {
+    return estimate_at(analysis, "read_4", WORD * words_per_transaction(analysis));
+}
+
+static Judgement given_transaction(const Analysis *analysis, Judgement judgement) {
+    if (judgement.each[0] != DIFFERS && !finding_measured(analysis, "coalescing.transaction_bytes"))
+        return unmeasured(INCONCLUSIVE, NAN, "the strides measured do not show a transaction size");
+    return judgement;
+}
+
+static Estimate transaction_for(const Analysis *analysis, uint32_t width) {
     Fetch knee = find_knee(analysis, reader(analysis->arena, width), width);
-    return judge_near(knee.detection == DETECTED ? estimate_exact(knee.stride) : estimate_unknown(),
-                      DOCUMENTED_LANES * width, 1);
+    return knee.detection == DETECTED ? estimate_exact(knee.stride) : estimate_unknown();
 }
 
-static Judgement judge_sizes(const Analysis *analysis) {
-    Judgement words = judge_exactly(report_finding(analysis->report, "coalescing.transaction_bytes"),
-                                    DOCUMENTED_TRANSACTION);
-    return judge_both(judge_both(words, judge_size(analysis, 2), "2-byte accesses do not make 64-byte ones"),
-                      judge_size(analysis, 1), "1-byte accesses do not make 32-byte ones");
+static Estimate transaction_for_shorts(const Analysis *analysis) {
+    return transaction_for(analysis, 2);
 }
 
-static Judgement judge_widths(const Analysis *analysis) {
-    Estimate gain =
-        cost_ratio(analysis_point(analysis, "width", 1), analysis_point(analysis, "width", WIDEST));
-    return judge_both(judge_at_least(gain, WORD, 2),
-                      judge_at_most(series_misfit(analysis_series(analysis, "width")), 1, 1.5),
-                      "bandwidth does not rise with the width until it meets a peak");
+static Estimate transaction_for_bytes(const Analysis *analysis) {
+    return transaction_for(analysis, 1);
 }
 
 static const ClaimSpec claims[] = {
-    {"coalesce-contiguous", "A", "gpu",
+    {"coalesce-contiguous",
+     "A",
+     "gpu",
+     AS_RATIO,
      "Neighbouring lanes that touch neighbouring addresses share one transaction, and scattered ones do not",
-     .rule = "One word to a segment is slower by the words in a segment (8 if none is found), within a "
-             "factor of 2, and random words cost at least half of that. Lanes shuffled inside a segment cost "
-             "at most 1.25 times consecutive words.",
-     .unit = "ratio", .judge = judge_contiguous},
-    {"coalesce-sizes", "A", "gpu",
+     {{"The slowdown from reading random words", CASE("pattern", "random"),
+       MODELLED(words_per_transaction, "the words in a transaction"), MULTIPLES(0.5, NAN)},
+      {"That from reading one word of each segment", COMPUTED(one_word_per_transaction),
+       MODELLED(words_per_transaction, "that number"), WITHIN_FACTOR(2),
+       "one word to a segment does not cost the whole segment"},
+      {"That from shuffling the lanes inside a segment", CASE("pattern", "shuffled_in_a_segment"),
+       PREDICTED(1), AT_MOST(FREE), "lanes share a transaction only when they are in order"}},
+     .qualify = given_transaction},
+    {"coalesce-sizes",
+     "A",
+     "gpu",
+     IN_BYTES,
      "A warp's 1-, 2- and 4-byte accesses make one transaction of 32, 64 and 128 bytes",
-     .correction = "Today the size does not depend on the element: NVIDIA's GPUs move 32-byte sectors.",
-     .rule = "In the last cache, the stride at which the cost stops doubling is exactly 128 bytes for 4-byte "
-             "elements, 64 for 2-byte and 32 for 1-byte ones.",
-     .unit = "B", .judge = judge_sizes},
-    {"coalesce-widths", "A", "gpu", "One instruction moves 1, 2, 4, 8 or 16 bytes",
-     .rule = "Bandwidth in the first cache misses min(peak, width x the rate for single bytes) by a factor "
-             "of at most 1.5. A cache that serves a word a lane makes 16-byte elements 4 times as fast as "
-             "bytes; 2 times or more counts.",
-     .unit = "ratio", .judge = judge_widths},
+     {{"For 4-byte elements in the last cache, the stride at which the cost stops doubling",
+       REQUIRED_FINDING("coalescing.transaction_bytes"), PREDICTED(DOCUMENTED_TRANSACTION), EXACTLY},
+      {"For 2-byte elements it", COMPUTED(transaction_for_shorts), PREDICTED(2 * DOCUMENTED_WARP_WIDTH),
+       EXACTLY, "2-byte accesses do not make 64-byte transactions"},
+      {"For single bytes it", COMPUTED(transaction_for_bytes), PREDICTED(DOCUMENTED_WARP_WIDTH), EXACTLY,
+       "1-byte accesses do not make 32-byte transactions"}},
+     .correction = "Today the size does not depend on the element: NVIDIA's GPUs move 32-byte sectors."},
+    {"coalesce-widths",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "One instruction moves 1, 2, 4, 8 or 16 bytes",
+     {{"In the first cache, the bandwidth of 16-byte elements over that of single bytes", POINT("width", 1),
+       PREDICTED(WORD), AT_LEAST(2), .divisor = POINT("width", WIDEST)},
+      {"The model error of min(peak, width x the rate for single bytes)", MODEL_ERROR("width"), PREDICTED(1),
+       AT_MOST(1.5), "bandwidth does not rise with the width until it meets a peak"}},
+     "The prediction is for a cache that serves one word to each lane."},
     {0},
 };
 
@@ -399,6 +394,7 @@ const Probe coalescing_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {TRANSACTION_BYTES},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -3,9 +3,8 @@
  * A GPU reaches its peak with a few scalar chains, a CPU only with enough vectors to cover its pipes' latency
  * and few enough to stay in registers. So each type is tried in several shapes, and the fastest is measured
  * again. Further points ask whether one lane has a vector unit, and special functions a unit of their own. */
-#include "host/probe/probe.h"
-
 #include "bench/common/search.h"
+#include "bench/common/slowdown.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,13 +25,13 @@ enum {
 typedef enum { FP32, FP64, FP16, INT32, TYPE_COUNT } TypeId;
 
 static const struct {
-    const char *name, *finding, *search, *options, *unit;
+    const char *id, *name, *unit;
     const char *extension; /* What the device must have. */
 } types[TYPE_COUNT] = {
-    [FP32] = {"FP32", "compute.fp32", "fp32_shapes", "-DFP32", "FLOP/s"},
-    [FP64] = {"FP64", "compute.fp64", "fp64_shapes", "-DFP64", "FLOP/s", "cl_khr_fp64"},
-    [FP16] = {"FP16", "compute.fp16", "fp16_shapes", "-DFP16", "FLOP/s", "cl_khr_fp16"},
-    [INT32] = {"INT32", "compute.int32", "int32_shapes", "-DINT32", "op/s"},
+    [FP32] = {"fp32", "FP32", "FLOP/s"},
+    [FP64] = {"fp64", "FP64", "FLOP/s", "cl_khr_fp64"},
+    [FP16] = {"fp16", "FP16", "FLOP/s", "cl_khr_fp16"},
+    [INT32] = {"int32", "INT32", "op/s"},
 };
 
 #define FOR(type) (1U << (type))
@@ -46,8 +45,8 @@ typedef struct {
     bool paired; /* Each step is two multiply-adds. */
 } Shape;
 
-/* Places in the table. Tiny effort tries only the first two, and a GPU only the first three. */
-enum { SCALAR, FOUR_WIDE, TINY_SHAPES = 2, GPU_SHAPES = 3 };
+/* Places in the table. The first two are sufficient, and a GPU tries only the first three. */
+enum { SCALAR, FOUR_WIDE, SUFFICIENT_SHAPES = 2, GPU_SHAPES = 3 };
 
 static const Shape shapes[] = {
     {"multiply_add_1x8", "8 scalar chains", 1, 8, 32, FOR_ALL},
@@ -69,18 +68,15 @@ static bool is_supported(const Device *device, TypeId type) {
 
 /* A GPU would only spill the wide shapes, after a long compilation. */
 static size_t shape_count(const Bench *bench) {
-    return bench_tiny(bench)                         ? TINY_SHAPES
-           : bench_device(bench)->class == CLASS_GPU ? GPU_SHAPES
-                                                     : COUNT_OF(shapes);
+    return bench_work(bench, SUFFICIENT_SHAPES,
+                      bench_device(bench)->class == CLASS_GPU ? GPU_SHAPES : COUNT_OF(shapes));
 }
 
 static Launch filling_the_device(Bench *bench, TypeId type, Launch launch) {
-    launch.options = arena_format(bench_arena(bench), "%s%s", types[type].options,
+    launch.options = arena_format(bench_arena(bench), "-D%s%s", types[type].name,
                                   shape_count(bench) > GPU_SHAPES ? " -DCPU_SHAPES" : "");
-    launch.group_size =
-        bench_group_size(bench, bench_device(bench)->class == CLASS_CPU ? CPU_GROUP_SIZE : GROUP_SIZE);
-    launch.groups = bench_groups(bench, launch.group_size);
-    return launch;
+    launch.group_size = bench_device(bench)->class == CLASS_CPU ? CPU_GROUP_SIZE : GROUP_SIZE;
+    return filling_device(bench, launch);
 }
 
 /* The values start at consecutive numbers, and each gains 1 in a pass. */
@@ -105,7 +101,7 @@ static Launch multiply_adds(Bench *bench, TypeId type, const Shape *shape) {
 
 static Search *search_shapes(Bench *bench, TypeId type) {
     Search *search =
-        search_begin(bench, types[type].search,
+        search_begin(bench, arena_format(bench_arena(bench), "%s_shapes", types[type].id),
                      arena_format(bench_arena(bench), "%s by shape", types[type].name), types[type].unit);
     for (size_t i = 0; i < shape_count(bench); i++)
         if (shapes[i].types & FOR(type)) {
@@ -132,7 +128,7 @@ static void measure_peaks(Bench *bench) {
                                                  .role = ROLE_PEAK});
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         if (winners[type])
-            bench_case(bench, peaks, types[type].name, &winners[type]->launch);
+            bench_case(bench, peaks, types[type].id, types[type].name, &winners[type]->launch);
 }
 
 /* Work is counted in operations as written, whatever their width. */
@@ -145,7 +141,8 @@ static void measure_vector_unit(Bench *bench, TypeId type, const char *id) {
     for (size_t i = SCALAR; i <= FOUR_WIDE; i++) {
         Launch launch = multiply_adds(bench, type, &shapes[i]);
         launch.work = shapes[i].chains * shapes[i].steps;
-        bench_case(bench, series, i == SCALAR ? "scalar" : "four-wide", &launch);
+        bench_case(bench, series, i == SCALAR ? "scalar" : "four_wide", i == SCALAR ? NULL : "four-wide",
+                   &launch);
     }
 }
 
@@ -161,23 +158,26 @@ enum { SPECIAL_CHAINS = 4, MULTIPLY_ADD_STEPS = 32 };
 static const double SPECIAL_TOLERANCE = 0.01;
 
 typedef struct {
-    const char *kernel, *label;
+    const char *kernel, *id, *label;
     float fixed_point;
     uint32_t calls; /* In one pass. */
     bool multiply_adds;
 } Special;
 
 static const Special functions[] = {
-    {"cos_native", "native cos", COS_FIXED, 32},       {"cos_precise", "cos", COS_FIXED, 4},
-    {"exp2_native", "native exp2", EXP2_FIXED, 32},    {"exp2_precise", "exp2", EXP2_FIXED, 8},
-    {"rsqrt_native", "native rsqrt", RSQRT_FIXED, 32}, {"rsqrt_precise", "rsqrt", RSQRT_FIXED, 32},
+    {"cos_native", "native_cos", "native cos", COS_FIXED, 32},
+    {"cos_precise", "cos", NULL, COS_FIXED, 4},
+    {"exp2_native", "native_exp2", "native exp2", EXP2_FIXED, 32},
+    {"exp2_precise", "exp2", NULL, EXP2_FIXED, 8},
+    {"rsqrt_native", "native_rsqrt", "native rsqrt", RSQRT_FIXED, 32},
+    {"rsqrt_precise", "rsqrt", NULL, RSQRT_FIXED, 32},
 };
 
 /* Four multiply-adds to a cosine: GPUs have a special-function lane for every four to eight others. */
 static const Special mixtures[] = {
-    {"cos_native", "cosines", COS_FIXED, 32},
-    {"multiply_adds_alone", "multiply-adds", COS_FIXED, 0, true},
-    {"cos_beside_multiply_adds", "both", COS_FIXED, 32, true},
+    {"cos_native", "cosines", NULL, COS_FIXED, 32},
+    {"multiply_adds_alone", "multiply_adds", "multiply-adds", COS_FIXED, 0, true},
+    {"cos_beside_multiply_adds", "both", NULL, COS_FIXED, 32, true},
 };
 
 /* The total gains the fixed point in each pass. The other seven values end at it, plus what the multiply-adds
@@ -207,7 +207,7 @@ static void add_special(Bench *bench, Series *series, const Special *special, do
                                     .passes = 64, /* Precise functions may hold loops of their own. */
                                     .check = check_special,
                                     .context = (void *)special});
-    bench_case(bench, series, special->label, &launch);
+    bench_case(bench, series, special->id, special->label, &launch);
 }
 
 static void measure_special_functions(Bench *bench) {
@@ -237,32 +237,33 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"compute.fp32", "Peak FP32 rate", "FLOP/s", BETTER_HIGHER, .documented = DOCUMENTED_FLOPS,
-     .headline = 5},
-    {"compute.fp64", "Peak FP64 rate", "FLOP/s", BETTER_HIGHER},
-    {"compute.fp16", "Peak FP16 rate", "FLOP/s", BETTER_HIGHER},
-    {"compute.int32", "Peak INT32 multiply-add rate", "op/s", BETTER_HIGHER},
-    {"compute.lanes_per_unit", "FP32 multiply-adds per unit and cycle", "lanes",
+    {"compute.fp32", "Peak FP32 rate", AS_RATE("FLOP/s"), BETTER_HIGHER, .documented = DOCUMENTED_FLOPS,
+     .provides = PEAK_FP32_RATE, .headline = 5},
+    {"compute.fp64", "Peak FP64 rate", AS_RATE("FLOP/s"), BETTER_HIGHER},
+    {"compute.fp16", "Peak FP16 rate", AS_RATE("FLOP/s"), BETTER_HIGHER},
+    {"compute.int32", "Peak INT32 multiply-add rate", AS_RATE("op/s"), BETTER_HIGHER},
+    {"compute.lanes_per_unit", "FP32 multiply-adds per unit and cycle", AS_COUNT("lanes"),
      .documented = DOCUMENTED_LANES},
-    {"compute.native_cos", "Native cosine rate", "op/s", BETTER_HIGHER},
-    {"compute.native_speedup", "Gain from the native cosine", "ratio"},
+    {"compute.native_cos", "Native cosine rate", AS_RATE("op/s"), BETTER_HIGHER},
+    {"compute.native_speedup", "Gain from the native cosine", AS_RATIO},
     {0},
 };
 
 static void infer_peak(const Analysis *analysis, TypeId type) {
-    const Point *peak = analysis_case(analysis, "peak", types[type].name);
+    const char *id = arena_format(analysis->arena, "compute.%s", types[type].id);
+    const Point *peak = analysis_case(analysis, "peak", types[type].id);
     if (!peak && !is_supported(&analysis->report->device, type))
-        set_absent(analysis, types[type].finding,
+        set_absent(analysis, id,
                    arena_format(analysis->arena, "the driver does not offer %s", types[type].extension));
     else if (peak && peak->reason)
-        set_undetermined(analysis, types[type].finding, peak->reason);
+        set_undetermined(analysis, id, peak->reason);
     else
-        set_finding(analysis, types[type].finding, point_estimate(peak), NULL);
+        set_finding(analysis, id, point_estimate(peak), NULL);
 }
 
-static void infer_lanes(const Analysis *analysis) {
+static void derive(const Analysis *analysis) {
     const Device *device = &analysis->report->device;
-    double unit_cycles = device->compute_units * analysis_clock_hz(analysis);
+    double unit_cycles = device->compute_units * device_clock_hz(analysis);
     if (unit_cycles > 0)
         set_finding(
             analysis, "compute.lanes_per_unit",
@@ -274,15 +275,13 @@ static void infer_lanes(const Analysis *analysis) {
 }
 
 static Estimate native_speedup(const Analysis *analysis) {
-    return cost_ratio(analysis_case(analysis, "special", "cos"),
-                      analysis_case(analysis, "special", "native cos"));
+    return case_ratio(analysis, "special", "cos", "native_cos");
 }
 
 static void infer(const Analysis *analysis) {
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         infer_peak(analysis, type);
-    infer_lanes(analysis);
-    set_finding(analysis, "compute.native_cos", case_estimate(analysis, "special", "native cos"), NULL);
+    set_finding(analysis, "compute.native_cos", case_estimate(analysis, "special", "native_cos"), NULL);
     set_finding(analysis, "compute.native_speedup", native_speedup(analysis), NULL);
 }
 
@@ -294,11 +293,10 @@ static const double NATIVE_GAIN = 1.5;
 static const double SLOW_FP64 = 8;
 
 static void predict(const Analysis *analysis) {
-    predict_case(analysis, "peak", "FP32", DOCUMENTED_FLOPS);
-    for (size_t i = 0; i < 2; i++)
-        FOR_EACH (Point, point, analysis_points(analysis, i ? "vector_fp64" : "vector_fp32"))
-            point->predicted = 1;
-    double multiply_adds = case_estimate(analysis, "beside", "multiply-adds").value;
+    predict_case(analysis, "peak", "fp32", DOCUMENTED_FLOPS);
+    predict_series(analysis, "vector_fp32", 1);
+    predict_series(analysis, "vector_fp64", 1);
+    double multiply_adds = case_estimate(analysis, "beside", "multiply_adds").value;
     predict_case(analysis, "beside", "both", multiply_adds > 0 ? fmax(1, multiply_adds) : NAN);
 
     Estimate gain = finding_estimate(analysis, "compute.native_speedup");
@@ -315,62 +313,83 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_lanes(const Analysis *analysis) {
-    return judge_near(finding_estimate(analysis, "compute.lanes_per_unit"), DOCUMENTED_LANES, 1.25);
+/* A lane with a vector unit would take four values in the time of one; scalar lanes take four times as long.
+ */
+static const double ONE_OPERATION = 1.5;
+
+static bool has_doubles(const Analysis *analysis) {
+    return estimate_known(case_estimate(analysis, "vector_fp64", "four_wide"));
 }
 
-static Judgement judge_peak(const Analysis *analysis) {
-    return judge_near(finding_estimate(analysis, "compute.fp32"), DOCUMENTED_FLOPS, 1.5);
+static bool lacks_doubles(const Analysis *analysis) {
+    return !has_doubles(analysis);
 }
 
 /* A lane that cannot take four floats at once cannot take four doubles; the reverse does not follow. */
-static Judgement judge_vector_unit(const Analysis *analysis) {
-    bool doubles = estimate_known(case_estimate(analysis, "vector_fp64", "four-wide"));
-    Judgement judgement =
-        judge_at_most(case_estimate(analysis, doubles ? "vector_fp64" : "vector_fp32", "four-wide"), 1, 1.5);
-    if (!doubles && judgement.verdict == AGREES)
-        return judge_plainly(UNTESTED, 1,
-                             "four floats cost no more than one, but the claim needs FP64 hardware");
+static Judgement given_doubles(const Analysis *analysis, Judgement judgement) {
+    if (lacks_doubles(analysis) && judgement.verdict == AGREES)
+        return unmeasured(UNTESTED, 1,
+                          "four floats cost no more than one, but the claim needs FP64 hardware");
     return judgement;
 }
 
-static Judgement judge_special_unit(const Analysis *analysis) {
-    const double shared = 0.85, clearly_apart = 0.8;
-    Estimate multiply_adds = case_estimate(analysis, "beside", "multiply-adds");
-    Estimate apart = estimate_sum(estimate_exact(1), multiply_adds);
-    double ideal = fmax(1, multiply_adds.value) / apart.value;
-    Judgement overlap =
-        judge_at_most(estimate_quotient(case_estimate(analysis, "beside", "both"), apart), ideal, shared);
-    Judgement faster = judge_at_least(native_speedup(analysis), NAN, NATIVE_GAIN);
-    if (faster.verdict != DIFFERS && ideal > clearly_apart)
-        return judge_plainly(INCONCLUSIVE, ideal,
-                             "cosines and multiply-adds differ too much in time for an overlap to show");
-    if (faster.verdict == DIFFERS) {
-        overlap.verdict = DIFFERS;
-        overlap.reason = "the native cosine is not 1.5 times as fast as the precise one";
-        return overlap;
-    }
-    return judge_both(overlap, faster, NULL);
+static Estimate time_together(const Analysis *analysis) {
+    return share_of_sum(analysis, "beside", "multiply_adds", "both");
+}
+
+static double model_time_together(const Analysis *analysis) {
+    double multiply_adds = case_estimate(analysis, "beside", "multiply_adds").value;
+    return fmax(1, multiply_adds) / (1 + multiply_adds);
+}
+
+static Judgement given_similar_times(const Analysis *analysis, Judgement judgement) {
+    const double clearly_apart = 0.8;
+    if (judgement.each[1] == DIFFERS)
+        judgement.reason = "the native cosine is not clearly faster than the precise one";
+    else if (model_time_together(analysis) > clearly_apart)
+        return unmeasured(INCONCLUSIVE, judgement.predicted,
+                          "cosines and multiply-adds differ too much in time for an overlap to show");
+    return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"lanes-per-unit", "A", "kepler", "A compute unit runs 192 lanes in each cycle",
-     .rule = "The peak FP32 rate, in multiply-adds per unit and cycle, is within a factor of 1.25 of 192.",
-     .unit = "lanes", .judge = judge_lanes, .needs = {"compute.fp32", "compute.lanes_per_unit"}},
-    {"peak-flops", "A", "kepler", "The chip peaks at 1 TFLOP/s",
-     .correction = "That is about GK110's FP64 rate. The 192 lanes per unit give 3.5 to 4 TFLOP/s in FP32.",
-     .rule = "The peak FP32 rate is within a factor of 1.5 of 1 TFLOP/s.", .unit = "FLOP/s",
-     .judge = judge_peak, .needs = {"compute.fp32"}},
-    {"vector-alu", "C", "gpu", "The arithmetic unit of one lane can be 4 x 64 bits wide",
+    {"lanes-per-unit",
+     "A",
+     "kepler",
+     AS_COUNT("lanes"),
+     "A compute unit runs 192 lanes in each cycle",
+     {{"The peak FP32 rate, in multiply-adds per compute unit and cycle,", FINDING("compute.lanes_per_unit"),
+       PREDICTED(DOCUMENTED_LANES), WITHIN_FACTOR(1.25)}}},
+    {"peak-flops",
+     "A",
+     "kepler",
+     AS_RATE("FLOP/s"),
+     "The chip peaks at 1 TFLOP/s",
+     {{"The peak FP32 rate", FINDING("compute.fp32"), PREDICTED(DOCUMENTED_FLOPS), WITHIN_FACTOR(1.5)}},
+     .correction = "That is about GK110's FP64 rate. The 192 lanes per unit give 3.5 to 4 TFLOP/s in FP32."},
+    {"vector-alu",
+     "C",
+     "gpu",
+     AS_RATIO,
+     "The arithmetic unit of one lane can be 4 x 64 bits wide",
+     {{"The time of a multiply-add on four doubles over that on one", CASE("vector_fp64", "four_wide"),
+       PREDICTED(1), AT_MOST(ONE_OPERATION), .applies = has_doubles},
+      {"Without FP64, the same ratio for floats", CASE("vector_fp32", "four_wide"), PREDICTED(1),
+       AT_MOST(ONE_OPERATION), .applies = lacks_doubles}},
+     "Floats can only refute the claim.",
      .correction =
          "Today's GPUs have scalar lanes, and run a vector one component or one packed pair at a time.",
-     .rule = "A multiply-add on four doubles costs at most 1.5 times one on a single double; scalar lanes "
-             "need 4 times. Without FP64, floats can only refute the claim.",
-     .unit = "ratio", .judge = judge_vector_unit},
-    {"special-functions", "A", "gpu", "Special functions have hardware of their own",
-     .rule = "Native cosines and multiply-adds together take at most 0.85 of the sum of their times apart, "
-             "and the native cosine is at least 1.5 times as fast as the precise one.",
-     .unit = "ratio", .judge = judge_special_unit},
+     .qualify = given_doubles},
+    {"special-functions",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Special functions have hardware of their own",
+     {{"The time of native cosines and multiply-adds together, over the sum of their times apart,",
+       COMPUTED(time_together), MODELLED(model_time_together, "the share of the longer one"), AT_MOST(0.85)},
+      {"The speed-up of the native cosine over the precise one", COMPUTED(native_speedup), UNPREDICTED,
+       AT_LEAST(NATIVE_GAIN)}},
+     .qualify = given_similar_times},
     {0},
 };
 
@@ -388,5 +407,6 @@ const Probe compute_probe = {
     .claims = claims,
     .measure = measure,
     .infer = infer,
+    .derive = derive,
     .predict = predict,
 };

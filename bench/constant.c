@@ -4,14 +4,13 @@
  * may hold all of it, so a miss is timed apart: one lap, just after the caches were emptied. Hardware that
  * serves one constant address at a time takes N turns for a warp that reads N, in the cache and outside it.
  */
-#include "host/probe/probe.h"
-
 #include "bench/common/hit_miss_latency.h"
+#include "bench/common/slowdown.h"
 
 #include <math.h>
 
 enum {
-    LANES = 64, /* The widest warp. As in the kernel, like the next two. */
+    LANES = WIDEST_WARP, /* As in the kernel, like the next two. */
     SHARED_WORDS = 256,
     WORDS_PER_PASS = 16,
     GROUP_SIZE = 256,
@@ -129,18 +128,16 @@ static void measure_cached_addresses(Bench *bench) {
                      .long_setup = true,
                      .sufficient_iterations = 1};
     Series *series = address_series(bench, "cached", "in the cache");
-    add_apart(bench, series, launch, table, (Lanes){.cycle = cycle, .addresses = 1});
-    Numbers counts = bench_sweep(bench, "addresses");
+    Numbers counts = sweep_from(bench, "addresses", 1);
     for (size_t i = 0; i < counts.count; i++)
-        if (counts.values[i] > 1)
-            add_apart(
-                bench, series, launch, table,
-                (Lanes){.cycle = cycle, .addresses = (size_t)counts.values[i], .bytes_apart = sizeof *words});
+        add_apart(
+            bench, series, launch, table,
+            (Lanes){.cycle = cycle, .addresses = (size_t)counts.values[i], .bytes_apart = sizeof *words});
 }
 
 static void measure_misses(Bench *bench) {
     double room = USABLE_SHARE * fmin(bench_device(bench)->constant_bytes,
-                                      bench_tiny(bench) ? 64 << 10 : LARGEST_COLD_TABLE);
+                                      (double)bench_work(bench, 64 << 10, LARGEST_COLD_TABLE));
     PointerChain cycle = chain_new(bench_random(bench), chain_round(room / COLD_SPACING), COLD_SPACING, 1);
     if (cycle.nodes < COLD_ADDRESSES * CHASE_STEPS)
         return;
@@ -180,9 +177,9 @@ static void measure_shared_data(Bench *bench) {
                      .work = WORDS_PER_PASS,
                      .sufficient_iterations = 4,
                      .expect = expect_applied};
-    bench_case(bench, series, "constant", &launch);
+    bench_case(bench, series, "constant", NULL, &launch);
     launch.kernel = "apply_global";
-    bench_case(bench, series, "global", &launch);
+    bench_case(bench, series, "global", NULL, &launch);
 }
 
 /* Emptying the caches would disturb the other points, so misses have a batch of their own. */
@@ -197,40 +194,32 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"constant.cache_bytes", "First cache for constant reads", "B", .documented = DOCUMENTED_CACHE},
-    {"constant.hit_cycles", "Constant hit latency", "cycles"},
-    {"constant.miss_ns", "Constant miss latency", "ns"},
-    {"constant.miss_cycles", "Constant miss latency in cycles", "cycles", .documented = 500,
+    {"constant.cache_bytes", "First cache for constant reads", IN_BYTES, .documented = DOCUMENTED_CACHE},
+    {"constant.hit_cycles", "Constant hit latency", IN_CYCLES},
+    {"constant.miss_ns", "Constant miss latency", IN_NANOSECONDS},
+    {"constant.miss_cycles", "Constant miss latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_CONSTANT, COLUMN_LATENCY, "400 to 600 cycles", "constant.miss_ns"}},
-    {"constant.serial_slowdown", "Cost of 8 constant addresses in a warp", "ratio"},
+    {"constant.serial_slowdown", "Cost of 8 constant addresses in a warp", AS_RATIO},
     {0},
 };
 
 /* Halfway, as a ratio, between free and taking turns. */
 static const double CLEARLY_SERIAL = 2.8;
-static const double FREE = 1.25;
 
 static void infer(const Analysis *analysis) {
     infer_hits_and_misses(analysis);
-    Estimate slowdown = point_estimate(analysis_point(analysis, "cached", ADDRESSES_JUDGED));
-    if (slowdown.high <= FREE)
-        set_absent(analysis, "constant.serial_slowdown", "different addresses cost no more than one");
-    else if (slowdown.low <= FREE)
-        set_undetermined(analysis, "constant.serial_slowdown",
-                         "noise hides whether different addresses cost more");
-    else
-        set_finding(analysis, "constant.serial_slowdown", slowdown, NULL);
+    set_slowdown(analysis, "constant.serial_slowdown", estimate_at(analysis, "cached", ADDRESSES_JUDGED),
+                 "reading different addresses");
 }
 
 /* ---- The documents' model ---- */
 
 static void predict(const Analysis *analysis) {
-    double lanes = finding_or(analysis, "divergence.warp_width", LANES);
     FOR_EACH (Point, point, analysis_points(analysis, "cached"))
-        point->predicted = fmin(point->x, lanes);
+        point->predicted = fmin(point->x, warp_width(analysis));
     FOR_EACH (Point, point, analysis_points(analysis, "missing"))
         point->predicted = point->x;
-    predict_case(analysis, "miss", "cold", 500 * 1e9 / analysis_clock_hz(analysis));
+    predict_case(analysis, "miss", "cold", 500 * 1e9 / device_clock_hz(analysis));
 
     double slowdown = finding_or(analysis, "constant.serial_slowdown", 1);
     if (slowdown >= CLEARLY_SERIAL)
@@ -242,50 +231,50 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_cache(const Analysis *analysis) {
-    const Finding *capacity = report_finding(analysis->report, "constant.cache_bytes");
-    Estimate beyond =
-        estimate_quotient(point_estimate(analysis_point(analysis, "footprint", 4 * DOCUMENTED_CACHE)),
-                          point_estimate(analysis_point(analysis, "footprint", DOCUMENTED_CACHE / 8.0)));
-    if (capacity->state != MEASURED && beyond.high < FREE)
-        return judge_plainly(DIFFERS, DOCUMENTED_CACHE, "reads are as fast over 32 KiB as over 1 KiB");
-    return judge_finding(capacity, DOCUMENTED_CACHE, DOCUMENTED_CACHE / 2.0, DOCUMENTED_CACHE * 1.5);
-}
-
-/* A CPU runs the items one after another, so their misses add up whatever the memory does. The cached reads
- * tell that apart, since there one address would cost as much as many. */
-static Judgement judge_serial(const Analysis *analysis) {
-    return judge_both(
-        judge_near(point_estimate(analysis_point(analysis, "missing", COLD_ADDRESSES)), COLD_ADDRESSES, 1.5),
-        judge_at_most(series_misfit(analysis_series(analysis, "cached")), 1, 1.5),
-        "in the cache, the cost does not follow the number of addresses");
-}
-
-static Judgement judge_latency(const Analysis *analysis) {
-    return judge_finding(report_finding(analysis->report, "constant.miss_cycles"), 500, 400, 600);
-}
-
-static Judgement judge_against_global(const Analysis *analysis) {
-    return judge_at_least(case_estimate(analysis, "shared", "global"), NAN, 1.2);
+static Judgement unless_flat(const Analysis *analysis, Judgement judgement) {
+    Estimate beyond = estimate_quotient(estimate_at(analysis, "footprint", 4 * DOCUMENTED_CACHE),
+                                        estimate_at(analysis, "footprint", DOCUMENTED_CACHE / 8.0));
+    if (!finding_measured(analysis, "constant.cache_bytes") && beyond.high < FREE)
+        return unmeasured(DIFFERS, DOCUMENTED_CACHE, "reads are as fast over 32 KiB as over 1 KiB");
+    return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"constant-cache", "A", "gpu", "Constant memory is fast while accesses stay within 8 KB of its 64 KB",
+    {"constant-cache",
+     "A",
+     "gpu",
+     IN_BYTES,
+     "Constant memory is fast while accesses stay within 8 KB of its 64 KB",
+     {{"The footprint at the first step in latency", REQUIRED_FINDING("constant.cache_bytes"),
+       PREDICTED(DOCUMENTED_CACHE), MULTIPLES(0.5, 1.5)}},
      .correction =
          "The first constant cache of NVIDIA's GPUs measures 2 KiB; a larger, slower one follows it.",
-     .rule = "The first step in latency lies between 4 and 12 KiB.", .unit = "B", .judge = judge_cache},
-    {"constant-serial", "A", "gpu",
+     .qualify = unless_flat},
+    /* A CPU runs the items one after another, so their misses add up whatever the memory does. The cached
+     * reads tell that apart, since there one address would cost as much as many. */
+    {"constant-serial",
+     "A",
+     "gpu",
+     AS_RATIO,
      "N different constant addresses in a warp that miss the cache cost N global reads",
-     .rule = "Four addresses that miss cost 4 times one, within a factor of 1.5, and in the cache the "
-             "slowdown misses the number of addresses by a factor of at most 1.5.",
-     .unit = "ratio", .judge = judge_serial},
-    {"constant-latency", "A", "gpu", "A constant read that misses the cache takes 400 to 600 cycles",
-     .rule = "A dependent read, just after the caches were emptied, takes between 400 and 600 cycles.",
-     .unit = "cycles", .judge = judge_latency},
-    {"constant-vs-global", "A", "gpu",
+     {{"The slowdown from four addresses that miss", POINT("missing", COLD_ADDRESSES),
+       PREDICTED(COLD_ADDRESSES), WITHIN_FACTOR(1.5)},
+      {"In the cache, the model error of one turn for each address", MODEL_ERROR("cached"), PREDICTED(1),
+       AT_MOST(1.5), "in the cache, the cost does not follow the number of addresses"}}},
+    {"constant-latency",
+     "A",
+     "gpu",
+     IN_CYCLES,
+     "A constant read that misses the cache takes 400 to 600 cycles",
+     {{"The latency of a read just after the caches were emptied", REQUIRED_FINDING("constant.miss_cycles"),
+       PREDICTED(500), BETWEEN(400, 600)}}},
+    {"constant-vs-global",
+     "A",
+     "gpu",
+     AS_RATIO,
      "Small data that all threads share is faster from constant than from global memory",
-     .rule = "Applying 1 KiB of shared coefficients takes at least 1.2 times as long from global memory.",
-     .unit = "ratio", .judge = judge_against_global},
+     {{"The slowdown from keeping 1 KiB of shared coefficients in global memory", CASE("shared", "global"),
+       UNPREDICTED, AT_LEAST(1.2)}}},
     {0},
 };
 
@@ -302,6 +291,7 @@ const Probe constant_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH, CACHE_LINE_BYTES},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -5,6 +5,7 @@
  * from 2 to 1 at exactly that width. Further plans vary the number of paths, which lanes stray, and the arms'
  * lengths. */
 #include "bench/common/branch_paths.h"
+#include "bench/common/slowdown.h"
 
 #include "host/base/text.h"
 
@@ -13,7 +14,7 @@
 enum {
     PERIOD = 256,          /* Of the regular plans. */
     RANDOM_PLAN = 1 << 14, /* Enough warps for the share that split to be near its expectation. */
-    TINY_RANDOM_GROUPS = 4,
+    SUFFICIENT_RANDOM_GROUPS = 4,
     COMMON_LENGTH = 4,       /* Beside the arms whose length is swept. */
     LANES_PER_LONG_LOOP = 4, /* So that a warp of any width has a lane with the long loop. */
     EXAMPLE_LANES = 10,      /* Of each 32, in document D's example. */
@@ -22,11 +23,11 @@ enum {
     MAX_CPU_PATHS = 32,
 };
 
-/* A split costs 2 and no split 1. A point is one or the other if its median is past these marks and its whole
- * interval is on that side of the middle. */
-static const double FREE = 1.25, SPLIT = 1.6, MIDDLE = 1.42;
+/* A split costs 2 and no split 1. A point is one or the other if its median is past FREE or SPLIT and its
+ * whole interval is on that side of the middle. */
+static const double SPLIT = 1.6, MIDDLE = 1.42;
 /* How far a curve may miss its model: loop overhead and uneven last waves are all that should be left. */
-static const double MISFIT = 1.2;
+static const double MAX_MODEL_ERROR = 1.2;
 
 static const Parameter parameters[] = {
     {"runs", "Neighbouring lanes that take the same arm", .values = "1..128*2", .min = 1, .max = 128,
@@ -95,11 +96,11 @@ static void measure_runs(Bench *bench) {
     Launch launch = even_arms(bench, plan_new(bench, 1));
     Series *uniform = bench_series(
         bench, (Series){.id = "uniform", .title = "Branches that split no warp", .metric = METRIC_SLOWDOWN});
-    bench_case(bench, uniform, "all take one arm", &launch);
+    bench_case(bench, uniform, "all_take_one_arm", "all take one path", &launch);
     Launch straight = launch;
     straight.args[3] = arg_uint(1);
     straight.args[4] = straight.args[5] = arg_uint(0);
-    bench_case(bench, uniform, "no branch", &straight);
+    bench_case(bench, uniform, "no_branch", "no branch", &straight);
 
     Series *runs = against_uniform(bench, "run", "Two arms, taken in alternating runs",
                                    (Axis){"run length", "lanes", true});
@@ -124,7 +125,7 @@ static void measure_lone_group(Bench *bench) {
         Launch launch = even_arms(bench, split ? in_runs(bench, 1) : plan_new(bench, 1));
         launch.groups = 1;
         launch.group_size = bench_group_size(bench, LONE_GROUP);
-        bench_case(bench, series, split ? "split" : "uniform", &launch);
+        bench_case(bench, series, split ? "split" : "uniform", split ? "divergent" : NULL, &launch);
     }
 }
 
@@ -134,7 +135,7 @@ static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t
         plan->values[lane] = lane;
     Launch launch = planned_launch(bench, kernel, plan);
     launch.passes = paths;
-    launch.group_size = bench_tiny(bench) ? bench_group_size(bench, LONE_GROUP) : launch.group_size;
+    launch.group_size = bench_work(bench, bench_group_size(bench, LONE_GROUP), launch.group_size);
     bench_point(bench, series, paths, &launch);
 }
 
@@ -145,7 +146,7 @@ static void measure_paths(Bench *bench) {
                                                   .y.log = true,
                                                   .metric = METRIC_SLOWDOWN});
     Numbers counts = bench_sweep(bench, "paths");
-    double max = bench_device(bench)->class == CLASS_CPU ? MAX_CPU_PATHS : counts.values[counts.count - 1];
+    double max = bench_device(bench)->class == CLASS_CPU ? MAX_CPU_PATHS : sweep_max(bench, "paths");
     const char *kernel = max > MAX_CPU_PATHS ? "paths_64" : "paths_32";
     add_paths(bench, series, kernel, 1);
     for (size_t i = 0; i < counts.count && counts.values[i] <= max; i++)
@@ -184,14 +185,16 @@ static void measure_arm_lengths(Bench *bench) {
  * common. */
 static void measure_example(Bench *bench) {
     static const struct {
-        const char *label;
+        const char *id, *label;
         size_t lanes_in_first_arm;
-    } cases[] = {{"all if", 32}, {"all else", 0}, {"lanes 1 to 10 if", EXAMPLE_LANES}};
+    } cases[] = {{"all_if", "all if", 32},
+                 {"all_else", "all else", 0},
+                 {"lanes_1_to_10_if", "lanes 1 to 10 if", EXAMPLE_LANES}};
     Series *series = bench_series(
         bench, (Series){.id = "example", .title = "Document D's if and else", .metric = METRIC_SLOWDOWN});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Launch launch = branching(bench, periodic(bench, 32, cases[i].lanes_in_first_arm, 0, 1), 1, 1, 2);
-        bench_case(bench, series, cases[i].label, &launch);
+        bench_case(bench, series, cases[i].id, cases[i].label, &launch);
     }
 }
 
@@ -204,7 +207,7 @@ static void measure_random(Bench *bench) {
         for (size_t lane = 0; lane < plan->count; lane++)
             plan->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
         Launch launch = even_arms(bench, plan);
-        launch.groups = bench_tiny(bench) ? TINY_RANDOM_GROUPS : launch.groups;
+        launch.groups = bench_work(bench, SUFFICIENT_RANDOM_GROUPS, launch.groups);
         bench_point(bench, series, 1 / rarities.values[i], &launch);
     }
 }
@@ -222,9 +225,9 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"divergence.warp_width", "Warp width", "lanes", .discrete = true, .reported = "warp_width",
-     .documented = DOCUMENTED_WARP_WIDTH, .headline = 1},
-    {"divergence.split_slowdown", "Cost of a two-way split", "ratio", .documented = 2},
+    {"divergence.warp_width", "Warp width", AS_COUNT("lanes"), .discrete = true, .provides = WARP_WIDTH,
+     .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH, .headline = 1},
+    {"divergence.split_slowdown", "Cost of a two-way split", AS_RATIO, .documented = 2},
     {0},
 };
 
@@ -252,34 +255,29 @@ static Detection detect_width(Curve runs, double group_size, double *width, cons
 }
 
 static void infer(const Analysis *analysis) {
-    const Point *uniform = analysis_case(analysis, "uniform", "all take one arm");
-    Curve runs = series_curve(analysis->arena, analysis_series(analysis, "run"));
+    const Point *uniform = analysis_case(analysis, "uniform", "all_take_one_arm");
+    Curve runs = analysis_curve(analysis, "run");
     double width = NAN;
     const char *reason = NULL;
     Detection detection = detect_width(runs, uniform ? uniform->group_size : NAN, &width, &reason);
-    set_detected(analysis, "divergence.warp_width", detection, width, reason);
-    if (detection == DETECTED) {
-        set_finding(analysis, "divergence.split_slowdown",
-                    point_estimate(analysis_point(analysis, "run", width / 2)), NULL);
-        mark_series(analysis, "run", width, "warp");
-    } else {
-        set_detected(analysis, "divergence.split_slowdown", detection, NAN, reason);
-    }
+    set_detected(analysis, "divergence.warp_width", detection, estimate_exact(width), reason);
+    set_detected(analysis, "divergence.split_slowdown", detection, estimate_at(analysis, "run", width / 2),
+                 reason);
+    mark_series(analysis, "run", finding_or(analysis, "divergence.warp_width", NAN), "warp");
 }
 
 /* ---- The documents' model: a warp pays for every arm that any of its lanes takes ---- */
 
-static double model_example(double width) {
-    double cost = 0, warps = ceil(32 / width);
+static double model_example(const Analysis *analysis) {
+    double width = warp_width(analysis), cost = 0, warps = ceil(32 / width);
     for (int warp = 0; warp < warps; warp++)
         cost += 1 + (warp * width < EXAMPLE_LANES) + 2 * ((warp + 1) * width > EXAMPLE_LANES);
     return cost / warps / 2;
 }
 
 static void predict(const Analysis *analysis) {
-    double width = model_warp_width(analysis);
-    FOR_EACH (Point, point, analysis_points(analysis, "uniform"))
-        point->predicted = 1;
+    double width = warp_width(analysis);
+    predict_series(analysis, "uniform", 1);
     FOR_EACH (Point, point, analysis_points(analysis, "run"))
         point->predicted = point->x < width ? 2 : 1;
     FOR_EACH (Point, point, analysis_points(analysis, "stray"))
@@ -294,9 +292,9 @@ static void predict(const Analysis *analysis) {
         point->predicted = 2 - pow(point->x, width) - pow(1 - point->x, width);
     predict_case(analysis, "alone", "uniform", 1);
     predict_case(analysis, "alone", "split", 2);
-    predict_case(analysis, "example", "all if", 1);
-    predict_case(analysis, "example", "all else", 1.5);
-    predict_case(analysis, "example", "lanes 1 to 10 if", model_example(width));
+    predict_case(analysis, "example", "all_if", 1);
+    predict_case(analysis, "example", "all_else", 1.5);
+    predict_case(analysis, "example", "lanes_1_to_10_if", model_example(analysis));
     advise(analysis, "divergence.warp_width",
            "Make groups a multiple of %.0f items, and keep each aligned run of %.0f on one side of a branch.",
            width, width);
@@ -304,124 +302,149 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Estimate slowdown_at(const Analysis *analysis, const char *series, double x) {
-    return point_estimate(analysis_point(analysis, series, x));
+static bool is_mali(const Analysis *analysis) {
+    return analysis->report->device.class == CLASS_GPU &&
+           text_mentions(analysis->report->device.name, "Mali");
 }
 
-static Judgement judge_fit(const Analysis *analysis, const char *series) {
-    return given_warp_width(analysis,
-                            judge_at_most(series_misfit(analysis_series(analysis, series)), 1, MISFIT));
+static bool is_not_mali(const Analysis *analysis) {
+    return !is_mali(analysis);
 }
 
-static Judgement judge_width(const Analysis *analysis) {
+static double vendors_width(const Analysis *analysis) {
     const Device *device = &analysis->report->device;
-    const Finding *width = report_finding(analysis->report, "divergence.warp_width");
-    bool gpu = device->class == CLASS_GPU;
-    if (gpu && text_mentions(device->name, "Mali") && width->state == MEASURED)
-        return judge_between(estimate_exact(width->value), 16, 4, 16);
     bool amd = text_mentions(device->vendor, "AMD") || text_mentions(device->vendor, "Advanced Micro");
-    return judge_exactly(width, gpu && amd ? 64 : DOCUMENTED_WARP_WIDTH);
+    return device->class == CLASS_GPU && amd ? 64 : DOCUMENTED_WARP_WIDTH;
 }
 
-static Judgement judge_all_paths(const Analysis *analysis) {
-    return judge_fit(analysis, "paths");
+/* The compiler may give each kernel its own width, so another probe's cannot stand in for this one's. */
+static Judgement given_own_width(const Analysis *analysis, Judgement judgement) {
+    if (own_finding(analysis, "divergence.warp_width")->state != UNDETERMINED)
+        return judgement;
+    return unmeasured(INCONCLUSIVE, judgement.predicted,
+                      "the model needs the warp width, which was not determined");
 }
 
-static Judgement judge_one_lane(const Analysis *analysis) {
-    return given_warp_width(analysis,
-                            judge_near(slowdown_at(analysis, "stray", model_warp_width(analysis)), 2, FREE));
+static Estimate one_lane_slowdown(const Analysis *analysis) {
+    return estimate_at(analysis, "stray", warp_width(analysis));
 }
 
-static Judgement judge_uniform(const Analysis *analysis) {
-    PointList runs = analysis_points(analysis, "run");
-    const Point *longest = runs.count ? runs.items[runs.count - 1] : NULL;
-    if (longest && longest->x < finding_or(analysis, "divergence.warp_width", 128))
-        longest = NULL;
-    return judge_at_most(cost_ratio(longest, analysis_case(analysis, "uniform", "no branch")), 1, FREE);
+static Estimate uniform_slowdown(const Analysis *analysis) {
+    const Point *longest = last_point(analysis, "run");
+    if (longest && longest->x < finding_or(analysis, "divergence.warp_width", 2 * WIDEST_WARP))
+        return estimate_unknown();
+    return cost_ratio(longest, analysis_case(analysis, "uniform", "no_branch"));
 }
 
 /* A free half-warp would itself be measured as the width, so the whole warp is taken from elsewhere if
  * possible. */
-static Judgement judge_half_warp(const Analysis *analysis) {
+static Estimate half_warp_slowdown(const Analysis *analysis) {
+    const Finding *own = own_finding(analysis, "divergence.warp_width");
+    const Finding *other = device_property(analysis, WARP_WIDTH).second_opinion;
+    double width = !isnan(own->reported) ? own->reported : other ? other->value : own->value;
+    return estimate_at(analysis, "run", width / 2);
+}
+
+static Judgement given_lock_step(const Analysis *analysis, Judgement judgement) {
     if (finding_absent(analysis, "divergence.warp_width"))
-        return judge_plainly(UNTESTED, 1, "it needs lanes that run in lock step, and this device has none");
-    double width = fact_get(analysis->report->device.reported, "warp_width");
-    if (isnan(width))
-        width =
-            finding_or(analysis, "scaling.warp_width", finding_or(analysis, "divergence.warp_width", NAN));
-    return judge_at_most(slowdown_at(analysis, "run", width / 2), 1, FREE);
+        return unmeasured(UNTESTED, 1, "it needs lanes that run in lock step, and this device has none");
+    return judgement;
 }
 
-static Judgement judge_not_hidden(const Analysis *analysis) {
-    Estimate full = slowdown_at(analysis, "run", 1);
-    Estimate kept = estimate_quotient(full, case_estimate(analysis, "alone", "split"));
-    return judge_both(judge_at_least(full, 2, SPLIT), judge_at_least(kept, 1, 1 / FREE),
-                      "a full device loses clearly less to a split than one small group does");
-}
-
-static Judgement judge_loops(const Analysis *analysis) {
-    return judge_near(slowdown_at(analysis, "loops", 9), 9, 1.4);
-}
-
-static Judgement judge_example(const Analysis *analysis) {
-    Judgement split = judge_near(case_estimate(analysis, "example", "lanes 1 to 10 if"),
-                                 model_example(model_warp_width(analysis)), MISFIT);
-    return judge_both(given_warp_width(analysis, split),
-                      judge_near(case_estimate(analysis, "example", "all else"), 1.5, MISFIT),
-                      "the else arm alone does not cost 1.5 times the if arm");
-}
-
-static Judgement judge_arm_length(const Analysis *analysis) {
-    return judge_near(
-        cost_ratio(analysis_point(analysis, "arm_length", 256), analysis_point(analysis, "arm_length", 16)),
-        1.8 / 1.2, MISFIT);
-}
-
-static Judgement judge_probability(const Analysis *analysis) {
-    return judge_fit(analysis, "probability");
+static Estimate share_kept_when_full(const Analysis *analysis) {
+    return estimate_quotient(estimate_at(analysis, "run", 1), case_estimate(analysis, "alone", "split"));
 }
 
 static const ClaimSpec claims[] = {
-    {"warp-width", "A, B, C, D", "gpu", "A warp has 32 lanes on NVIDIA, 64 on AMD and 4 to 16 on Arm",
-     .correction = "AMD's RDNA runs 32 lanes by default.",
-     .rule = "The run length from which a branch is free equals the vendor's figure; 32 is expected of any "
-             "other device.",
-     .unit = "lanes", .judge = judge_width},
-    {"diverge-both", "A, B, C, D", "gpu", "A split warp runs every path that any of its lanes takes",
-     .rule = "The slowdown misses min(paths, warp width) by a factor of at most 1.2.", .unit = "ratio",
-     .judge = judge_all_paths},
-    {"diverge-one-lane", "B", "gpu", "One stray lane costs as much as an even split",
-     .rule = "One stray lane in each warp costs 2 times no split, within a factor of 1.25.", .unit = "ratio",
-     .judge = judge_one_lane},
-    {"diverge-uniform", "A, B", "gpu", "A branch on which a whole warp agrees is free",
-     .rule = "Runs of whole warps cost at most 1.25 times the same work outside any branch.", .unit = "ratio",
-     .judge = judge_uniform},
-    {"diverge-half-warp", "A", "gpu", "A branch that splits a warp into its two halves is free",
-     .correction = "Half-warps mattered to early GPUs' memory requests; a branch splits at the whole warp.",
-     .rule = "Runs of half a warp cost at most 1.25 times no split. The warp is the driver's if it gives "
-             "one, or else a measured one.",
-     .unit = "ratio", .judge = judge_half_warp},
-    {"diverge-not-hidden", "A", "gpu", "Other warps cannot use the lanes that a split leaves idle",
-     .rule = "On a full device a split still costs at least 1.6 times, and at least 0.8 of what it costs one "
-             "small group.",
-     .unit = "ratio", .judge = judge_not_hidden},
-    {"diverge-loops", "B", "gpu", "Loops diverge too: a warp waits for its longest",
-     .rule = "When one lane in four loops 9 times as long, the cost is 9 times within a factor of 1.4; the "
-             "mean would give 3.",
-     .unit = "ratio", .judge = judge_loops},
-    {"diverge-example", "D", "gpu",
+    {"warp-width",
+     "A, B, C, D",
+     "gpu",
+     AS_COUNT("lanes"),
+     "A warp has 32 lanes on NVIDIA, 64 on AMD and 4 to 16 on Arm",
+     {{"The run length from which a branch is free", REQUIRED_FINDING("divergence.warp_width"),
+       MODELLED(vendors_width, "the vendor's figure, or NVIDIA's for any other vendor"), EXACTLY,
+       .applies = is_not_mali},
+      {"On Arm's Mali it", REQUIRED_FINDING("divergence.warp_width"), PREDICTED(16), BETWEEN(4, 16),
+       .applies = is_mali}},
+     .correction = "AMD's RDNA runs 32 lanes by default."},
+    {"diverge-both",
+     "A, B, C, D",
+     "gpu",
+     AS_RATIO,
+     "A divergent warp runs every path that any of its lanes takes",
+     {{"The model error of a slowdown of min(paths, warp width)", MODEL_ERROR("paths"), PREDICTED(1),
+       AT_MOST(MAX_MODEL_ERROR)}},
+     .qualify = given_own_width},
+    {"diverge-one-lane",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "One divergent lane costs as much as an even split",
+     {{"The slowdown from one divergent lane in each warp", COMPUTED(one_lane_slowdown), PREDICTED(2),
+       WITHIN_FACTOR(FREE)}},
+     .qualify = given_own_width},
+    {"diverge-uniform",
+     "A, B",
+     "gpu",
+     AS_RATIO,
+     "A branch on which a whole warp agrees is free",
+     {{"The time of runs of whole warps over that of the same work outside any branch",
+       COMPUTED(uniform_slowdown), PREDICTED(1), AT_MOST(FREE)}}},
+    {"diverge-half-warp",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "A branch that splits a warp into its two halves is free",
+     {{"The slowdown from runs of half a warp", COMPUTED(half_warp_slowdown), PREDICTED(1), AT_MOST(FREE)}},
+     "The warp is the driver's if it gives one, or else a measured one.",
+     .correction = "Half-warps mattered to early GPUs' memory requests; a branch diverges at the whole warp.",
+     .qualify = given_lock_step},
+    {"diverge-not-hidden",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Other warps cannot use the lanes that a divergent branch leaves idle",
+     {{"On a full device, the slowdown from a divergent branch", POINT("run", 1), PREDICTED(2),
+       AT_LEAST(SPLIT)},
+      {"That slowdown over the one in a single small work-group", COMPUTED(share_kept_when_full),
+       PREDICTED(1), AT_LEAST(1 / FREE),
+       "a full device loses clearly less to divergence than one small work-group does"}}},
+    {"diverge-loops",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Loops diverge too: a warp waits for its longest",
+     {{"When one lane in four loops 9 times as long, the slowdown", POINT("loops", 9), PREDICTED(9),
+       WITHIN_FACTOR(1.4)}},
+     "The mean would give 3."},
+    {"diverge-example",
+     "D",
+     "gpu",
+     AS_RATIO,
      "The example's if takes 2 instructions, its else 3, and a split between them 4",
-     .rule = "With each instruction scaled up to a loop, the else costs 1.5 times the if and the split 2 "
-             "times (less on warps under 32 lanes), each within a factor of 1.2.",
-     .unit = "ratio", .judge = judge_example},
-    {"diverge-arm-length", "D", "gpu", "The longer the arms, the larger the penalty",
-     .rule = "After 64 common steps a split should cost 1.2 times with arms of 16 steps and 1.8 times with "
-             "256: a rise of 1.5, within a factor of 1.2.",
-     .unit = "ratio", .judge = judge_arm_length},
-    {"diverge-probability", "D", "gpu", "Narrow warps split less often",
-     .rule = "When lanes stray with probability p, the slowdown misses 2 - p^w - (1 - p)^w, for the warp "
-             "width w, by a factor of at most 1.2.",
-     .unit = "ratio", .judge = judge_probability},
+     {{"With each instruction scaled up to a loop, the time of the divergent case over that of the if",
+       CASE("example", "lanes_1_to_10_if"), MODELLED(model_example, "2, or less for warps under 32 lanes"),
+       WITHIN_FACTOR(MAX_MODEL_ERROR)},
+      {"That of the else", CASE("example", "all_else"), PREDICTED(1.5), WITHIN_FACTOR(MAX_MODEL_ERROR),
+       "the else path alone does not cost what its instructions should"}},
+     .qualify = given_own_width},
+    {"diverge-arm-length",
+     "D",
+     "gpu",
+     AS_RATIO,
+     "The longer the branch paths, the larger the penalty",
+     {{"After 64 common steps, the slowdown with paths of 256 steps over that with paths of 16",
+       POINT("arm_length", 256), PREDICTED(1.8 / 1.2), WITHIN_FACTOR(MAX_MODEL_ERROR),
+       .divisor = POINT("arm_length", 16)}}},
+    {"diverge-probability",
+     "D",
+     "gpu",
+     AS_RATIO,
+     "Narrow warps diverge less often",
+     {{"When lanes diverge with probability p in warps of width w, the model error of a slowdown of 2 - p^w "
+       "- (1 - p)^w",
+       MODEL_ERROR("probability"), PREDICTED(1), AT_MOST(MAX_MODEL_ERROR)}},
+     .qualify = given_own_width},
     {0},
 };
 
@@ -438,6 +461,7 @@ const Probe divergence_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -3,8 +3,6 @@
  * By Little's law, n threads whose steps each take a time L make n / L steps a second, until some unit is
  * busy all the time. So throughput is min(peak, n / L), and it takes peak x L threads to get there: more for
  * a miss than for a hit, and fewer when each thread has more loads in flight or more arithmetic per load. */
-#include "host/probe/probe.h"
-
 #include "bench/common/chains.h"
 #include "bench/common/dependent_loads.h"
 #include "bench/common/dram.h"
@@ -20,7 +18,7 @@ enum {
     LARGE_GROUP = 128,
     HIT_BYTES = 4 << 10,
     CACHE_BYTES = 1 << 20, /* Beyond any first-level cache, and within most second-level ones. */
-    TINY_SCALE = 32,       /* A simulator's caches are this much smaller. */
+    SIMULATOR_SCALE = 32,  /* A simulator's caches are this much smaller. */
     FETCH_BYTES = 64,
     WARMING_VISITS = 3, /* Random visits per fetch, which reach 95% of them. */
 };
@@ -69,8 +67,8 @@ static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iteration
 }
 
 static size_t footprint_bytes(const Bench *bench, const Buffer *table, Footprint footprint) {
-    size_t scale = bench_tiny(bench) ? TINY_SCALE : 1;
-    return footprint == MISS ? table->bytes : (footprint == HIT ? HIT_BYTES : CACHE_BYTES) / scale;
+    size_t bytes = footprint == HIT ? HIT_BYTES : CACHE_BYTES;
+    return footprint == MISS ? table->bytes : bench_work(bench, bytes / SIMULATOR_SCALE, bytes);
 }
 
 /* The other points evict a small table between samples. */
@@ -105,12 +103,10 @@ static Launch walking(Bench *bench, const Buffer *table, const Sweep *sweep, siz
 }
 
 static Numbers thread_counts(Bench *bench) {
-    Numbers chosen = bench_sweep(bench, "threads"), threads = {0};
+    Numbers chosen = sweep_from(bench, "threads", 2 * WALK_LANES), threads = {0};
     numbers_add(bench_arena(bench), &threads, WALK_LANES);
-    numbers_add(bench_arena(bench), &threads, 2 * WALK_LANES);
     for (size_t i = 0; i < chosen.count; i++)
-        if (chosen.values[i] > 2 * WALK_LANES)
-            numbers_add(bench_arena(bench), &threads, chosen.values[i]);
+        numbers_add(bench_arena(bench), &threads, chosen.values[i]);
     return threads;
 }
 
@@ -170,7 +166,7 @@ static void measure_widths(Bench *bench, const Buffer *table) {
 }
 
 static void measure(Bench *bench) {
-    const Buffer *table = main_memory_buffer(bench);
+    const Buffer *table = dram_buffer(bench);
     Numbers threads = thread_counts(bench);
     for (size_t i = 0; i < COUNT_OF(sweeps); i++)
         measure_sweep(bench, table, &sweeps[i], threads);
@@ -181,17 +177,13 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"hiding.threads_for_hit", "Threads per unit that hide a cache hit", "threads"},
-    {"hiding.threads_for_miss", "Threads per unit that hide a cache miss", "threads"},
+    {"hiding.threads_for_hit", "Threads per unit that hide a cache hit", AS_COUNT("threads")},
+    {"hiding.threads_for_miss", "Threads per unit that hide a cache miss", AS_COUNT("threads")},
     {0},
 };
 
-static Estimate rate_at(const Analysis *analysis, const char *series, double threads) {
-    return point_estimate(analysis_point(analysis, series, threads));
-}
-
 static Estimate lone_rate(const Analysis *analysis, const char *series) {
-    return rate_at(analysis, series, WALK_LANES);
+    return estimate_at(analysis, series, WALK_LANES);
 }
 
 static Estimate best_rate(const Analysis *analysis, const char *series) {
@@ -208,7 +200,7 @@ static Estimate gain(const Analysis *analysis, const char *series) {
 }
 
 static Estimate second_warps_gain(const Analysis *analysis, const char *series) {
-    return estimate_quotient(rate_at(analysis, series, 2 * WALK_LANES), lone_rate(analysis, series));
+    return estimate_quotient(estimate_at(analysis, series, 2 * WALK_LANES), lone_rate(analysis, series));
 }
 
 /* Much more than double is a disturbance. */
@@ -217,7 +209,7 @@ static bool is_gain(Estimate of_second_warp, double min) {
 }
 
 static Saturation saturation_of(const Analysis *analysis, const char *series) {
-    return detect_saturation(series_curve(analysis->arena, analysis_series(analysis, series)));
+    return detect_saturation(analysis_curve(analysis, series));
 }
 
 /* Why the sweep does not show where throughput levels off; NULL if it does. */
@@ -240,8 +232,8 @@ static void infer_threads(const Analysis *analysis, const char *id, const char *
         set_undetermined(analysis, id, "throughput does not clearly grow with the threads");
     else if (why_no_plateau(analysis, "hit"))
         set_undetermined(analysis, id, why_no_plateau(analysis, "hit"));
-    else if (text_equal(series, "miss") && main_memory_doubt(analysis))
-        set_undetermined(analysis, id, main_memory_doubt(analysis));
+    else if (text_equal(series, "miss") && dram_doubt(analysis))
+        set_undetermined(analysis, id, dram_doubt(analysis));
     else
         set_finding(
             analysis, id,
@@ -253,20 +245,18 @@ static void infer_threads(const Analysis *analysis, const char *id, const char *
 static void infer(const Analysis *analysis) {
     infer_threads(analysis, "hiding.threads_for_hit", "hit");
     infer_threads(analysis, "hiding.threads_for_miss", "miss");
-    Saturation misses = saturation_of(analysis, "miss");
-    if (misses.detection == DETECTED && estimate_known(finding_estimate(analysis, "hiding.threads_for_miss")))
-        mark_series(analysis, "miss", misses.saturates_at, "saturated");
 }
 
 /* ---- The documents' model ---- */
 
 static void give_advice(const Analysis *analysis) {
     double threads = finding_or(analysis, "hiding.threads_for_miss", NAN);
-    double width =
-        finding_or(analysis, "divergence.warp_width", finding_or(analysis, "scaling.warp_width", NAN));
-    const char *amount = isnan(width) ? arena_format(analysis->arena, "%.0f threads", ceil(threads / 32) * 32)
-                                      : arena_format(analysis->arena, "%.0f warps", ceil(threads / width));
-    bool too_many = threads > finding_or(analysis, "occupancy.resident_threads", INFINITY);
+    PropertyValue width = device_property(analysis, WARP_WIDTH);
+    double warps = ceil(threads / width.value);
+    const char *amount = width.source == FROM_MEASUREMENT
+                             ? arena_format(analysis->arena, "%.0f warps", warps)
+                             : arena_format(analysis->arena, "%.0f threads", warps * width.value);
+    bool too_many = threads > device_property(analysis, RESIDENT_THREADS).value;
     advise(analysis, "hiding.threads_for_miss",
            "At 64 operations per load, hiding memory's latency takes about %s per unit%s keep several loads "
            "in flight in each thread.",
@@ -287,120 +277,163 @@ static void predict(const Analysis *analysis) {
     PointList widths = analysis_points(analysis, "width");
     FOR_EACH (Point, point, widths)
         point->predicted = widths.items[0]->y * point->x / widths.items[0]->x;
+    Saturation misses = saturation_of(analysis, "miss");
+    if (misses.detection == DETECTED && finding_measured(analysis, "hiding.threads_for_miss"))
+        mark_series(analysis, "miss", misses.saturates_at, "saturated");
     give_advice(analysis);
 }
 
 /* ---- Claims ---- */
 
-static bool hides_nothing(const Analysis *analysis) {
-    return finding_absent(analysis, "hiding.threads_for_miss");
-}
-
 /* For the claims about how hiding works, which need there to be some, and a sweep that reaches its end for
  * hits. */
 static Judgement given_hiding(const Analysis *analysis, Judgement judgement) {
-    const Finding *threads = report_finding(analysis->report, "hiding.threads_for_miss");
-    if (hides_nothing(analysis))
-        return judge_plainly(UNTESTED, judgement.predicted,
-                             "it needs units that switch between warps, and here a second warp adds nothing");
+    const Finding *threads = own_finding(analysis, "hiding.threads_for_miss");
+    if (threads->state == ABSENT)
+        return unmeasured(
+            UNTESTED, judgement.predicted,
+            "it needs compute units that switch between warps, and here a second warp adds nothing");
     return threads->state == MEASURED ? judgement
-                                      : judge_plainly(INCONCLUSIVE, judgement.predicted, threads->reason);
+                                      : unmeasured(INCONCLUSIVE, judgement.predicted, threads->reason);
 }
 
-static Judgement judge_by_warps(const Analysis *analysis) {
-    if (hides_nothing(analysis))
-        return judge_plainly(DIFFERS, 2, "a second warp in each unit gets no more arithmetic done");
-    return given_hiding(analysis,
-                        judge_both(judge_at_least(second_warps_gain(analysis, "loop"), 2, 1.5),
-                                   judge_at_most(series_misfit(analysis_series(analysis, "loop")), 1, 1.4),
-                                   "throughput does not follow min(peak, warps / latency)"));
+/* For the claims that there is hiding at all. */
+static Judgement unless_nothing_hides(const Analysis *analysis, Judgement judgement) {
+    const Finding *threads = own_finding(analysis, "hiding.threads_for_miss");
+    return threads->state == ABSENT ? unmeasured(DIFFERS, judgement.predicted, threads->reason)
+                                    : given_hiding(analysis, judgement);
 }
 
-/* The last point of a series with at most this many threads. */
-static const Point *point_within(const Analysis *analysis, const char *series, double threads) {
-    const Point *last = NULL;
-    FOR_EACH (Point, point, analysis_points(analysis, series))
-        if (point->x <= threads && point->y > 0)
-            last = point;
-    return last;
+static Estimate second_warp_in_loop(const Analysis *analysis) {
+    return second_warps_gain(analysis, "loop");
 }
 
-static Judgement judge_total_time(const Analysis *analysis) {
-    double resident = finding_or(analysis, "occupancy.resident_threads", INFINITY);
-    const Point *job = point_within(analysis, "job_time", resident);
-    Judgement shorter = judge_at_most(point_estimate(job), job ? job->predicted : NAN, 0.6);
-    if (hides_nothing(analysis))
-        return judge_plainly(DIFFERS, NAN, "a second warp in each unit does not shorten the job");
-    Judgement slower =
-        judge_at_least(point_estimate(point_within(analysis, "thread_time", resident)), NAN, 1.15);
-    return given_hiding(analysis,
-                        judge_both(shorter, slower, "the job gets shorter, but no thread gets slower"));
+static const Point *fullest(const Analysis *analysis, const char *series) {
+    return largest_point(analysis, series, device_property(analysis, RESIDENT_THREADS).value);
 }
 
-static Judgement judge_miss(const Analysis *analysis) {
-    double latencies = lone_rate(analysis, "hit").value / lone_rate(analysis, "miss").value;
-    return given_hiding(
-        analysis,
-        judge_at_least(estimate_quotient(gain(analysis, "miss"), gain(analysis, "hit")), latencies, 1.5));
+static Estimate job_time(const Analysis *analysis) {
+    return point_estimate(fullest(analysis, "job_time"));
+}
+
+static double model_job_time(const Analysis *analysis) {
+    const Point *job = fullest(analysis, "job_time");
+    return job && !finding_absent(analysis, "hiding.threads_for_miss") ? job->predicted : NAN;
+}
+
+static Estimate thread_time(const Analysis *analysis) {
+    return point_estimate(fullest(analysis, "thread_time"));
+}
+
+static Estimate warps_for_miss_over_hit(const Analysis *analysis) {
+    return estimate_quotient(gain(analysis, "miss"), gain(analysis, "hit"));
+}
+
+static double latency_of_miss_over_hit(const Analysis *analysis) {
+    return lone_rate(analysis, "hit").value / lone_rate(analysis, "miss").value;
+}
+
+static Estimate warps_for_frequent_loads(const Analysis *analysis) {
+    return estimate_quotient(gain(analysis, "arithmetic_16"), gain(analysis, "arithmetic_256"));
 }
 
 /* With a sixteenth of the arithmetic, the same peak of operations takes 16 times the loads. */
-static Judgement judge_intensity(const Analysis *analysis) {
-    double predicted =
-        16 * lone_rate(analysis, "arithmetic_256").value / lone_rate(analysis, "arithmetic_16").value;
-    Estimate needed = estimate_quotient(gain(analysis, "arithmetic_16"), gain(analysis, "arithmetic_256"));
-    Judgement judgement = judge_at_least(needed, predicted, 1.5);
+static double model_frequent_loads(const Analysis *analysis) {
+    return 16 * lone_rate(analysis, "arithmetic_256").value / lone_rate(analysis, "arithmetic_16").value;
+}
+
+static Judgement given_plateau(const Analysis *analysis, Judgement judgement) {
     if (judgement.verdict == DIFFERS && why_no_plateau(analysis, "arithmetic_16"))
-        judgement = judge_plainly(INCONCLUSIVE, predicted, why_no_plateau(analysis, "arithmetic_16"));
+        judgement = unmeasured(INCONCLUSIVE, judgement.predicted, why_no_plateau(analysis, "arithmetic_16"));
     return given_hiding(analysis, judgement);
 }
 
-/* A switch that took issue slots would also lower the peak, and most where the loads are closest together. */
-static Judgement judge_switch_free(const Analysis *analysis) {
+static Estimate thread_time_at_half(const Analysis *analysis) {
     double half = fmax(WALK_LANES * gain(analysis, "miss").value / 2, 2 * WALK_LANES);
-    Estimate peaks = estimate_quotient(best_rate(analysis, "hit"), best_rate(analysis, "arithmetic_256"));
-    return given_hiding(
-        analysis,
-        judge_both(judge_at_most(point_estimate(point_within(analysis, "thread_time", half)), 1, LEVEL),
-                   judge_at_least(estimate_scaled(peaks, USUAL_OPERATIONS / 256.0), 1, 0.7),
-                   "switching four times as often costs much of the arithmetic's peak"));
+    return point_estimate(largest_point(analysis, "thread_time", half));
 }
 
-static Judgement judge_wide_warps(const Analysis *analysis) {
-    PointList widths = analysis_points(analysis, "width");
-    if (widths.count < 2)
-        return judge_plainly(UNTESTED, NAN,
-                             "it needs a device on which a kernel can choose its warp width, as on Intel's");
-    const Point *narrow = widths.items[0], *wide = widths.items[widths.count - 1];
-    return judge_at_least(cost_ratio(narrow, wide), wide->x / narrow->x, sqrt(wide->x / narrow->x));
+/* A switch that took issue slots would also lower the peak, and most where the loads are closest together. */
+static Estimate share_of_peak(const Analysis *analysis) {
+    Estimate peaks = estimate_quotient(best_rate(analysis, "hit"), best_rate(analysis, "arithmetic_256"));
+    return estimate_scaled(peaks, USUAL_OPERATIONS / 256.0);
+}
+
+static Estimate widest_warps_gain(const Analysis *analysis) {
+    return cost_ratio(first_point(analysis, "width"), last_point(analysis, "width"));
+}
+
+static double ratio_of_widths(const Analysis *analysis) {
+    const Point *narrowest = first_point(analysis, "width");
+    return narrowest ? last_point(analysis, "width")->x / narrowest->x : NAN;
+}
+
+static Judgement given_widths(const Analysis *analysis, Judgement judgement) {
+    if (analysis_points(analysis, "width").count < 2)
+        return unmeasured(UNTESTED, NAN,
+                          "it needs a device on which a kernel can choose its warp width, as on Intel's");
+    return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"hide-by-warps", "A, B, D", "gpu", "Other warps fill the bubbles that a load leaves",
-     .rule = "In the add, add, load, multiply loop a second warp per unit gives at least 1.5 times the "
-             "throughput, and the whole curve misses min(peak, warps / latency) by a factor of at most 1.4.",
-     .unit = "ratio", .judge = judge_by_warps},
-    {"hide-total-time", "B", "gpu", "With more threads, each gets slower while the whole job gets shorter",
-     .rule = "With a unit full, a fixed job takes at most 0.6 of its time with one warp, and each thread at "
-             "least 1.15 times its time.",
-     .unit = "ratio", .judge = judge_total_time},
-    {"hide-miss", "D", "gpu", "A cache miss needs many more warps than a hit",
-     .rule = "The warps needed to saturate should grow with the time of a step; 1.5 times as many or more "
-             "counts.",
-     .unit = "ratio", .judge = judge_miss},
-    {"hide-intensity", "B", "gpu", "The more often a kernel loads, the more warps it needs",
-     .rule =
-         "With 16 multiply-adds per load it takes at least 1.5 times as many warps to saturate as with 256.",
-     .unit = "ratio", .judge = judge_intensity},
-    {"switch-free", "A, B", "gpu", "Switching between warps costs next to nothing",
-     .rule = "With up to half of the warps that saturate a unit, a thread takes at most 1.3 times its time "
-             "alone, and a load after every 64 operations leaves at least 0.7 of the arithmetic that one "
-             "after every 256 does.",
-     .unit = "ratio", .judge = judge_switch_free},
-    {"wide-warp-hides", "D", "gpu", "Wider warps leave fewer bubbles",
-     .rule = "One warp per unit that is n times as wide should get n times the work done; the square root of "
-             "n or more counts.",
-     .unit = "ratio", .judge = judge_wide_warps},
+    {"hide-by-warps",
+     "A, B, D",
+     "gpu",
+     AS_RATIO,
+     "Other warps fill the bubbles that a load leaves",
+     {{"In the add, add, load, multiply loop, the speed-up from a second warp per compute unit",
+       COMPUTED(second_warp_in_loop), PREDICTED(2), AT_LEAST(1.5)},
+      {"The model error of min(peak, warps / latency)", MODEL_ERROR("loop"), PREDICTED(1), AT_MOST(1.4),
+       "throughput does not follow min(peak, warps / latency)"}},
+     .qualify = unless_nothing_hides},
+    {"hide-total-time",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "With more threads, each gets slower while the whole job gets shorter",
+     {{"The time of a fixed job with full compute units, over that with one warp in each,",
+       COMPUTED(job_time), MODELLED(model_job_time, "what Little's law gives"), AT_MOST(0.6)},
+      {"The same ratio for each work-item's time", COMPUTED(thread_time), UNPREDICTED, AT_LEAST(1.15),
+       "the job gets shorter, but no work-item gets slower"}},
+     .qualify = unless_nothing_hides},
+    {"hide-miss",
+     "D",
+     "gpu",
+     AS_RATIO,
+     "A cache miss needs many more warps than a hit",
+     {{"The number of warps that saturate a compute unit with misses, over that with hits,",
+       COMPUTED(warps_for_miss_over_hit),
+       MODELLED(latency_of_miss_over_hit, "the ratio of their times per step"), AT_LEAST(1.5)}},
+     .qualify = given_hiding},
+    {"hide-intensity",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "The more often a kernel loads, the more warps it needs",
+     {{"The number of warps that saturate a compute unit at 16 multiply-adds per load, over that at 256,",
+       COMPUTED(warps_for_frequent_loads), MODELLED(model_frequent_loads, "what Little's law gives"),
+       AT_LEAST(1.5)}},
+     .qualify = given_plateau},
+    {"switch-free",
+     "A, B",
+     "gpu",
+     AS_RATIO,
+     "Switching between warps costs next to nothing",
+     {{"A work-item's slowdown beside up to half of the warps that saturate a compute unit",
+       COMPUTED(thread_time_at_half), PREDICTED(1), AT_MOST(LEVEL)},
+      {"The arithmetic peak with a load after every 64 operations, over that with one after every 256,",
+       COMPUTED(share_of_peak), PREDICTED(1), AT_LEAST(0.7),
+       "switching four times as often costs much of the arithmetic's peak"}},
+     .qualify = given_hiding},
+    {"wide-warp-hides",
+     "D",
+     "gpu",
+     AS_RATIO,
+     "Wider warps leave fewer bubbles",
+     {{"With one warp per compute unit, the speed-up of the widest warp over the narrowest",
+       COMPUTED(widest_warps_gain), MODELLED(ratio_of_widths, "the ratio of their widths"),
+       AT_LEAST_ITS_ROOT}},
+     .qualify = given_widths},
     {0},
 };
 
@@ -417,6 +450,7 @@ const Probe hiding_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH, RESIDENT_THREADS},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -4,10 +4,8 @@
  * bubbles until the thread issues as fast as one warp can, and so do other warps. Two more experiments ask
  * what else the scheduler can do: start a later, independent block early, and keep different units busy
  * together. */
-#include "host/probe/probe.h"
-
-#include "bench/common/branch_paths.h"
 #include "bench/common/chains.h"
+#include "bench/common/slowdown.h"
 #include "host/report/units.h"
 
 #include <math.h>
@@ -18,9 +16,9 @@ enum {
     STEPS_PER_BLOCK = 32,
     ARITHMETIC_STEPS = 8,
     PARTNER_STEPS = 4,
-    GROUP_SIZE = 64,    /* The widest warp. */
+    GROUP_SIZE = WIDEST_WARP,
     PAIRED_GROUP = 256, /* Each half has a warp for each of four schedulers. */
-    TINY_PAIRED_GROUP = 128,
+    SUFFICIENT_PAIRED_GROUP = 128,
     MAX_BALANCING_PASSES = 64,
 };
 
@@ -87,17 +85,20 @@ static void measure_chains(Bench *bench) {
 }
 
 static void measure_order(Bench *bench) {
-    static const char *const cases[][2] = {
-        {"one_chain", "one chain"}, {"in_turn", "two in turn"}, {"interleaved", "two interleaved"}};
+    static const struct {
+        const char *kernel, *id, *label;
+    } cases[] = {{"one_chain", "one_chain", "one chain"},
+                 {"in_turn", "two_in_turn", "two in turn"},
+                 {"interleaved", "two_interleaved", "two interleaved"}};
     Series *series = bench_series(
         bench, (Series){.id = "order", .title = "Two blocks of one thread", .metric = METRIC_SLOWDOWN});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Launch launch = chained(bench, 2, 1);
-        launch.kernel = cases[i][0];
+        launch.kernel = cases[i].kernel;
         launch.args[1] = arg_uint(1);
         launch.work = 2 * STEPS_PER_BLOCK;
         launch.passes = 5; /* The test that ends an inner loop counts as a pass too. */
-        bench_case(bench, series, cases[i][1], &launch);
+        bench_case(bench, series, cases[i].id, cases[i].label, &launch);
     }
 }
 
@@ -130,11 +131,12 @@ static void measure_against_host(Bench *bench) {
                                                   .title = "One chain per thread, on the host and the device",
                                                   .y = {"time per operation", "ns", true},
                                                   .metric = METRIC_COST});
-    bench_host_case(bench, series, "one host thread", (HostWork){run_chain_on_host, OPERATIONS_PER_PASS});
+    bench_host_case(bench, series, "one_host_thread", "one host thread",
+                    (HostWork){run_chain_on_host, OPERATIONS_PER_PASS});
     Launch launch = chained(bench, 1, 1);
-    bench_case(bench, series, "one device thread", &launch);
+    bench_case(bench, series, "one_device_thread", "one work-item", &launch);
     launch = chained(bench, 1, GROUP_SIZE * bench_groups(bench, GROUP_SIZE));
-    bench_case(bench, series, "all device threads", &launch);
+    bench_case(bench, series, "all_device_threads", "all work-items", &launch);
 }
 
 enum { LOWER_PASSES = 2, UPPER_PASSES, KIND }; /* Arguments of side_by_side. */
@@ -154,11 +156,11 @@ static uint32_t expect_halves(const Launch *launch, size_t item, uint32_t iterat
     }
 }
 
-static Point *add_halves(Bench *bench, Series *series, const char *label, size_t lower_passes,
+static Point *add_halves(Bench *bench, Series *series, const char *id, const char *label, size_t lower_passes,
                          Partner partner, size_t upper_passes) {
-    size_t group_size = bench_group_size(bench, bench_tiny(bench) ? TINY_PAIRED_GROUP : PAIRED_GROUP);
+    size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_PAIRED_GROUP, PAIRED_GROUP));
     return bench_case(
-        bench, series, label,
+        bench, series, id, label,
         &(Launch){.kernel = "side_by_side",
                   .args = {arg_float(1), arg_uint(0), arg_uint(lower_passes), arg_uint(upper_passes),
                            arg_uint(upper_passes ? partner : ARITHMETIC),
@@ -176,7 +178,7 @@ static void measure_side_by_side(Bench *bench) {
     Series *balance =
         bench_series(bench, (Series){.id = "balance", .metric = METRIC_SLOWDOWN, .role = ROLE_SEARCH});
     for (Partner partner = 0; partner < PARTNER_COUNT; partner++)
-        add_halves(bench, balance, partners[partner].legend, 0, partner, 1);
+        add_halves(bench, balance, partners[partner].id, partners[partner].legend, 0, partner, 1);
     bench_sample(bench);
     Series pattern = {
         .title = "Warps of multiply-adds beside other warps", .plot = "beside", .metric = METRIC_SLOWDOWN};
@@ -185,9 +187,9 @@ static void measure_side_by_side(Bench *bench) {
         size_t upper = (size_t)ceil(2 / cost), lower = (size_t)round(cost * (double)upper);
         Series *series =
             bench_series(bench, series_like(pattern, partners[partner].id, partners[partner].legend));
-        add_halves(bench, series, "multiply-adds alone", lower, partner, 0);
-        add_halves(bench, series, "the others alone", 0, partner, upper);
-        add_halves(bench, series, "together", lower, partner, upper);
+        add_halves(bench, series, "multiply_adds_alone", "multiply-adds alone", lower, partner, 0);
+        add_halves(bench, series, "the_others_alone", "the others alone", 0, partner, upper);
+        add_halves(bench, series, "together", NULL, lower, partner, upper);
     }
 }
 
@@ -195,17 +197,17 @@ static void measure(Bench *bench) {
     measure_side_by_side(bench);
     measure_chains(bench);
     measure_order(bench);
-    if (!bench_tiny(bench) && !bench_device(bench)->simulated)
+    if (bench_comparable_with_host(bench))
         measure_against_host(bench);
 }
 
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"issue.dependent_ns", "Latency of a multiply-add", "ns"},
-    {"issue.dependent_cycles", "Latency of a multiply-add in cycles", "cycles", .better = BETTER_LOWER,
+    {"issue.dependent_ns", "Latency of a multiply-add", IN_NANOSECONDS},
+    {"issue.dependent_cycles", "Latency of a multiply-add in cycles", IN_CYCLES, .better = BETTER_LOWER,
      .memory = {ROW_REGISTERS, COLUMN_LATENCY, "1 cycle", "issue.dependent_ns", .upper_bound = true}},
-    {"issue.independent_cycles", "One warp's time per independent multiply-add", "cycles"},
+    {"issue.independent_cycles", "One warp's time per independent multiply-add", IN_CYCLES},
     {0},
 };
 
@@ -228,11 +230,6 @@ static Estimate bubble_factor(const Analysis *analysis) {
     return cost_ratio(one_thread(analysis, 1), one_thread(analysis, MAX_CHAINS));
 }
 
-static const Point *last_point(const Analysis *analysis, const char *series) {
-    PointList points = analysis_points(analysis, series);
-    return points.count ? points.items[points.count - 1] : NULL;
-}
-
 static void predict(const Analysis *analysis) {
     double latency_ns = point_cost(one_thread(analysis, 1)).value;
     double interval_ns = point_cost(one_thread(analysis, MAX_CHAINS)).value;
@@ -244,10 +241,10 @@ static void predict(const Analysis *analysis) {
         FOR_EACH (Point, point, analysis_points(analysis, chain_series[index]))
             point->predicted = fmin(peak, point->groups * point->group_size * thread_rate);
     }
-    predict_case(analysis, "order", "two in turn", 1);
-    predict_case(analysis, "order", "two interleaved", fmax(0.5, interval_ns / latency_ns));
+    predict_case(analysis, "order", "two_in_turn", 1);
+    predict_case(analysis, "order", "two_interleaved", fmax(0.5, interval_ns / latency_ns));
     for (Partner partner = 0; partner < PARTNER_COUNT; partner++) {
-        double others = case_estimate(analysis, partners[partner].id, "the others alone").value;
+        double others = case_estimate(analysis, partners[partner].id, "the_others_alone").value;
         predict_case(analysis, partners[partner].id, "together",
                      partner == ARITHMETIC ? 1 + others : fmax(1, others));
     }
@@ -255,8 +252,7 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_register_latency(const Analysis *analysis) {
-    Judgement bound = judge_at_most(finding_estimate(analysis, "issue.dependent_cycles"), 1, 1.25);
+static Judgement as_upper_bound(const Analysis *analysis, Judgement bound) {
     if (bound.verdict == AGREES || !estimate_known(bound.measured))
         return bound;
     bound.verdict = INCONCLUSIVE;
@@ -266,113 +262,150 @@ static Judgement judge_register_latency(const Analysis *analysis) {
     return bound;
 }
 
-static Judgement judge_over_simd(const Analysis *analysis) {
-    double width =
-        finding_or(analysis, "scaling.warp_width", finding_or(analysis, "divergence.warp_width", NAN));
-    if (isnan(width) &&
-        (finding_absent(analysis, "divergence.warp_width") || finding_absent(analysis, "scaling.warp_width")))
-        return judge_plainly(UNTESTED, NAN, "it needs lanes that run in warps, and this device shows none");
-    if (isnan(width))
-        return judge_plainly(INCONCLUSIVE, NAN,
-                             "it needs the warp width, from the divergence or scaling probe");
-    Estimate lanes =
-        estimate_quotient(estimate_exact(width), finding_estimate(analysis, "issue.independent_cycles"));
-    return judge_between(lanes, fmin(width, 64), 8 / 1.25, 64 * 1.25);
+static Estimate lanes_per_cycle(const Analysis *analysis) {
+    return estimate_quotient(estimate_exact(warp_width(analysis)),
+                             finding_estimate(analysis, "issue.independent_cycles"));
+}
+
+static double model_lanes(const Analysis *analysis) {
+    return fmin(warp_width(analysis), WIDEST_WARP);
+}
+
+static Judgement given_warps(const Analysis *analysis, Judgement judgement) {
+    PropertyValue width = device_property(analysis, WARP_WIDTH);
+    if (width.source == FROM_MEASUREMENT)
+        return judgement;
+    return width.absent
+               ? unmeasured(UNTESTED, NAN, "it needs lanes that run in warps, and this device shows none")
+               : unmeasured(INCONCLUSIVE, NAN,
+                            "it needs the warp width, from the divergence or scaling probe");
 }
 
 static Judgement given_bubbles(Estimate factor, double needed, Judgement judgement) {
     if (factor.low >= needed)
         return judgement;
     return factor.high < needed
-               ? judge_plainly(
+               ? unmeasured(
                      UNTESTED, judgement.predicted,
                      "it needs a pipeline in which dependent operations leave bubbles; this one has few")
-               : judge_plainly(INCONCLUSIVE, judgement.predicted,
-                               "one thread shows no clear bubbles to fill");
+               : unmeasured(INCONCLUSIVE, judgement.predicted,
+                            "one work-item shows no clear bubbles to fill");
 }
 
-static Judgement judge_switch(const Analysis *analysis) {
-    const Point *dependent = last_point(analysis, "warps_1"), *independent = last_point(analysis, "warps_8");
-    Estimate filled = estimate_quotient(bubble_factor(analysis), cost_ratio(dependent, independent));
-    Judgement judgement = judge_at_most(filled, 1, 1.25);
-    if (judgement.verdict == AGREES && dependent && dependent->x < 4 * GROUP_SIZE)
-        return judge_plainly(INCONCLUSIVE, 1, "the sweep ends before a scheduler has two warps");
+static Estimate bubbles_filled(const Analysis *analysis) {
+    return estimate_quotient(bubble_factor(analysis),
+                             cost_ratio(last_point(analysis, "warps_1"), last_point(analysis, "warps_8")));
+}
+
+static Judgement given_several_warps(const Analysis *analysis, Judgement judgement) {
+    if (judgement.verdict == AGREES && last_point(analysis, "warps_1")->x < 4 * GROUP_SIZE)
+        return unmeasured(INCONCLUSIVE, 1, "the sweep ends before a scheduler has two warps");
     return given_bubbles(bubble_factor(analysis), BUBBLES, judgement);
 }
 
-static Judgement judge_ilp(const Analysis *analysis) {
-    return judge_at_least(cost_ratio(one_thread(analysis, 1), one_thread(analysis, 4)), 4, BUBBLES);
+/* Unknown if one half is too short to matter. */
+static Estimate time_together(const Analysis *analysis, Partner partner) {
+    const char *series = partners[partner].id;
+    return is_unbalanced(analysis, series, "the_others_alone")
+               ? estimate_unknown()
+               : share_of_sum(analysis, series, "the_others_alone", "together");
 }
 
-/* Time together over the sum of the times apart; unknown if one half is too short to matter. */
-static Estimate share_of_sum(const Analysis *analysis, Partner partner) {
-    Estimate others = case_estimate(analysis, partners[partner].id, "the others alone");
-    if (others.value < 0.4 || others.value > 2.5)
-        return estimate_unknown();
-    return estimate_quotient(case_estimate(analysis, partners[partner].id, "together"),
-                             estimate_sum(estimate_exact(1), others));
-}
-
-static Judgement judge_dual_issue(const Analysis *analysis) {
-    if (!(share_of_sum(analysis, ARITHMETIC).value >= 0.87))
-        return judge_plainly(INCONCLUSIVE, 0.5, "half of the warps did not keep the arithmetic units busy");
-    Estimate best = share_of_sum(analysis, SPECIAL);
+static Estimate best_time_together(const Analysis *analysis) {
+    Estimate best = time_together(analysis, SPECIAL);
     for (Partner partner = LOADS; partner < PARTNER_COUNT; partner++)
-        if (!estimate_known(best) || share_of_sum(analysis, partner).high < best.high)
-            best = share_of_sum(analysis, partner);
-    return judge_at_most(best, 0.5, 0.8);
+        if (!estimate_known(best) || time_together(analysis, partner).high < best.high)
+            best = time_together(analysis, partner);
+    return best;
 }
 
-/* The blocks' own loops take some of what interleaving gains. */
-static Judgement judge_in_order(const Analysis *analysis) {
-    Estimate gain = estimate_quotient(estimate_exact(1), case_estimate(analysis, "order", "two interleaved"));
-    return given_bubbles(gain, 1.3, judge_at_least(case_estimate(analysis, "order", "two in turn"), 1, 0.9));
+static Judgement given_busy_units(const Analysis *analysis, Judgement judgement) {
+    const double taking_turns = 0.87;
+    if (time_together(analysis, ARITHMETIC).value >= taking_turns)
+        return judgement;
+    return unmeasured(INCONCLUSIVE, judgement.predicted,
+                      "half of the warps did not keep the arithmetic units busy");
 }
 
-static Judgement judge_throughput(const Analysis *analysis) {
-    if (!analysis_series(analysis, "host"))
-        return judge_plainly(UNTESTED, NAN,
-                             "it needs a real device at more than tiny effort, to set beside the host");
-    const Point *host = analysis_case(analysis, "host", "one host thread");
-    return judge_both(
-        judge_at_least(cost_ratio(analysis_case(analysis, "host", "one device thread"), host), NAN, 1.15),
-        judge_at_least(cost_ratio(host, analysis_case(analysis, "host", "all device threads")), NAN, 20),
-        "all of the device's threads together are not 20 times as fast as one of the host's");
+/* The blocks' own loops take some of what interleaving gains, so less is asked for than BUBBLES. */
+static Judgement given_gain_from_interleaving(const Analysis *analysis, Judgement judgement) {
+    Estimate gain = estimate_quotient(estimate_exact(1), case_estimate(analysis, "order", "two_interleaved"));
+    return given_bubbles(gain, 1.3, judgement);
+}
+
+static Judgement given_host(const Analysis *analysis, Judgement judgement) {
+    return analysis_series(analysis, "host")
+               ? judgement
+               : unmeasured(UNTESTED, NAN,
+                            "it needs a real device at quick effort or more, to set beside the host");
 }
 
 static const ClaimSpec claims[] = {
-    {"register-latency", "A", "gpu", "Reading a register takes 1 cycle",
-     .rule = "Software sees only a whole dependent operation, which is an upper bound. At most 1.25 cycles "
-             "would confirm the claim; more cannot refute it.",
-     .unit = "cycles", .judge = judge_register_latency, .needs = {"issue.dependent_cycles"}},
-    {"warp-over-simd", "B, D", "gpu",
+    {"register-latency",
+     "A",
+     "gpu",
+     IN_CYCLES,
+     "Reading a register takes 1 cycle",
+     {{"The latency of a whole dependent operation", FINDING("issue.dependent_cycles"), PREDICTED(1),
+       AT_MOST(1.25)}},
+     "That is an upper bound, so a longer latency cannot refute the claim.",
+     .qualify = as_upper_bound},
+    {"warp-over-simd",
+     "B, D",
+     "gpu",
+     AS_COUNT("lanes"),
      "A warp runs on 8 to 64 lanes of hardware, so it may issue over several cycles",
-     .rule = "The warp width over one warp's cycles per independent operation is 8 to 64, within a factor of "
-             "1.25.",
-     .unit = "lanes", .judge = judge_over_simd, .needs = {"issue.independent_cycles"}},
-    {"switch-only-on-memory", "A", "gpu", "Only a wait for memory makes the scheduler switch warps",
+     {{"The warp width over one warp's cycles per independent operation",
+       COMPUTED_FROM("issue.independent_cycles", lanes_per_cycle), MODELLED(model_lanes, "the warp width"),
+       BETWEEN(8 / 1.25, 64 * 1.25)}},
+     .qualify = given_warps},
+    {"switch-only-on-memory",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Only a wait for memory makes the scheduler switch warps",
+     {{"A dependent chain's share of the peak in a full device, over its share in one work-item,",
+       COMPUTED(bubbles_filled), PREDICTED(1), AT_MOST(1.25)}},
      .correction = "Any ready warp may issue, so other warps fill the bubbles of dependent arithmetic too.",
-     .rule = "A dependent chain keeps its bubbles in a full device: its share of the peak is at most 1.25 "
-             "times what it is in one thread.",
-     .unit = "ratio", .judge = judge_switch},
-    {"ilp", "D", "gpu", "Independent instructions of one thread overlap",
-     .rule =
-         "Four independent chains should be 4 times as fast per operation as one; 1.5 times or more counts.",
-     .unit = "ratio", .judge = judge_ilp},
-    {"dual-issue", "D", "fermi", "Two warps can use different units in the same cycle",
-     .rule = "Multiply-add warps beside special-function, load or integer warps take at most 0.8 of the sum "
-             "of their times apart, for at least one of the three. Beside more multiply-adds they must take "
-             "the sum.",
-     .unit = "ratio", .judge = judge_dual_issue},
-    {"in-order", "B", "gpu", "Instructions are not executed out of order",
-     .rule = "Two independent chains, one block after the other, take at least 0.9 of the time of one chain "
-             "through both blocks, although interleaving them is 1.3 times as fast or more.",
-     .unit = "ratio", .judge = judge_in_order},
-    {"latency-for-throughput", "B, C", "gpu",
+     .qualify = given_several_warps},
+    {"ilp",
+     "D",
+     "gpu",
+     AS_RATIO,
+     "Independent instructions of one thread overlap",
+     {{"The speed-up of four independent chains over one", POINT("thread", 1), PREDICTED(4),
+       AT_LEAST(BUBBLES), .divisor = POINT("thread", 4)}}},
+    {"dual-issue",
+     "D",
+     "fermi",
+     AS_RATIO,
+     "Two warps can use different units in the same cycle",
+     {{"The time of multiply-add warps beside special-function, load or integer warps, over the sum of their "
+       "times apart,",
+       COMPUTED(best_time_together), PREDICTED(0.5), AT_MOST(0.8)}},
+     "The best of the three counts. Beside more multiply-adds, the warps must take the sum.",
+     .qualify = given_busy_units},
+    {"in-order",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Instructions are not executed out of order",
+     {{"The time of two independent chains, one block after the other, over that of one chain through both "
+       "blocks",
+       CASE("order", "two_in_turn"), PREDICTED(1), AT_LEAST(0.9)}},
+     "This counts only where interleaving the two is clearly faster.",
+     .qualify = given_gain_from_interleaving},
+    {"latency-for-throughput",
+     "B, C",
+     "gpu",
+     AS_RATIO,
      "One GPU thread is slower than a CPU's, but all together are far faster",
-     .rule = "A chain takes at least 1.15 times as long in one device thread as in one host thread, and the "
-             "whole device does at least 20 times that host thread's work.",
-     .unit = "ratio", .judge = judge_throughput},
+     {{"A chain's time in one work-item over that in one host thread", CASE("host", "one_device_thread"),
+       UNPREDICTED, AT_LEAST(1.15), .divisor = CASE("host", "one_host_thread")},
+      {"The whole device's throughput over that host thread's", CASE("host", "one_host_thread"), UNPREDICTED,
+       AT_LEAST(20), "all work-items together are not far faster than one host thread",
+       .divisor = CASE("host", "all_device_threads")}},
+     .qualify = given_host},
     {0},
 };
 
@@ -389,6 +422,7 @@ const Probe issue_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -5,10 +5,9 @@
  * line size is found first, because nodes closer than a line would share it and nodes farther apart would
  * make a cache look larger. Address translation makes steps too, so each step gets a control with the same
  * pages and an eighth of the lines. */
-#include "host/probe/probe.h"
-
 #include "bench/common/chase.h"
 #include "bench/common/hierarchy.h"
+#include "host/probe/probe.h"
 #include "host/report/units.h"
 #include "host/stats/fetch.h"
 #include "host/stats/scatter.h"
@@ -17,7 +16,6 @@
 
 enum {
     SHORTEST_LINE = 32,
-    USUAL_LINE = 64,             /* The spacing where the line size stays unknown. */
     OWN_LINE = 2 * LONGEST_LINE, /* Nodes this far apart never share a line. */
     FETCH_RUN = 4,
     FETCH_OVERFILL = 3, /* Times the first cache: most runs miss it, and all fit the second. */
@@ -94,12 +92,12 @@ static size_t measure_line(Bench *bench, double lines) {
     Launch overfull = chase_in_new_buffer(bench, 2 * chain_round(LINE_OVERFILL * lines), LONGEST_LINE, 1);
     Series *misses = bench_series(
         bench, (Series){.id = "misses", .title = "Missing the first cache", .y = {"latency", "ns"}});
-    bench_case(bench, misses, "twice the nodes", &overfull);
+    bench_case(bench, misses, "twice_the_nodes", "twice the nodes", &overfull);
     bench_sample(bench);
     double line =
         line_from(chase_curve(bench_arena(bench), bench_device(bench), series),
                   curve_quantile(chase_curve(bench_arena(bench), bench_device(bench), misses), 0.5));
-    return line > 0 ? (size_t)line : USUAL_LINE;
+    return line > 0 ? (size_t)line : USUAL_CACHE_LINE;
 }
 
 /* Four neighbours are read in a row, in a random order. Those in one fetch share its miss. */
@@ -123,7 +121,7 @@ static void add_local(Bench *bench) {
     chain_link(&cycle, links);
     bench_case(bench,
                bench_series(bench, (Series){.id = "local", .title = "Local memory", .y = {"latency", "ns"}}),
-               "local",
+               "local", NULL,
                &(Launch){.kernel = "chase_local",
                          .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
                                   arg_uint(chain_offset(&cycle, 0))},
@@ -143,8 +141,7 @@ static void add_footprint(Bench *bench, Series *series, ChaseTable *table, doubl
 }
 
 static bool is_slow_to_warm(const Bench *bench, double footprint) {
-    return bench_device(bench)->class == CLASS_CPU && bench_effort(bench) != EFFORT_THOROUGH &&
-           footprint > CPU_FINE_BYTES;
+    return bench_device(bench)->class == CLASS_CPU && !bench_exhaustive(bench) && footprint > CPU_FINE_BYTES;
 }
 
 static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
@@ -173,26 +170,22 @@ static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
     }
 }
 
-static double largest(Numbers sweep) {
-    return sweep.count ? sweep.values[sweep.count - 1] : 0;
-}
-
 static void measure_footprints(Bench *bench, size_t line) {
     Numbers footprints = bench_sweep(bench, "footprints"), spans = bench_sweep(bench, "spans");
-    double beyond = largest(bench_sweep(bench, "beyond"));
-    double wanted = (double)chain_round(fmax(largest(footprints), largest(spans)));
+    double beyond = sweep_max(bench, "beyond"), largest = sweep_max(bench, "footprints");
+    double wanted = (double)chain_round(fmax(largest, sweep_max(bench, "spans")));
     if (is_slow_to_warm(bench, wanted))
         wanted = fmin(wanted, (double)chain_round(beyond));
     ChaseTable table = chase_table(bench, (size_t)wanted, line);
     bench_fact(bench, "spacing_bytes", (double)line);
     bench_fact(bench, "beyond_bytes", beyond);
-    if ((double)table.buffer->bytes < fmin(wanted, largest(footprints)))
+    if ((double)table.buffer->bytes < fmin(wanted, largest))
         bench_fact(bench, "memory_limit_bytes", (double)table.buffer->bytes);
 
     Series *dense = add_series(bench, "footprint", "Latency by footprint", "footprint");
     dense->role = ROLE_FEATURED;
     for (const double *bytes = footprints.values; bytes < footprints.values + footprints.count; bytes++)
-        if (!is_slow_to_warm(bench, *bytes) || exp2(ilogb(*bytes)) == *bytes || *bytes == largest(footprints))
+        if (!is_slow_to_warm(bench, *bytes) || exp2(ilogb(*bytes)) == *bytes || *bytes == largest)
             add_footprint(bench, dense, &table, *bytes);
     Series *paged = add_series(bench, "pages", "One line in every 4 KiB", "span");
     for (size_t i = 0; i < spans.count && spans.values[i] <= (double)table.buffer->bytes; i++)
@@ -204,7 +197,7 @@ static void measure_footprints(Bench *bench, size_t line) {
 
 static void measure(Bench *bench) {
     double lines = count_lines(bench);
-    size_t line = lines > 0 ? measure_line(bench, lines) : USUAL_LINE;
+    size_t line = lines > 0 ? measure_line(bench, lines) : USUAL_CACHE_LINE;
     if (lines > 0)
         add_fetch(bench, lines, line);
     add_local(bench);
@@ -215,9 +208,9 @@ static void measure(Bench *bench) {
 
 // clang-format off
 #define LEVEL_FINDINGS(number, later, rank) \
-    {"latency.l" #number "_bytes", "Level " #number " cache", "B", .optional = (later), .headline = (rank)}, \
-    {"latency.l" #number "_ns", "Level " #number " latency", "ns", (later) ? BETTER_NEITHER : BETTER_LOWER, .optional = (later)}, \
-    {"latency.l" #number "_cycles", "Level " #number " latency in cycles", "cycles", .optional = (later)}
+    {"latency.l" #number "_bytes", "Level " #number " cache", IN_BYTES, .optional = (later), .headline = (rank)}, \
+    {"latency.l" #number "_ns", "Level " #number " latency", IN_NANOSECONDS, (later) ? BETTER_NEITHER : BETTER_LOWER, .optional = (later)}, \
+    {"latency.l" #number "_cycles", "Level " #number " latency in cycles", IN_CYCLES, .optional = (later)}
 // clang-format on
 
 static const FindingSpec findings[] = {
@@ -225,29 +218,27 @@ static const FindingSpec findings[] = {
     LEVEL_FINDINGS(2, true, 11),
     LEVEL_FINDINGS(3, true, 0),
     LEVEL_FINDINGS(4, true, 0),
-    {"latency.memory_ns", "Main memory latency", "ns", BETTER_LOWER, .headline = 4},
-    {"latency.memory_cycles", "Main memory latency in cycles", "cycles", .documented = 500,
+    {"latency.memory_ns", "Main memory latency", IN_NANOSECONDS, BETTER_LOWER, .headline = 4},
+    {"latency.memory_cycles", "Main memory latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_GLOBAL, COLUMN_LATENCY, "400 to 600 cycles", "latency.memory_ns"}},
-    {"latency.last_plateau_ns", "Latency on the sweep's last plateau", "ns", .optional = true},
-    {"latency.line_bytes", "Cache line", "B", .discrete = true, .reported = "line_bytes"},
-    {"latency.fetch_bytes", "Bytes that a miss fetches", "B", .discrete = true},
-    {"latency.tlb_reach_bytes", "Reach of address translation (TLB)", "B"},
-    {"latency.local_ns", "Local memory latency", "ns", BETTER_LOWER},
-    {"latency.local_cycles", "Local memory latency in cycles", "cycles", .documented = 32,
+    {"latency.last_plateau_ns", "Latency on the sweep's last plateau", IN_NANOSECONDS, .optional = true},
+    {"latency.line_bytes", "Cache line", IN_BYTES, .discrete = true, .provides = CACHE_LINE_BYTES,
+     .reported = "line_bytes"},
+    {"latency.fetch_bytes", "Bytes that a miss fetches", IN_BYTES, .discrete = true},
+    {"latency.tlb_reach_bytes", "Reach of address translation (TLB)", IN_BYTES},
+    {"latency.local_ns", "Local memory latency", IN_NANOSECONDS, BETTER_LOWER},
+    {"latency.local_cycles", "Local memory latency in cycles", IN_CYCLES, .documented = 32,
      .memory = {ROW_LOCAL, COLUMN_LATENCY, "1 to 32 cycles", "latency.local_ns"}},
     {0},
 };
 
-static void found_latency(const Analysis *analysis, const char *name, Estimate nanoseconds) {
-    set_finding(analysis, arena_format(analysis->arena, "latency.%s_ns", name), nanoseconds, NULL);
-    set_finding(analysis, arena_format(analysis->arena, "latency.%s_cycles", name),
-                in_cycles(analysis, nanoseconds), NULL);
-}
-
-static void found_no_latency(const Analysis *analysis, const char *name, Detection detection,
-                             const char *reason) {
-    set_detected(analysis, arena_format(analysis->arena, "latency.%s_ns", name), detection, NAN, reason);
-    set_detected(analysis, arena_format(analysis->arena, "latency.%s_cycles", name), detection, NAN, reason);
+/* Sets latency.NAME_ns and latency.NAME_cycles. */
+static void set_latency(const Analysis *analysis, const char *name, Detection detection, Estimate nanoseconds,
+                        const char *reason) {
+    set_detected(analysis, arena_format(analysis->arena, "latency.%s_ns", name), detection, nanoseconds,
+                 reason);
+    set_detected(analysis, arena_format(analysis->arena, "latency.%s_cycles", name), detection,
+                 in_cycles(analysis, nanoseconds), reason);
 }
 
 /* NULL if the sweep went past every cache. */
@@ -262,13 +253,13 @@ static const char *why_sweep_is_short(const Analysis *analysis, Curve dense) {
 }
 
 static void infer_caches(const Analysis *analysis, const Hierarchy *hierarchy, const char *short_sweep) {
-    const char *caution =
-        estimate_known(finding_estimate(analysis, "latency.line_bytes")) ? NULL : UNKNOWN_LINE_CAUTION;
+    const char *caution = finding_measured(analysis, "latency.line_bytes") ? NULL : UNKNOWN_LINE_CAUTION;
     for (size_t i = 0; i < hierarchy->cache_count && i < NAMED_LEVELS; i++) {
         const Level *cache = &hierarchy->caches[i];
         set_finding(analysis, arena_format(analysis->arena, "latency.l%zu_bytes", i + 1),
                     level_capacity(cache), caution);
-        found_latency(analysis, arena_format(analysis->arena, "l%zu", i + 1), level_latency(cache));
+        set_latency(analysis, arena_format(analysis->arena, "l%zu", i + 1), DETECTED, level_latency(cache),
+                    NULL);
         mark_series(analysis, "footprint", cache->capacity, arena_format(analysis->arena, "L%zu", i + 1));
     }
     for (size_t i = 0; i < hierarchy->translation_step_count; i++)
@@ -277,17 +268,15 @@ static void infer_caches(const Analysis *analysis, const Hierarchy *hierarchy, c
         return;
     const char *reason = hierarchy->cacheless && short_sweep ? short_sweep : hierarchy->why_no_more;
     Detection detection = hierarchy->cacheless && !short_sweep ? NOT_PRESENT : NOT_CLEAR;
-    set_detected(analysis, "latency.l1_bytes", detection, NAN, reason);
-    found_no_latency(analysis, "l1", detection, reason);
+    set_detected(analysis, "latency.l1_bytes", detection, estimate_unknown(), reason);
+    set_latency(analysis, "l1", detection, estimate_unknown(), reason);
 }
 
 static void infer_memory(const Analysis *analysis, const Hierarchy *hierarchy, const char *short_sweep) {
-    if (hierarchy->ends_level && !short_sweep) {
-        found_latency(analysis, "memory", level_latency(&hierarchy->last));
-        return;
-    }
-    found_no_latency(analysis, "memory", NOT_CLEAR, short_sweep ? short_sweep : hierarchy->why_not_level);
-    if (hierarchy->ends_level)
+    const char *doubt = short_sweep ? short_sweep : hierarchy->ends_level ? NULL : hierarchy->why_not_level;
+    set_latency(analysis, "memory", hierarchy->ends_level && !short_sweep ? DETECTED : NOT_CLEAR,
+                level_latency(&hierarchy->last), doubt);
+    if (hierarchy->ends_level && short_sweep)
         set_finding(analysis, "latency.last_plateau_ns", level_latency(&hierarchy->last),
                     "a cache or main memory");
 }
@@ -296,7 +285,7 @@ static void infer_line_and_fetch(const Analysis *analysis) {
     const char *unaimed = analysis_series(analysis, "line") ? NULL : "no first cache was found to test it in";
     double miss = curve_quantile(curve_of(analysis, "misses"), 0.5),
            line = line_from(curve_of(analysis, "line"), miss);
-    set_detected(analysis, "latency.line_bytes", line > 0 ? DETECTED : NOT_CLEAR, line,
+    set_detected(analysis, "latency.line_bytes", line > 0 ? DETECTED : NOT_CLEAR, estimate_exact(line),
                  line > 0  ? NULL
                  : unaimed ? unaimed
                            : "hits do not turn into misses at one spacing from 32 to 128 B");
@@ -322,22 +311,18 @@ static void infer(const Analysis *analysis) {
     infer_line_and_fetch(analysis);
     infer_caches(analysis, &hierarchy, short_sweep);
     infer_memory(analysis, &hierarchy, short_sweep);
-    found_latency(analysis, "local", case_estimate(analysis, "local", "local"));
+    set_latency(analysis, "local", DETECTED, case_estimate(analysis, "local", "local"), NULL);
 
     Estimate reach = translation_reach(&curves, &hierarchy, &reason);
-    if (reason)
-        set_undetermined(analysis, "latency.tlb_reach_bytes", reason);
-    else
-        set_finding(analysis, "latency.tlb_reach_bytes", reach, NULL);
+    set_detected(analysis, "latency.tlb_reach_bytes", reason ? NOT_CLEAR : DETECTED, reach, reason);
     mark_series(analysis, "pages", reach.value, "TLB");
 }
 
 /* ---- The documents' model ---- */
 
 static void predict(const Analysis *analysis) {
-    double cycle_ns = 1e9 / analysis_clock_hz(analysis);
-    FOR_EACH (Point, point, analysis_points(analysis, "footprint"))
-        point->predicted = 500 * cycle_ns;
+    double cycle_ns = 1e9 / device_clock_hz(analysis);
+    predict_series(analysis, "footprint", 500 * cycle_ns);
     predict_case(analysis, "local", "local", 32 * cycle_ns);
 
     double slowdown =
@@ -352,39 +337,44 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_global_latency(const Analysis *analysis) {
-    return judge_finding(report_finding(analysis->report, "latency.memory_cycles"), 500, 400, 600);
-}
-
-static Judgement judge_uncached(const Analysis *analysis) {
-    Curve dense = curve_of(analysis, "footprint");
-    if (!estimate_known(finding_estimate(analysis, "latency.l1_bytes")) &&
-        !finding_absent(analysis, "latency.l1_bytes"))
-        return judge_finding(report_finding(analysis->report, "latency.l1_bytes"), 1, NAN, NAN);
+static Estimate rise_over_sweep(const Analysis *analysis) {
+    Curve dense = analysis_curve(analysis, "footprint");
     if (dense.count == 0)
-        return judge_plainly(INCONCLUSIVE, 1, NULL);
-    Estimate smallest = point_estimate(analysis_point(analysis, "footprint", dense.points[0].x));
-    Estimate greatest =
-        point_estimate(analysis_point(analysis, "footprint", dense.points[dense.count - 1].x));
-    return judge_at_most(estimate_quotient(greatest, smallest), 1, MIN_STEP);
+        return estimate_unknown();
+    return estimate_quotient(estimate_at(analysis, "footprint", dense.points[dense.count - 1].x),
+                             estimate_at(analysis, "footprint", dense.points[0].x));
 }
 
-static Judgement judge_local_latency(const Analysis *analysis) {
-    return judge_finding(report_finding(analysis->report, "latency.local_cycles"), 32, 1, 32);
+static Judgement given_first_level(const Analysis *analysis, Judgement judgement) {
+    const Finding *cache = own_finding(analysis, "latency.l1_bytes");
+    return cache->state == UNDETERMINED ? unmeasured(INCONCLUSIVE, judgement.predicted, cache->reason)
+                                        : judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"global-latency", "A", "gpu", "A read of global memory takes 400 to 600 cycles",
-     .rule = "The plateau beyond the last cache lies between 400 and 600 cycles.", .unit = "cycles",
-     .judge = judge_global_latency},
-    {"global-uncached", "A", "gpu", "Global reads go straight to memory, past any cache",
+    {"global-latency",
+     "A",
+     "gpu",
+     IN_CYCLES,
+     "A read of global memory takes 400 to 600 cycles",
+     {{"The latency on the plateau beyond the last cache", REQUIRED_FINDING("latency.memory_cycles"),
+       PREDICTED(500), BETWEEN(400, 600)}}},
+    {"global-uncached",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Global reads go straight to memory, past any cache",
+     {{"The latency at the largest footprint over that at the smallest", COMPUTED(rise_over_sweep),
+       PREDICTED(1), AT_MOST(MIN_STEP)}},
      .correction = "Since Fermi, global reads go through one or more caches.",
-     .rule = "Without a cache the curve is flat: a read in the largest footprint takes at most 1.18 times "
-             "one in the smallest.",
-     .unit = "ratio", .judge = judge_uncached},
-    {"local-latency", "A", "gpu", "A read of local memory takes 1 to 32 cycles",
-     .rule = "A dependent read without a bank conflict takes between 1 and 32 cycles.", .unit = "cycles",
-     .judge = judge_local_latency},
+     .qualify = given_first_level},
+    {"local-latency",
+     "A",
+     "gpu",
+     IN_CYCLES,
+     "A read of local memory takes 1 to 32 cycles",
+     {{"The latency of a read without a bank conflict", REQUIRED_FINDING("latency.local_cycles"),
+       PREDICTED(32), BETWEEN(1, 32)}}},
     {0},
 };
 

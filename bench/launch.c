@@ -5,8 +5,6 @@
  * difference between two kernels that pass values through local memory, with barriers and without. */
 #include "host/probe/probe.h"
 
-#include "host/probe/sequence.h"
-
 #include <math.h>
 
 enum {
@@ -63,7 +61,7 @@ static void measure_waits(Bench *bench, TransferBuffer *word) {
         bench_series(bench, (Series){.id = "wait", .title = "Waiting for one kernel", .y = {"time", "ns"}});
     QueuedCommand launch = counting(word);
     launch.awaited = true;
-    bench_sequence_case(bench, series, "launch", repeated(bench, launch, AWAITED));
+    bench_sequence_case(bench, series, "launch", NULL, repeated(bench, launch, AWAITED));
 
     /* Each trip's result is the next one's input. */
     BufferOffset host = {bench_transfer_buffer(bench, PAGEABLE, WORD, WORD)}, device = {word};
@@ -73,7 +71,7 @@ static void measure_waits(Bench *bench, TransferBuffer *word) {
         trip[1] = counting(word);
         trip[2] = (QueuedCommand){.from = device, .to = host, .bytes = WORD, .awaited = true};
     }
-    bench_sequence_case(bench, series, "upload, launch, download",
+    bench_sequence_case(bench, series, "upload_launch_download", "upload, launch, download",
                         (Sequence){trips, COUNT_OF(trips), AWAITED});
 }
 
@@ -115,10 +113,10 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"launch.latency", "Launch and wait", "ns", BETTER_LOWER, .headline = 12},
-    {"launch.round_trip", "Upload, launch and download", "ns", BETTER_LOWER},
-    {"launch.rate", "Launches back to back", "launches/s", BETTER_HIGHER},
-    {"launch.barrier", "Work-group barrier", "ns"},
+    {"launch.latency", "Launch and wait", IN_NANOSECONDS, BETTER_LOWER, .headline = 12},
+    {"launch.round_trip", "Upload, launch and download", IN_NANOSECONDS, BETTER_LOWER},
+    {"launch.rate", "Launches back to back", AS_RATE("launches/s"), BETTER_HIGHER},
+    {"launch.barrier", "Work-group barrier", IN_NANOSECONDS},
     {0},
 };
 
@@ -126,7 +124,7 @@ static void infer_barrier(const Analysis *analysis) {
     const Point *with = largest_point(analysis, "barrier", TYPICAL_GROUP);
     if (!with)
         return;
-    Estimate without = point_estimate(analysis_point(analysis, "no_barrier", with->x));
+    Estimate without = estimate_at(analysis, "no_barrier", with->x);
     Estimate cost = estimate_difference(point_estimate(with), without);
     const char *group = arena_format(analysis->arena, "in one group of %.0f", with->x);
     if (cost.high < NEGLIGIBLE * without.value)
@@ -139,7 +137,7 @@ static void infer_barrier(const Analysis *analysis) {
 
 static void infer(const Analysis *analysis) {
     set_finding(analysis, "launch.latency", case_estimate(analysis, "wait", "launch"), NULL);
-    set_finding(analysis, "launch.round_trip", case_estimate(analysis, "wait", "upload, launch, download"),
+    set_finding(analysis, "launch.round_trip", case_estimate(analysis, "wait", "upload_launch_download"),
                 NULL);
     const Point *batch = largest_point(analysis, "batch", INFINITY);
     if (batch && batch->x >= MIN_BATCH)

@@ -4,10 +4,9 @@
  * count one another on the device while they use more and more of each, and the steps in that count give the
  * limits. The same compiled kernels are timed on latency-bound and on arithmetic-bound work, which shows what
  * the lost threads were worth, and where registers run out. */
-#include "host/probe/probe.h"
-
 #include "bench/common/dependent_loads.h"
 #include "bench/common/residency.h"
+#include "host/probe/probe.h"
 
 #include <math.h>
 
@@ -18,7 +17,7 @@ enum {
     MANY_VALUES = 300,     /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
     GROUP_SIZE = 256,      /* Large enough to reach every GPU's thread limit before its limit on groups. */
     TABLE_BYTES = 4 << 20, /* Far beyond a first-level cache, whose size may depend on local memory's. */
-    TINY_TABLE_BYTES = 16 << 10,
+    SUFFICIENT_TABLE_BYTES = 16 << 10,
     MIN_PASSES = 16, /* Setting up and summing the values costs about three. */
     DOCUMENTED_THREADS = 2048,
     DOCUMENTED_REGISTERS = 65536,
@@ -28,6 +27,8 @@ enum { CENSUS = WALK_ARGS, HELD, WALKS, COMPUTES, ONE }; /* The kernel's other a
 
 /* Occupancy counts as reduced from this share of the full count down. */
 static const double REDUCED = 0.75;
+/* The models of the counts leave out how registers and local memory are rounded up. */
+static const double COUNT_ERROR = 1.3;
 
 static const Parameter parameters[] = {
     {"live_values",
@@ -87,11 +88,7 @@ static Variant *build_variant(Bench *bench, Numbers live, size_t index) {
 /* The lightest kernel, then those of the sweep for as long as they can tell anything about registers. */
 static Variants build_variants(Bench *bench) {
     Arena *arena = bench_arena(bench);
-    Numbers sweep = bench_sweep(bench, "live_values"), live = {0};
-    numbers_add(arena, &live, MIN_VALUES);
-    for (size_t i = 0; i < sweep.count; i++)
-        if (sweep.values[i] > MIN_VALUES)
-            numbers_add(arena, &live, sweep.values[i]);
+    Numbers live = sweep_from(bench, "live_values", MIN_VALUES);
     Variants variants = {0};
     LIST_ADD(arena, variants, build_variant(bench, live, 0));
     for (size_t i = 1; i < live.count; i++) {
@@ -139,7 +136,7 @@ static Launch walking(Bench *bench, const Buffers *buffers, Variant *variant, si
                               [WALKS] = arg_uint(1),
                               [COMPUTES] = arg_uint(0),
                               [ONE] = arg_float(1)},
-                     .groups = bench_tiny(bench) ? 2 : bench_groups(bench, group_size),
+                     .groups = bench_work(bench, 2, bench_groups(bench, group_size)),
                      .group_size = group_size,
                      .work = 1,
                      .expect = expect_sum,
@@ -216,10 +213,10 @@ static void measure_local_memory(Bench *bench, const Buffers *buffers, Variant *
 }
 
 static void measure(Bench *bench) {
-    Buffers buffers = {
-        bench_random_buffer(bench, bench_tiny(bench) ? TINY_TABLE_BYTES : TABLE_BYTES, TINY_TABLE_BYTES),
-        bench_buffer(bench, EMPTY_CENSUS, sizeof EMPTY_CENSUS),
-        bench_buffer(bench, EMPTY_CENSUS, sizeof EMPTY_CENSUS)};
+    Buffers buffers = {bench_random_buffer(bench, bench_work(bench, SUFFICIENT_TABLE_BYTES, TABLE_BYTES),
+                                           SUFFICIENT_TABLE_BYTES),
+                       bench_buffer(bench, EMPTY_CENSUS, sizeof EMPTY_CENSUS),
+                       bench_buffer(bench, EMPTY_CENSUS, sizeof EMPTY_CENSUS)};
     Variants variants = build_variants(bench);
     Variant *lightest = variants.items[0];
     size_t allowed = lightest->info.max_group_size;
@@ -237,42 +234,34 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"occupancy.resident_threads", "Resident threads per unit", "threads", .discrete = true,
-     .documented = DOCUMENTED_THREADS, .headline = 6},
-    {"occupancy.register_file", "Registers per unit", "registers", .reported = "registers_per_group",
-     .documented = DOCUMENTED_REGISTERS},
-    {"occupancy.spill_point", "Live values at which a thread spills", "values"},
+    {"occupancy.resident_threads", "Resident threads per unit", AS_COUNT("threads"), .discrete = true,
+     .provides = RESIDENT_THREADS, .documented = DOCUMENTED_THREADS, .headline = 6},
+    {"occupancy.register_file", "Registers per unit", AS_COUNT("registers"),
+     .reported = "registers_per_group", .documented = DOCUMENTED_REGISTERS},
+    {"occupancy.spill_point", "Live values at which a thread spills", AS_COUNT("values")},
     {0},
 };
 
-static void found_limit(const Analysis *analysis, const char *id, Limit limit) {
-    if (limit.detection == DETECTED)
-        set_finding(analysis, id, limit.limit, limit.reason);
-    else
-        set_detected(analysis, id, limit.detection, NAN, limit.reason);
+static void set_limit(const Analysis *analysis, const char *id, Limit limit) {
+    set_detected(analysis, id, limit.detection, limit.limit, limit.reason);
 }
 
 static void infer(const Analysis *analysis) {
     Limit threads =
         detect_thread_limit(analysis_points(analysis, "group_size"), analysis->report->device.compute_units);
-    found_limit(analysis, "occupancy.resident_threads", threads);
-    found_limit(analysis, "occupancy.register_file",
-                threads.detection == DETECTED
-                    ? detect_register_file(analysis_points(analysis, "registers"), threads.limit.value)
-                    : threads);
+    set_limit(analysis, "occupancy.resident_threads", threads);
+    set_limit(analysis, "occupancy.register_file",
+              threads.detection == DETECTED
+                  ? detect_register_file(analysis_points(analysis, "registers"), threads.limit.value)
+                  : threads);
     Limit spill = detect_spill_point(analysis_points(analysis, "arithmetic"));
     if (spill.detection != DETECTED && fact_get(analysis->record->facts, "left_in_memory_from") > 0)
         spill.reason = "this compiler puts the larger kernels' values in memory from the start";
-    found_limit(analysis, "occupancy.spill_point", spill);
+    set_limit(analysis, "occupancy.spill_point", spill);
     mark_series(analysis, "arithmetic", spill.limit.value, "spills");
 }
 
 /* ---- The documents' model ---- */
-
-static const Point *first_point(const Analysis *analysis, const char *series) {
-    PointList points = analysis_points(analysis, series);
-    return points.count ? points.items[0] : NULL;
-}
 
 static double first_y(const Analysis *analysis, const char *series) {
     return point_estimate(first_point(analysis, series)).value;
@@ -296,7 +285,7 @@ static void predict_registers(const Analysis *analysis, double limit) {
     }
     FOR_EACH (Point, point, analysis_points(analysis, "latency"))
         point->predicted = full / threads_holding(analysis, point->x);
-    if (estimate_known(finding_estimate(analysis, "occupancy.register_file")))
+    if (finding_measured(analysis, "occupancy.register_file"))
         advise(analysis, "occupancy.register_file",
                "Keep a latency-bound kernel within %.0f registers per thread, so that all %.0f threads of a "
                "unit stay resident.",
@@ -314,12 +303,12 @@ static void predict_local_memory(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "local"))
         capacity = fmax(capacity, point->y / point->group_size * point->x);
     FOR_EACH (Point, point, analysis_points(analysis, "local")) {
-        double limit = point_estimate(analysis_point(analysis, "group_size", point->group_size)).value;
+        double limit = estimate_at(analysis, "group_size", point->group_size).value;
         point->predicted =
             fmin(limit, threads_that_fit(capacity, point->x / point->group_size, point->group_size));
     }
     FOR_EACH (Point, point, analysis_points(analysis, "local_latency"))
-        point->predicted = full / point_estimate(analysis_point(analysis, "local", point->x)).value;
+        point->predicted = full / estimate_at(analysis, "local", point->x).value;
 }
 
 static void predict(const Analysis *analysis) {
@@ -334,73 +323,103 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-/* The verdict holds only where the counts show a thread limit. Without one, it is `if_absent`. */
-static Judgement given_residency(const Analysis *analysis, Verdict if_absent, Judgement judgement) {
-    const Finding *threads = report_finding(analysis->report, "occupancy.resident_threads");
+/* A verdict holds only where the counts show a limit on resident work-items. Without one, it is `if_absent`.
+ */
+static Judgement with_limit(const Analysis *analysis, Verdict if_absent, Judgement judgement) {
+    const Finding *threads = own_finding(analysis, "occupancy.resident_threads");
     if (threads->state == MEASURED)
         return judgement;
     if (threads->state == ABSENT && if_absent == UNTESTED)
-        return judge_plainly(UNTESTED, judgement.predicted,
-                             "it needs units that hold several groups at once, and these run one at a time");
-    return judge_plainly(threads->state == ABSENT ? if_absent : INCONCLUSIVE, judgement.predicted,
-                         threads->reason);
+        return unmeasured(
+            UNTESTED, judgement.predicted,
+            "it needs compute units that hold several work-groups at once, and these run one at a time");
+    return unmeasured(threads->state == ABSENT ? if_absent : INCONCLUSIVE, judgement.predicted,
+                      threads->reason);
+}
+
+static Judgement given_residency(const Analysis *analysis, Judgement judgement) {
+    return with_limit(analysis, UNTESTED, judgement);
 }
 
 static const Point *emptiest_point(const Analysis *analysis, const char *series) {
-    const Point *emptiest = NULL;
+    static const Point none = {.x = NAN, .y = NAN, .predicted = NAN};
+    const Point *emptiest = &none;
     FOR_EACH (Point, point, analysis_points(analysis, series))
-        if (point->y > 0 && (!emptiest || point->y <= emptiest->y))
+        if (point->y > 0 && !(point->y > emptiest->y))
             emptiest = point;
     return emptiest;
 }
 
-/* The count must fall as the model says; where the model expects no fall, the sweep was too short to tell. */
-static Judgement judge_fall(const Analysis *analysis, const char *series, double enough_x) {
-    const Point *emptiest = emptiest_point(analysis, series);
-    double full = first_y(analysis, series);
-    if (!emptiest || (emptiest->y > REDUCED * full && emptiest->x < enough_x))
-        return given_residency(analysis, DIFFERS, judge_plainly(INCONCLUSIVE, NAN, "the sweep is too short"));
-    Judgement fall = judge_at_most(estimate_exact(emptiest->y / full), emptiest->predicted / full, REDUCED);
-    Estimate misfit = series_misfit(analysis_series(analysis, series));
-    if (!isnan(emptiest->predicted))
-        fall = judge_both(fall, judge_at_most(estimate_exact(misfit.value), 1, 1.3),
-                          "the count falls, but not as the model says");
-    return given_residency(analysis, DIFFERS, fall);
+static Estimate fall_by_registers(const Analysis *analysis) {
+    return estimate_exact(emptiest_point(analysis, "registers")->y / first_y(analysis, "registers"));
 }
 
-static Judgement judge_registers(const Analysis *analysis) {
-    return judge_fall(analysis, "registers", 120);
+static Estimate fall_by_local_memory(const Analysis *analysis) {
+    return estimate_exact(emptiest_point(analysis, "local")->y / first_y(analysis, "local"));
 }
 
-static Judgement judge_local(const Analysis *analysis) {
-    return judge_fall(analysis, "local", 16 << 10);
+static double model_fall_by_registers(const Analysis *analysis) {
+    return emptiest_point(analysis, "registers")->predicted / first_y(analysis, "registers");
 }
 
-static Judgement judge_variable(const Analysis *analysis) {
-    const Point *first = first_point(analysis, "arithmetic"), *last = NULL;
+static double model_fall_by_local_memory(const Analysis *analysis) {
+    return emptiest_point(analysis, "local")->predicted / first_y(analysis, "local");
+}
+
+static bool models_registers(const Analysis *analysis) {
+    return !isnan(emptiest_point(analysis, "registers")->predicted);
+}
+
+/* A count that has not fallen refutes nothing unless the sweep reached `enough_x`. */
+static Judgement given_sweep(const Analysis *analysis, const char *series, double enough_x, Judgement fall) {
+    if (!(fall.measured.value <= REDUCED || emptiest_point(analysis, series)->x >= enough_x))
+        fall = unmeasured(INCONCLUSIVE, NAN, "the sweep is too short");
+    return with_limit(analysis, DIFFERS, fall);
+}
+
+static Judgement given_many_registers(const Analysis *analysis, Judgement fall) {
+    return given_sweep(analysis, "registers", 120, fall);
+}
+
+static Judgement given_much_local_memory(const Analysis *analysis, Judgement fall) {
+    return given_sweep(analysis, "local", 16 << 10, fall);
+}
+
+static Judgement given_register_counts(const Analysis *analysis, Judgement judgement) {
+    const Point *first = first_point(analysis, "registers");
     if (first && isnan(fact_get(first->facts, "registers")))
-        return judge_plainly(UNTESTED, 1,
-                             "it needs an NVIDIA or AMD GPU, whose drivers give register counts");
+        return unmeasured(UNTESTED, judgement.predicted,
+                          "it needs an NVIDIA or AMD GPU, whose drivers give register counts");
+    return judgement;
+}
+
+static Estimate registers_per_value(const Analysis *analysis) {
+    const Point *first = first_point(analysis, "arithmetic"), *last = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, "arithmetic"))
         if (point->x >= 64 && fact_get(point->facts, "spill_bytes") == 0)
             last = point;
-    if (!first || !last)
-        return judge_plainly(INCONCLUSIVE, 1, "no kernel held 64 values or more without spilling");
+    if (!last)
+        return estimate_unknown();
     double added = fact_get(last->facts, "registers") - fact_get(first->facts, "registers");
-    return judge_near(estimate_exact(added / (last->x - first->x)), 1, 1.25);
+    return estimate_exact(added / (last->x - first->x));
 }
 
-static Judgement judge_low_slow(const Analysis *analysis) {
-    const Point *emptiest = emptiest_point(analysis, "local");
-    const Point *cost = emptiest ? analysis_point(analysis, "local_latency", emptiest->x) : NULL;
-    return given_residency(
-        analysis, UNTESTED,
-        cost && cost->predicted >= 2
-            ? judge_at_least(point_estimate(cost), cost->predicted, sqrt(cost->predicted))
-            : judge_plainly(INCONCLUSIVE, NAN, "no launch had half the occupancy or less"));
+static Estimate slowdown_when_emptiest(const Analysis *analysis) {
+    return estimate_at(analysis, "local_latency", emptiest_point(analysis, "local")->x);
 }
 
-static Judgement judge_not_always(const Analysis *analysis) {
+static double model_slowdown_when_emptiest(const Analysis *analysis) {
+    const Point *cost = analysis_point(analysis, "local_latency", emptiest_point(analysis, "local")->x);
+    return cost ? cost->predicted : NAN;
+}
+
+static Judgement given_low_occupancy(const Analysis *analysis, Judgement judgement) {
+    if (!(judgement.predicted >= 2))
+        judgement = unmeasured(INCONCLUSIVE, NAN, "no launch had half the occupancy or less");
+    return given_residency(analysis, judgement);
+}
+
+static Estimate best_reduced_over_best_full(const Analysis *analysis) {
     double full = first_y(analysis, "registers");
     const Point *best_full = NULL, *best_reduced = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, "arithmetic")) {
@@ -409,66 +428,98 @@ static Judgement judge_not_always(const Analysis *analysis) {
         if (best && point->y > 0 && (!*best || point->y < (*best)->y))
             *best = point;
     }
-    return given_residency(analysis, UNTESTED, judge_at_most(cost_ratio(best_reduced, best_full), 1, 1.1));
+    return cost_ratio(best_reduced, best_full);
 }
 
-static Judgement judge_threads(const Analysis *analysis) {
-    return judge_exactly(report_finding(analysis->report, "occupancy.resident_threads"), DOCUMENTED_THREADS);
+static Judgement given_counts_and_residency(const Analysis *analysis, Judgement judgement) {
+    return given_residency(analysis, given_register_counts(analysis, judgement));
 }
 
-static Judgement judge_file(const Analysis *analysis) {
-    const Point *first = first_point(analysis, "registers");
-    return given_residency(
-        analysis, UNTESTED,
-        first && isnan(fact_get(first->facts, "registers"))
-            ? judge_plainly(UNTESTED, DOCUMENTED_REGISTERS,
-                            "it needs an NVIDIA or AMD GPU, whose drivers give register counts")
-            : judge_near(finding_estimate(analysis, "occupancy.register_file"), DOCUMENTED_REGISTERS, 1.25));
+static Estimate waves_per_simd(const Analysis *analysis) {
+    double lanes = fact_get(analysis->report->device.reported, "simds_per_unit") * warp_width(analysis);
+    return estimate_scaled(finding_estimate(analysis, "occupancy.resident_threads"), 1 / lanes);
 }
 
-static Judgement judge_waves(const Analysis *analysis) {
-    Facts reported = analysis->report->device.reported;
-    double lanes = fact_get(reported, "simds_per_unit") *
-                   finding_or(analysis, "divergence.warp_width", fact_get(reported, "warp_width"));
-    if (!(lanes > 0))
-        return judge_plainly(UNTESTED, DOCUMENTED_WAVES,
-                             "it needs an AMD GPU, whose units are made of SIMDs");
-    return judge_near(estimate_scaled(finding_estimate(analysis, "occupancy.resident_threads"), 1 / lanes),
-                      DOCUMENTED_WAVES, 1.1);
+static Judgement given_simds(const Analysis *analysis, Judgement judgement) {
+    if (fact_get(analysis->report->device.reported, "simds_per_unit") > 0)
+        return judgement;
+    return unmeasured(UNTESTED, DOCUMENTED_WAVES,
+                      "it needs an AMD GPU, whose compute units are made of SIMDs");
 }
 
 static const ClaimSpec claims[] = {
-    {"variable-per-register", "A", "gpu", "Each live local variable takes a register",
-     .rule = "Up to the largest kernel that does not spill, each further value adds one register, within a "
-             "factor of 1.25.",
-     .unit = "registers", .judge = judge_variable},
-    {"occupancy-registers", "A, B", "gpu",
+    {"variable-per-register",
+     "A",
+     "gpu",
+     AS_COUNT("registers"),
+     "Each live local variable takes a register",
+     {{"Up to the largest kernel that does not spill, the increase for each further value",
+       COMPUTED(registers_per_value), PREDICTED(1), WITHIN_FACTOR(1.25)}},
+     "That kernel must hold 64 values or more.",
+     .qualify = given_register_counts},
+    {"occupancy-registers",
+     "A, B",
+     "gpu",
+     AS_RATIO,
      "The more registers a thread needs, the fewer threads are resident",
-     .rule = "The count falls to 0.75 of the full count or less. Where registers are known, it misses "
-             "min(limit, register file / registers), in whole groups, by a factor of at most 1.3.",
-     .unit = "ratio", .judge = judge_registers},
-    {"occupancy-local", "B", "gpu", "The use of local memory limits residency too",
-     .rule = "The count falls to 0.75 of the full count or less, and misses floor(capacity / use) groups by "
-             "a factor of at most 1.3.",
-     .unit = "ratio", .judge = judge_local},
-    {"occupancy-low-slow", "B", "gpu", "Low occupancy leaves stalls exposed",
-     .rule = "With n times fewer threads resident, the same latency-bound work should take n times as long; "
-             "the square root of n or more counts.",
-     .unit = "ratio", .judge = judge_low_slow},
-    {"occupancy-not-always", "B", "gpu", "The highest occupancy is not always the fastest",
-     .rule = "On arithmetic, the best kernel at 0.75 of full occupancy or less costs at most 1.1 times the "
-             "best at full occupancy.",
-     .unit = "ratio", .judge = judge_not_always},
-    {"resident-threads", "A", "kepler", "A compute unit holds 2048 threads",
-     .rule = "The threads counted on the device at one time are exactly 2048 per unit.", .unit = "threads",
-     .judge = judge_threads},
-    {"register-file", "A", "kepler", "A unit has 65,536 registers, which is 32 per thread when it is full",
+     {{"The lowest count of resident work-items over the full count", COMPUTED(fall_by_registers),
+       MODELLED(model_fall_by_registers, "what the register file holds"), AT_MOST(REDUCED)},
+      {"Where registers are known, the model error of min(limit, register file / registers), in whole "
+       "work-groups,",
+       MODEL_ERROR("registers"), PREDICTED(1), AT_MOST(COUNT_ERROR),
+       "the count falls, but not as the model says", .applies = models_registers}},
+     .qualify = given_many_registers},
+    {"occupancy-local",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "The use of local memory limits residency too",
+     {{"The lowest count of resident work-items over the full count", COMPUTED(fall_by_local_memory),
+       MODELLED(model_fall_by_local_memory, "what local memory holds"), AT_MOST(REDUCED)},
+      {"The model error of floor(capacity / use) work-groups", MODEL_ERROR("local"), PREDICTED(1),
+       AT_MOST(COUNT_ERROR), "the count falls, but not as the model says"}},
+     .qualify = given_much_local_memory},
+    {"occupancy-low-slow",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Low occupancy leaves stalls exposed",
+     {{"The slowdown of latency-bound work at the lowest occupancy", COMPUTED(slowdown_when_emptiest),
+       MODELLED(model_slowdown_when_emptiest, "the factor by which the occupancy fell"), AT_LEAST_ITS_ROOT}},
+     .qualify = given_low_occupancy},
+    {"occupancy-not-always",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "The highest occupancy is not always the fastest",
+     {{"On arithmetic, the best time at reduced occupancy over the best at full occupancy",
+       COMPUTED(best_reduced_over_best_full), PREDICTED(1), AT_MOST(1.1)}},
+     .qualify = given_residency},
+    {"resident-threads",
+     "A",
+     "kepler",
+     AS_COUNT("threads"),
+     "A compute unit holds 2048 threads",
+     {{"The most that a compute unit is counted to hold at one time",
+       REQUIRED_FINDING("occupancy.resident_threads"), PREDICTED(DOCUMENTED_THREADS), EXACTLY}}},
+    {"register-file",
+     "A",
+     "kepler",
+     AS_COUNT("registers"),
+     "A compute unit has 65,536 registers, which is 32 per thread when it is full",
+     {{"Every size that explains the counts", FINDING("occupancy.register_file"),
+       PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(1.25)}},
      .correction = "GK210 has 131,072, and the \"32 KB\" given for Fermi is 32 K registers.",
-     .rule = "The sizes that explain the counts are within a factor of 1.25 of 65,536.", .unit = "registers",
-     .judge = judge_file, .needs = {"occupancy.register_file"}},
-    {"waves-per-simd", "B", "gcn", "About ten wavefronts stay resident per SIMD",
-     .rule = "Resident threads / (warp width x SIMDs per unit) is within a factor of 1.1 of 10.",
-     .unit = "wavefronts", .judge = judge_waves, .needs = {"occupancy.resident_threads"}},
+     .qualify = given_counts_and_residency},
+    {"waves-per-simd",
+     "B",
+     "gcn",
+     AS_COUNT("wavefronts"),
+     "About ten wavefronts stay resident per SIMD",
+     {{"Resident work-items / (warp width x SIMDs per compute unit)",
+       COMPUTED_FROM("occupancy.resident_threads", waves_per_simd), PREDICTED(DOCUMENTED_WAVES),
+       WITHIN_FACTOR(1.1)}},
+     .qualify = given_simds},
     {0},
 };
 
@@ -486,6 +537,7 @@ const Probe occupancy_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -14,12 +14,12 @@ enum {
     /* Over a millisecond a stage on the fastest link, which dwarfs a command's fixed cost. */
     JOB_BYTES = 64 << 20,
     CPU_JOB_BYTES = 8 << 20,
-    TINY_JOB_BYTES = 16 << 10,
+    SUFFICIENT_JOB_BYTES = 16 << 10,
     JOB_STORES = 10, /* Two each pinned and pageable, one host-visible, four for chunks and one to spare. */
     ITEM_BYTES = 16, /* As in the kernel, like the next. */
     STEPS_PER_ITERATION = 4,
     GROUP_SIZE = 256,
-    TINY_ITERATIONS = 4,
+    UNBALANCED_ITERATIONS = 4,
     MAX_ITERATIONS = 50000,
     BALANCING_TRIES = 6,
     FASTEST_GROWTH = 16,
@@ -116,8 +116,8 @@ static Sequence in_series(Bench *bench, OverlapJob *job, Stage first, Stage last
 static OverlapJob plan_job(Bench *bench) {
     size_t wanted = bench_device(bench)->class == CLASS_CPU ? CPU_JOB_BYTES : JOB_BYTES;
     size_t bytes =
-        link_bytes(bench, bench_tiny(bench) ? TINY_JOB_BYTES : wanted, JOB_STORES, LONGEST_STAGE_NS);
-    OverlapJob job = {.iterations = bench_tiny(bench) ? TINY_ITERATIONS : 1};
+        link_bytes(bench, bench_work(bench, SUFFICIENT_JOB_BYTES, wanted), JOB_STORES, LONGEST_STAGE_NS);
+    OverlapJob job = {.iterations = UNBALANCED_ITERATIONS};
     job.chunks[0] = bench_transfer_buffer(bench, ON_DEVICE, bytes, MIN_TRANSFER_BUFFER_BYTES);
     job.pinned =
         bench_transfer_buffer(bench, PINNED, 2 * job.chunks[0]->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
@@ -128,12 +128,17 @@ static OverlapJob plan_job(Bench *bench) {
 
 /* Part of the kernel's time is fixed, so scaling it by the shortfall never overshoots. */
 static void balance_kernel(Bench *bench, OverlapJob *job) {
+    size_t max_tries = bench_work(bench, 0, BALANCING_TRIES);
+    if (max_tries == 0)
+        return;
+    job->iterations = 1;
     Series search = {.y = {"time", "ns"}, .role = ROLE_SEARCH};
     Series *target = bench_series(bench, series_like(search, "balance_upload", NULL));
     search.x = (Axis){"iterations", "iterations", true};
     Series *tries = bench_series(bench, series_like(search, "balance_kernel", NULL));
-    const Point *upload = bench_sequence_case(bench, target, "upload", in_series(bench, job, UPLOAD, UPLOAD));
-    for (int i = 0; i < BALANCING_TRIES && job->iterations < MAX_ITERATIONS; i++) {
+    const Point *upload =
+        bench_sequence_case(bench, target, "upload", NULL, in_series(bench, job, UPLOAD, UPLOAD));
+    for (size_t i = 0; i < max_tries && job->iterations < MAX_ITERATIONS; i++) {
         const Point *kernel =
             bench_sequence(bench, tries, job->iterations, in_series(bench, job, PROCESS, PROCESS));
         bench_sample(bench);
@@ -169,8 +174,9 @@ static void measure_pipelines(Bench *bench, OverlapJob *job) {
 static void measure_feeding(Bench *bench, OverlapJob *job) {
     Series *series =
         bench_series(bench, (Series){.id = "feeding", .title = "Ways to feed a kernel", .y = {"time", "ns"}});
-    bench_sequence_case(bench, series, "copy, then run", in_series(bench, job, UPLOAD, PROCESS));
-    bench_sequence_case(bench, series, "in chunks",
+    bench_sequence_case(bench, series, "copy_then_run", "copy, then run",
+                        in_series(bench, job, UPLOAD, PROCESS));
+    bench_sequence_case(bench, series, "in_chunks", "in chunks",
                         sequence_of(bench, job, (Pipeline){job->pinned, JUDGED_CHUNKS, UPLOAD, PROCESS}));
     /* The unmap is timed, because a driver that cannot read host memory in place uploads it there. */
     BufferOffset visible = {bench_transfer_buffer(bench, HOST_VISIBLE, job->bytes, job->bytes)};
@@ -180,15 +186,15 @@ static void measure_feeding(Bench *bench, OverlapJob *job) {
                                .to.transfer = job->chunks[0],
                                .bytes = job->bytes,
                                .kernel = processing(job)}};
-    bench_sequence_case(bench, series, "from host memory",
+    bench_sequence_case(bench, series, "from_host_memory", "from host memory",
                         (Sequence){direct, COUNT_OF(direct), .work = 1, .profiled = true});
-    bench_sequence_case(bench, series, "its unmap alone", (Sequence){direct, 1, .work = 1, .profiled = true});
+    bench_sequence_case(bench, series, "its_unmap_alone", "its unmap alone",
+                        (Sequence){direct, 1, .work = 1, .profiled = true});
 }
 
 static void measure(Bench *bench) {
     OverlapJob job = plan_job(bench);
-    if (!bench_tiny(bench))
-        balance_kernel(bench, &job);
+    balance_kernel(bench, &job);
     bench_fact(bench, "job_bytes", (double)job.bytes);
     bench_fact(bench, "kernel_iterations", job.iterations);
 
@@ -196,8 +202,8 @@ static void measure(Bench *bench) {
     Series *stages = bench_series(
         bench, (Series){.id = "stages", .title = "The stages alone and in series", .y = {"time", "ns"}});
     for (Stage stage = UPLOAD; stage < STAGE_COUNT; stage++)
-        bench_sequence_case(bench, stages, stage_names[stage], in_series(bench, &job, stage, stage));
-    bench_sequence_case(bench, stages, "in series", in_series(bench, &job, UPLOAD, DOWNLOAD));
+        bench_sequence_case(bench, stages, stage_names[stage], NULL, in_series(bench, &job, stage, stage));
+    bench_sequence_case(bench, stages, "in_series", "in series", in_series(bench, &job, UPLOAD, DOWNLOAD));
     measure_feeding(bench, &job);
     measure_link_kind(bench, job.chunks[0], job.pinned, true);
 }
@@ -227,15 +233,17 @@ static Estimate efficiency(const Analysis *analysis, Estimate remaining, Stage l
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"overlap.efficiency", "Overlap achieved, of that possible", "ratio", .documented = 1},
-    {"overlap.speedup", "Speed-up from overlap", "ratio", .headline = 9},
-    {"overlap.chunks", "Chunks needed for that speed-up", "chunks", .optional = true},
+    {"overlap.efficiency", "Overlap achieved, of that possible", AS_RATIO, .documented = 1},
+    {"overlap.speedup", "Speed-up from overlap", AS_RATIO, .headline = 9},
+    {"overlap.chunks", "Chunks needed for that speed-up", AS_COUNT("chunks"), .optional = true},
+    {"overlap.unified_memory", "Unified memory", AS_COUNT(""), .discrete = true, .internal = true,
+     .provides = UNIFIED_MEMORY},
     {0},
 };
 
 /* Against the quicker of the whole job in series and the same chunks on one queue. */
 static Estimate remaining_time(const Analysis *analysis, const Point *point) {
-    return estimate_larger(cost_ratio(point, analysis_case(analysis, "stages", "in series")),
+    return estimate_larger(cost_ratio(point, analysis_case(analysis, "stages", "in_series")),
                            cost_ratio(point, analysis_point(analysis, "one_queue", point->x)));
 }
 
@@ -261,46 +269,49 @@ static bool nothing_overlaps(const Analysis *analysis) {
     return true;
 }
 
-static void settle_both(const Analysis *analysis, Detection detection, const char *reason) {
-    set_detected(analysis, "overlap.efficiency", detection, NAN, link_reason(analysis, reason));
-    set_detected(analysis, "overlap.speedup", detection, NAN, link_reason(analysis, reason));
+static void set_both(const Analysis *analysis, Detection detection, const char *reason) {
+    set_detected(analysis, "overlap.efficiency", detection, estimate_unknown(),
+                 link_reason(analysis, reason));
+    set_detected(analysis, "overlap.speedup", detection, estimate_unknown(), link_reason(analysis, reason));
 }
 
 static void infer(const Analysis *analysis) {
-    notice_shared_memory(analysis);
+    infer_link_kind(analysis, "overlap.unified_memory");
     const Point *point = enough_chunks(analysis);
     Estimate remaining = point ? remaining_time(analysis, point) : estimate_unknown();
     Estimate share = point ? efficiency(analysis, remaining, DOWNLOAD, point->x) : estimate_unknown();
     if (!point || !estimate_known(share)) {
-        settle_both(analysis, NOT_CLEAR, "it needs the stages alone and a pipeline of two or more chunks");
+        set_both(analysis, NOT_CLEAR, "it needs the stages alone and a pipeline of two or more chunks");
     } else if (nothing_overlaps(analysis)) {
-        settle_both(analysis, NOT_PRESENT, "three queues are no quicker than one");
+        set_both(analysis, NOT_PRESENT, "three queues are no quicker than one");
     } else if (share.low <= 0 || share.value < MIN_EFFICIENCY) {
-        settle_both(analysis, NOT_CLEAR, "any gain from three queues is within the noise");
+        set_both(analysis, NOT_CLEAR, "any gain from three queues is within the noise");
     } else if (share.value > MAX_EFFICIENCY) {
-        settle_both(analysis, NOT_CLEAR, "three queues save more time than overlap alone could");
+        set_both(analysis, NOT_CLEAR, "three queues save more time than overlap alone could");
     } else {
         const char *reason =
             link_reason(analysis, arena_format(analysis->arena, "with %.0f chunks", point->x));
         set_finding(analysis, "overlap.efficiency", share, reason);
         set_finding(analysis, "overlap.speedup", estimate_quotient(estimate_exact(1), remaining), reason);
-        if (link_kind(analysis) == SEPARATE_MEMORY &&
-            estimate_known(finding_estimate(analysis, "overlap.efficiency"))) {
-            set_finding(analysis, "overlap.chunks", estimate_exact(point->x), NULL);
-            mark_series(analysis, "pinned", point->x, "enough");
-        }
     }
+}
+
+static void derive(const Analysis *analysis) {
+    if (link_kind(analysis) != MEMORY_SEPARATE || !finding_measured(analysis, "overlap.efficiency"))
+        return;
+    double chunks = enough_chunks(analysis)->x;
+    set_finding(analysis, "overlap.chunks", estimate_exact(chunks), NULL);
+    mark_series(analysis, "pinned", chunks, "enough");
 }
 
 static void predict(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
         point->predicted = model_time(analysis, DOWNLOAD, point->x);
-    FOR_EACH (Point, point, analysis_points(analysis, "one_queue"))
-        point->predicted = model_time(analysis, DOWNLOAD, 1);
-    predict_case(analysis, "stages", "in series", model_time(analysis, DOWNLOAD, 1));
-    predict_case(analysis, "feeding", "copy, then run", model_time(analysis, PROCESS, 1));
-    predict_case(analysis, "feeding", "in chunks", model_time(analysis, PROCESS, JUDGED_CHUNKS));
-    predict_case(analysis, "feeding", "from host memory", model_time(analysis, PROCESS, INFINITY));
+    predict_series(analysis, "one_queue", model_time(analysis, DOWNLOAD, 1));
+    predict_case(analysis, "stages", "in_series", model_time(analysis, DOWNLOAD, 1));
+    predict_case(analysis, "feeding", "copy_then_run", model_time(analysis, PROCESS, 1));
+    predict_case(analysis, "feeding", "in_chunks", model_time(analysis, PROCESS, JUDGED_CHUNKS));
+    predict_case(analysis, "feeding", "from_host_memory", model_time(analysis, PROCESS, INFINITY));
 
     advise(analysis, "overlap.chunks",
            "Cut large jobs into %.0f chunks, with pinned memory and a queue each for uploads, kernels "
@@ -310,39 +321,54 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_feeding(const Analysis *analysis, const char *label, double chunks, double min) {
+static Estimate feeding_efficiency(const Analysis *analysis, const char *id, double chunks) {
+    return efficiency(analysis, case_ratio(analysis, "feeding", id, "copy_then_run"), PROCESS, chunks);
+}
+
+static Estimate efficiency_in_chunks(const Analysis *analysis) {
+    return feeding_efficiency(analysis, "in_chunks", JUDGED_CHUNKS);
+}
+
+static Estimate efficiency_in_place(const Analysis *analysis) {
+    return feeding_efficiency(analysis, "from_host_memory", INFINITY);
+}
+
+static Judgement given_balance(const Analysis *analysis, Judgement judgement) {
     double balance = stage_time(analysis, PROCESS).value / stage_time(analysis, UPLOAD).value;
     if (balance > MAX_IMBALANCE || balance < 1 / MAX_IMBALANCE)
-        return judge_plainly(INCONCLUSIVE, 1, "the kernel and the upload could not be given similar times");
-    Estimate remaining = cost_ratio(analysis_case(analysis, "feeding", label),
-                                    analysis_case(analysis, "feeding", "copy, then run"));
-    return judge_at_least(efficiency(analysis, remaining, PROCESS, chunks), 1, min);
+        judgement = unmeasured(INCONCLUSIVE, 1, "the kernel and the upload could not be given similar times");
+    return given_link(analysis, judgement);
 }
 
-static Judgement judge_streams(const Analysis *analysis) {
-    return judge_link(analysis, judge_feeding(analysis, "in chunks", JUDGED_CHUNKS, 0.6));
-}
-
-static Judgement judge_direct(const Analysis *analysis) {
-    Judgement judgement = judge_feeding(analysis, "from host memory", INFINITY, 0.5);
-    Estimate unmap = cost_ratio(analysis_case(analysis, "feeding", "its unmap alone"),
+static Judgement given_reads_in_place(const Analysis *analysis, Judgement judgement) {
+    Estimate unmap = cost_ratio(analysis_case(analysis, "feeding", "its_unmap_alone"),
                                 analysis_case(analysis, "stages", stage_names[UPLOAD]));
+    judgement = given_balance(analysis, judgement);
     if (judgement.verdict != AGREES && unmap.low >= UPLOADING_UNMAP)
-        judgement = judge_plainly(
+        judgement = unmeasured(
             UNTESTED, 1, "it needs a driver that leaves a buffer in host memory; this one uploads it first");
-    return judge_link(analysis, judgement);
+    return given_link(analysis, judgement);
 }
 
 static const ClaimSpec claims[] = {
-    {"overlap-streams", "A", "gpu", "Transfers and kernels overlap",
-     .rule =
-         "In n chunks an upload and a kernel should take (sum + (n - 1) x the slower) / n. Eight chunks on "
-         "two queues save at least 0.6 of what that promises; the rest allows for each command's own cost.",
-     .unit = "ratio", .judge = judge_streams},
-    {"overlap-direct", "A", "gpu", "A kernel that reads host memory need not wait for the upload",
-     .rule = "Against copying and then running, reading host memory in place should save the shorter of the "
-             "two stages. It saves at least half of that.",
-     .unit = "ratio", .judge = judge_direct},
+    {"overlap-streams",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Transfers and kernels overlap",
+     {{"The time that eight chunks on two queues save, as a share of what a perfect pipeline would,",
+       COMPUTED(efficiency_in_chunks), PREDICTED(1), AT_LEAST(0.6)}},
+     "In n chunks, a perfect pipeline takes (sum + (n - 1) x the slower stage) / n. The margin allows for "
+     "each command's own cost.",
+     .qualify = given_balance},
+    {"overlap-direct",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "A kernel that reads host memory need not wait for the upload",
+     {{"The time that reading in place saves over copying and then running, as a share of the shorter stage,",
+       COMPUTED(efficiency_in_place), PREDICTED(1), AT_LEAST(0.5)}},
+     .qualify = given_reads_in_place},
     {0},
 };
 
@@ -359,7 +385,9 @@ const Probe overlap_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {UNIFIED_MEMORY},
     .measure = measure,
     .infer = infer,
+    .derive = derive,
     .predict = predict,
 };

@@ -65,9 +65,9 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"predication.crossover", "Arm length from which a uniform branch beats selecting", "steps"},
-    {"predication.uniform_ratio", "Selecting over a uniform branch, longest arms", "ratio", .documented = 2},
-    {"predication.split_ratio", "Selecting over a split branch, longest arms", "ratio"},
+    {"predication.crossover", "Arm length from which a uniform branch beats selecting", AS_COUNT("steps")},
+    {"predication.uniform_ratio", "Selecting over a uniform branch, longest arms", AS_RATIO, .documented = 2},
+    {"predication.split_ratio", "Selecting over a split branch, longest arms", AS_RATIO},
     {0},
 };
 
@@ -77,8 +77,8 @@ static Estimate select_over_branch(const Analysis *analysis, bool split, double 
 }
 
 static double longest_arm(const Analysis *analysis) {
-    PointList points = analysis_points(analysis, "branch_uniform");
-    return points.count ? points.items[points.count - 1]->x : NAN;
+    const Point *longest = last_point(analysis, "branch_uniform");
+    return longest ? longest->x : NAN;
 }
 
 /* The last length at which the ratio (its median, or an end of its interval) rises through CLEAR_WIN,
@@ -117,7 +117,6 @@ static void infer(const Analysis *analysis) {
                          "the two forms are too close to tell where they cross");
     else
         set_finding(analysis, "predication.crossover", crossover, NULL);
-    mark_series(analysis, "select_uniform", finding_or(analysis, "predication.crossover", NAN), "crossover");
 }
 
 /* ---- The document's model: every form but the uniform branch runs both arms ---- */
@@ -126,22 +125,24 @@ static void predict(const Analysis *analysis) {
     static const char *const running_both[] = {"select_uniform", "branch_split", "select_split"};
     for (size_t i = 0; i < COUNT_OF(running_both); i++)
         FOR_EACH (Point, point, analysis_points(analysis, running_both[i]))
-            point->predicted = 2 * point_estimate(analysis_point(analysis, "branch_uniform", point->x)).value;
+            point->predicted = 2 * estimate_at(analysis, "branch_uniform", point->x).value;
+    mark_series(analysis, "select_uniform", finding_or(analysis, "predication.crossover", NAN), "crossover");
     advise(analysis, "predication.crossover",
            "Select between arms shorter than about %.0f operations; branch around longer ones when whole "
            "warps agree.",
            ceil(finding_or(analysis, "predication.crossover", 0)));
 }
 
-static Judgement judge_cost(const Analysis *analysis) {
-    return judge_at_least(select_over_branch(analysis, false, 64), 2, 1.3);
-}
+/* ---- Claims ---- */
 
 static const ClaimSpec claims[] = {
-    {"predication-cost", "C", "any", "Computing both sides and selecting takes longer than branching",
-     .rule = "With arms of 64 steps and lanes that agree, selecting should cost 2 times branching; 1.3 times "
-             "or more counts as longer.",
-     .unit = "ratio", .judge = judge_cost},
+    {"predication-cost",
+     "C",
+     "any",
+     AS_RATIO,
+     "Computing both sides and selecting takes longer than branching",
+     {{"With paths of 64 steps and lanes that agree, the time of predication over that of a branch",
+       POINT("select_uniform", 64), PREDICTED(2), AT_LEAST(1.3), .divisor = POINT("branch_uniform", 64)}}},
     {0},
 };
 

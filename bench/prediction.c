@@ -10,7 +10,7 @@ enum {
        passes. */
     SLICES = 16,
     SLICE_ELEMENTS = 1 << 15,
-    TINY_SLICE_ELEMENTS = 256,
+    SUFFICIENT_SLICE_ELEMENTS = 256,
     THRESHOLD = 100,
     VALUES = 2 * (THRESHOLD + 1), /* Half are above it. */
     WARP = 32,
@@ -25,9 +25,9 @@ static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iteration
     return sum;
 }
 
-static void add_order(Bench *bench, Series *series, const char *label, bool shuffled) {
-    size_t slices = bench_tiny(bench) ? 1 : SLICES,
-           elements = bench_tiny(bench) ? TINY_SLICE_ELEMENTS : SLICE_ELEMENTS;
+static void add_order(Bench *bench, Series *series, const char *id, bool shuffled) {
+    size_t slices = bench_work(bench, 1, SLICES),
+           elements = bench_work(bench, SUFFICIENT_SLICE_ELEMENTS, SLICE_ELEMENTS);
     uint8_t *data = ARENA_ARRAY(bench_arena(bench), uint8_t, slices * elements);
     uint32_t *ranks = ARENA_ARRAY(bench_arena(bench), uint32_t, elements);
     for (size_t slice = 0; slice < slices; slice++) {
@@ -38,7 +38,7 @@ static void add_order(Bench *bench, Series *series, const char *label, bool shuf
     /* Few warps, so that none hides another's wait. A CPU runs a group's items in turn, and would learn the
      * slice. */
     size_t lanes = bench_device(bench)->class == CLASS_CPU ? 1 : WARP;
-    bench_case(bench, series, label,
+    bench_case(bench, series, id, NULL,
                &(Launch){
                    .kernel = "sum_above_100",
                    .args = {arg_buffer(bench_buffer(bench, data, slices * elements)), arg_uint(1)},
@@ -61,16 +61,12 @@ static void measure(Bench *bench) {
 }
 
 static const FindingSpec findings[] = {
-    {"prediction.shuffled_slowdown", "Shuffled over sorted data, at a uniform branch", "ratio"},
+    {"prediction.shuffled_slowdown", "Shuffled over sorted data, at a uniform branch", AS_RATIO},
     {0},
 };
 
-static Estimate shuffled_slowdown(const Analysis *analysis) {
-    return case_estimate(analysis, "order", "shuffled");
-}
-
 static void infer(const Analysis *analysis) {
-    set_finding(analysis, "prediction.shuffled_slowdown", shuffled_slowdown(analysis), NULL);
+    set_finding(analysis, "prediction.shuffled_slowdown", case_estimate(analysis, "order", "shuffled"), NULL);
 }
 
 /* Half of the guesses fail, at the price of a pipeline each, beside an arm of a few cycles. */
@@ -82,23 +78,21 @@ static void predict(const Analysis *analysis) {
                  analysis->report->device.class == CLASS_CPU ? WITH_PREDICTOR : 1);
 }
 
-static Judgement judge_cpu(const Analysis *analysis) {
-    return judge_at_least(shuffled_slowdown(analysis), WITH_PREDICTOR, 1.3);
-}
-
-static Judgement judge_gpu(const Analysis *analysis) {
-    return judge_at_most(shuffled_slowdown(analysis), 1, 1.1);
-}
-
 static const ClaimSpec claims[] = {
-    {"predictor-cpu", "C", "cpu", "A loop with \"if above 100\" runs faster over sorted data",
-     .rule = "Shuffled data takes at least 1.3 times as long as sorted data. Half the guesses failing should "
-             "give 2 or more.",
-     .unit = "ratio", .judge = judge_cpu},
-    {"predictor-gpu", "A, B, C", "gpu", "A GPU has no branch predictor",
-     .rule = "At a branch on which every warp agrees, shuffled data takes at most 1.1 times as long as "
-             "sorted data.",
-     .unit = "ratio", .judge = judge_gpu},
+    {"predictor-cpu",
+     "C",
+     "cpu",
+     AS_RATIO,
+     "A loop with \"if above 100\" runs faster over sorted data",
+     {{"The slowdown from shuffling the data", CASE("order", "shuffled"), PREDICTED(WITH_PREDICTOR),
+       AT_LEAST(1.3)}}},
+    {"predictor-gpu",
+     "A, B, C",
+     "gpu",
+     AS_RATIO,
+     "A GPU has no branch predictor",
+     {{"At a branch on which every warp agrees, the slowdown from shuffling the data",
+       CASE("order", "shuffled"), PREDICTED(1), AT_MOST(1.1)}}},
     {0},
 };
 

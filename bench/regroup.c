@@ -4,23 +4,21 @@
  * timed to give the break-even; and warps are formed anew inside the kernel, from windows of one warp and of
  * several. */
 #include "bench/common/branch_paths.h"
+#include "bench/common/slowdown.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     MANY_TYPES = 8,
-    /* Sorted, each type then fills whole warps, of up to 512 lanes or, at tiny effort, 64. */
+    /* Sorted, each type then fills whole warps, of up to 512 lanes, or 64 in the shorter plan. */
     PLAN = 4096,
-    TINY_PLAN = 512,
+    SUFFICIENT_PLAN = 512,
     REFORM_PASSES =
         32, /* Arms of 512 steps: several times the cost of regrouping, yet short enough for it to show. */
     REFORM_SCAN_PASSES = 9,
     WARPS_TO_GAIN = 4, /* One warp of a window stays split, so fewer than this gain too little to judge by. */
 };
-
-/* Sorted data is as good as uniform within this factor, and shuffled data no worse. */
-static const double FREE = 1.25;
 
 static const Parameter parameters[] = {
     {"windows", "Lanes among which items are regrouped; 1 is always measured", .values = "4..256*2",
@@ -32,7 +30,7 @@ static const Parameter parameters[] = {
 
 /* Equal numbers of each type. */
 static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) {
-    PathAssignment *plan = plan_new(bench, bench_tiny(bench) ? TINY_PLAN : PLAN);
+    PathAssignment *plan = plan_new(bench, bench_work(bench, SUFFICIENT_PLAN, PLAN));
     for (size_t i = 0; i < plan->count; i++)
         plan->values[i] = (uint32_t)(i * types / plan->count);
     if (shuffled)
@@ -42,14 +40,14 @@ static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) 
 
 static void measure_orders(Bench *bench) {
     static const struct {
-        const char *label;
+        const char *id, *label;
         uint32_t types;
         bool shuffled;
-    } orders[] = {{"one type", 1},
-                  {"2 types, shuffled", 2, true},
-                  {"2 types, partitioned", 2},
-                  {"8 types, shuffled", MANY_TYPES, true},
-                  {"8 types, batched", MANY_TYPES}};
+    } orders[] = {{"one_type", "one type", 1},
+                  {"2_types_shuffled", "2 types, shuffled", 2, true},
+                  {"2_types_partitioned", "2 types, partitioned", 2},
+                  {"8_types_shuffled", "8 types, shuffled", MANY_TYPES, true},
+                  {"8_types_batched", "8 types, batched", MANY_TYPES}};
     Series *series = bench_series(bench, (Series){.id = "order",
                                                   .title = "The same items, shuffled and sorted",
                                                   .metric = METRIC_SLOWDOWN,
@@ -60,7 +58,7 @@ static void measure_orders(Bench *bench) {
         if (launch.groups * launch.group_size < plan->count)
             launch.groups = plan->count / launch.group_size;
         launch.passes = MANY_TYPES;
-        bench_case(bench, series, orders[i].label, &launch);
+        bench_case(bench, series, orders[i].id, orders[i].label, &launch);
     }
 }
 
@@ -95,7 +93,7 @@ static void measure_partition(Bench *bench) {
     launch.expect = NULL;
     launch.check = is_partitioned;
     launch.prepare = reset_cursors;
-    bench_case(bench, series, "two types", &launch);
+    bench_case(bench, series, "two_types", "two types", &launch);
 }
 
 static uint32_t expect_reformed(const Launch *launch, size_t item, uint32_t iterations) {
@@ -141,15 +139,11 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"regroup.partition_speedup", "Speed-up from partitioning two types", "ratio", .documented = 2},
-    {"regroup.break_even", "Arm length that repays a partitioning pass", "steps"},
-    {"regroup.reform_speedup", "Speed-up from regrouping within a group, cost included", "ratio"},
+    {"regroup.partition_speedup", "Speed-up from partitioning two types", AS_RATIO, .documented = 2},
+    {"regroup.break_even", "Arm length that repays a partitioning pass", AS_COUNT("steps")},
+    {"regroup.reform_speedup", "Speed-up from regrouping within a group, cost included", AS_RATIO},
     {0},
 };
-
-static Estimate speedup(const Analysis *analysis, const char *shuffled, const char *sorted) {
-    return cost_ratio(analysis_case(analysis, "order", shuffled), analysis_case(analysis, "order", sorted));
-}
 
 static const Point *widest_window(const Analysis *analysis) {
     PointList points = analysis_points(analysis, "reform");
@@ -157,18 +151,18 @@ static const Point *widest_window(const Analysis *analysis) {
 }
 
 static void infer(const Analysis *analysis) {
-    Estimate gain = speedup(analysis, "2 types, shuffled", "2 types, partitioned");
+    Estimate gain = case_ratio(analysis, "order", "2_types_shuffled", "2_types_partitioned");
     set_finding(analysis, "regroup.partition_speedup", gain, NULL);
     set_finding(analysis, "regroup.reform_speedup",
                 cost_ratio(analysis_point(analysis, "reform", 1), widest_window(analysis)), NULL);
     Estimate saved_per_step =
-        estimate_product(point_cost(analysis_case(analysis, "order", "2 types, partitioned")),
+        estimate_product(point_cost(analysis_case(analysis, "order", "2_types_partitioned")),
                          estimate_difference(gain, estimate_exact(1)));
     if (gain.high < FREE)
         set_absent(analysis, "regroup.break_even", "partitioning saves nothing here");
     else if (gain.low > FREE)
         set_finding(analysis, "regroup.break_even",
-                    estimate_quotient(case_estimate(analysis, "partition", "two types"), saved_per_step),
+                    estimate_quotient(case_estimate(analysis, "partition", "two_types"), saved_per_step),
                     NULL);
 }
 
@@ -176,19 +170,18 @@ static void infer(const Analysis *analysis) {
 
 /* How many of the types a warp of shuffled items holds, on average. */
 static double model_types_met(const Analysis *analysis, double types) {
-    return types * (1 - pow(1 - 1 / types, model_warp_width(analysis)));
+    return types * (1 - pow(1 - 1 / types, warp_width(analysis)));
 }
 
 /* Sorting a window leaves one split warp in it. */
 static double model_reform(const Analysis *analysis, double window) {
-    return fmin(1, (1 + model_warp_width(analysis) / window) / 2);
+    return fmin(1, (1 + warp_width(analysis) / window) / 2);
 }
 
 static void predict(const Analysis *analysis) {
-    FOR_EACH (Point, point, analysis_points(analysis, "order"))
-        point->predicted = 1;
-    predict_case(analysis, "order", "2 types, shuffled", model_types_met(analysis, 2));
-    predict_case(analysis, "order", "8 types, shuffled", model_types_met(analysis, MANY_TYPES));
+    predict_series(analysis, "order", 1);
+    predict_case(analysis, "order", "2_types_shuffled", model_types_met(analysis, 2));
+    predict_case(analysis, "order", "8_types_shuffled", model_types_met(analysis, MANY_TYPES));
     FOR_EACH (Point, point, analysis_points(analysis, "reform"))
         point->predicted = model_reform(analysis, point->x);
     advise(analysis, "regroup.break_even",
@@ -198,48 +191,71 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_sorting(const Analysis *analysis, double types, const char *shuffled,
-                               const char *sorted, double min) {
-    return judge_both(
-        judge_at_least(speedup(analysis, shuffled, sorted), model_types_met(analysis, types), min),
-        judge_at_most(case_estimate(analysis, "order", sorted), 1, FREE),
-        "sorted items stay slower than items of one type");
+static double model_two_types(const Analysis *analysis) {
+    return model_types_met(analysis, 2);
 }
 
-static Judgement judge_partition(const Analysis *analysis) {
-    return judge_sorting(analysis, 2, "2 types, shuffled", "2 types, partitioned", 1.5);
+static double model_many_types(const Analysis *analysis) {
+    return model_types_met(analysis, MANY_TYPES);
 }
 
-static Judgement judge_batch(const Analysis *analysis) {
-    return judge_sorting(analysis, MANY_TYPES, "8 types, shuffled", "8 types, batched", 2.5);
+static Estimate time_with_widest_window(const Analysis *analysis) {
+    return point_estimate(widest_window(analysis));
 }
 
-static Judgement judge_dynamic(const Analysis *analysis) {
-    double width = model_warp_width(analysis);
+static double model_widest_window(const Analysis *analysis) {
     const Point *widest = widest_window(analysis);
-    if (widest && widest->x < WARPS_TO_GAIN * width)
-        return judge_plainly(UNTESTED, NAN, "it needs groups, and a window, of at least four warps");
-    Judgement several =
-        judge_at_most(point_estimate(widest), model_reform(analysis, widest ? widest->x : NAN), 0.8);
-    Judgement one = judge_at_least(point_estimate(analysis_point(analysis, "reform", width)), 1, 0.9);
-    return given_warp_width(analysis, judge_both(several, one, "regrouping within a single warp gains too"));
+    return model_reform(analysis, widest ? widest->x : NAN);
+}
+
+static Estimate time_with_one_warp(const Analysis *analysis) {
+    return estimate_at(analysis, "reform", warp_width(analysis));
+}
+
+static Judgement given_several_warps(const Analysis *analysis, Judgement judgement) {
+    PropertyValue width = device_property(analysis, WARP_WIDTH);
+    const Point *widest = widest_window(analysis);
+    if (widest && widest->x < WARPS_TO_GAIN * width.value)
+        return unmeasured(UNTESTED, NAN, "it needs work-groups, and a window, of at least four warps");
+    if (width.source != FROM_MEASUREMENT && !width.absent)
+        return unmeasured(INCONCLUSIVE, judgement.predicted,
+                          "the model needs the warp width, which was not determined");
+    return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"regroup-partition", "A", "gpu",
+    {"regroup-partition",
+     "A",
+     "gpu",
+     AS_RATIO,
      "Partitioning the data by its condition removes the penalty of a branch",
-     .rule = "Partitioned items run at least 1.5 times as fast as shuffled ones, and cost at most 1.25 times "
-             "items of one type.",
-     .unit = "ratio", .judge = judge_partition},
-    {"regroup-batch", "B", "gpu", "Batching by material or type removes it too",
-     .rule = "Eight types in batches run at least 2.5 times as fast as shuffled (a warp of only four lanes "
-             "meets 3.3 types), and cost at most 1.25 times one type.",
-     .unit = "ratio", .judge = judge_batch},
-    {"regroup-dynamic", "C", "gpu",
+     {{"The speed-up of partitioned over shuffled data", CASE("order", "2_types_shuffled"),
+       MODELLED(model_two_types, "the number of types that a warp meets"), AT_LEAST(1.5),
+       .divisor = CASE("order", "2_types_partitioned")},
+      {"Its time over that of data of one type", CASE("order", "2_types_partitioned"), PREDICTED(1),
+       AT_MOST(FREE), "sorted data stays slower than data of one type"}}},
+    {"regroup-batch",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Batching by material or type removes it too",
+     {{"The speed-up of eight types in batches over shuffled data", CASE("order", "8_types_shuffled"),
+       MODELLED(model_many_types, "the number of types that a warp meets"), AT_LEAST(2.5),
+       .divisor = CASE("order", "8_types_batched")},
+      {"Their time over that of data of one type", CASE("order", "8_types_batched"), PREDICTED(1),
+       AT_MOST(FREE), "sorted data stays slower than data of one type"}},
+     "A warp of only four lanes meets 3.3 types."},
+    {"regroup-dynamic",
+     "C",
+     "gpu",
+     AS_RATIO,
      "Forming new warps from threads on the same path avoids the waste; splitting one warp does not",
-     .rule = "Regrouping across a whole group, its own cost included, takes at most 0.8 of the time without; "
-             "within one warp, at least 0.9.",
-     .unit = "ratio", .judge = judge_dynamic},
+     {{"The time with regrouping across a whole work-group, its own cost included, over the time without",
+       COMPUTED(time_with_widest_window),
+       MODELLED(model_widest_window, "that of one divergent warp in each window"), AT_MOST(0.8)},
+      {"The same ratio for regrouping within one warp", COMPUTED(time_with_one_warp), PREDICTED(1),
+       AT_LEAST(0.9), "regrouping within a single warp gains too"}},
+     .qualify = given_several_warps},
     {0},
 };
 
@@ -256,6 +272,7 @@ const Probe regroup_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

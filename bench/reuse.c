@@ -14,8 +14,8 @@ enum {
     DIFFERENT_STARTS = 8,
     SLOT_BYTES = VALUES * sizeof(float),
     GROUP_SIZE = 256,
-    TINY_GROUP_SIZE = 128,
-    TINY_STEPS = 16, /* Per pass, times the passes of a tiny launch. */
+    SUFFICIENT_GROUP_SIZE = 128,
+    SUFFICIENT_STEPS = 16, /* Per pass, times the passes of a launch. */
 };
 
 /* A store and a load are two more instructions beside a multiply-add, even where memory is never waited for.
@@ -50,7 +50,7 @@ static bool is_wanted(Numbers asked, uint32_t steps) {
 
 static void measure(Bench *bench) {
     Arena *arena = bench_arena(bench);
-    size_t group_size = bench_group_size(bench, bench_tiny(bench) ? TINY_GROUP_SIZE : GROUP_SIZE);
+    size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_GROUP_SIZE, GROUP_SIZE));
     size_t groups = bench_groups(bench, group_size);
     const Buffer *slots =
         bench_random_buffer(bench, groups * group_size * SLOT_BYTES, group_size * SLOT_BYTES);
@@ -75,7 +75,7 @@ static void measure(Bench *bench) {
             launch.kernel = arena_format(arena, "%s_%u", places[place], steps);
             launch.context = arena_copy(arena, &steps, 1, sizeof steps);
             launch.passes = 1 + steps / LONGEST_UNROLLED * STAGES_PER_PASS;
-            launch.sufficient_iterations = steps < TINY_STEPS ? TINY_STEPS / steps : 1;
+            launch.sufficient_iterations = steps < SUFFICIENT_STEPS ? SUFFICIENT_STEPS / steps : 1;
             if (is_wanted(asked, steps))
                 bench_point(bench, series, steps, &launch);
         }
@@ -85,8 +85,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"reuse.local_slowdown", "Cost of intermediates in local memory", "ratio"},
-    {"reuse.global_slowdown", "Cost of intermediates in global memory", "ratio"},
+    {"reuse.local_slowdown", "Cost of intermediates in local memory", AS_RATIO},
+    {"reuse.global_slowdown", "Cost of intermediates in global memory", AS_RATIO},
     {0},
 };
 
@@ -112,9 +112,9 @@ static void infer(const Analysis *analysis) {
 /* A stage takes as long as its arithmetic or its hand-over, whichever is longer. */
 static void predict(const Analysis *analysis) {
     for (size_t place = 1; place < COUNT_OF(places); place++) {
-        double hand_over = point_estimate(analysis_point(analysis, places[place], 1)).value;
+        double hand_over = estimate_at(analysis, places[place], 1).value;
         FOR_EACH (Point, point, analysis_points(analysis, places[place])) {
-            double arithmetic = point_estimate(analysis_point(analysis, "registers", point->x)).value;
+            double arithmetic = estimate_at(analysis, "registers", point->x).value;
             if (point->x > 1 && isfinite(hand_over + arithmetic))
                 point->predicted = fmax(hand_over, arithmetic);
         }
@@ -123,17 +123,17 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_registers(const Analysis *analysis) {
-    return judge_both(judge_at_least(finding_estimate(analysis, "reuse.global_slowdown"), 3, MIN_PENALTY),
-                      judge_at_least(finding_estimate(analysis, "reuse.local_slowdown"), 3, MIN_PENALTY),
-                      "values kept in local memory cost little more than in registers");
-}
-
 static const ClaimSpec claims[] = {
-    {"keep-in-registers", "A", "gpu", "Keeping intermediate values in registers beats writing them back",
-     .rule = "A store and a load around each multiply-add make three instructions of one. Through global and "
-             "through local memory, the computation takes at least 1.5 times as long as in registers.",
-     .unit = "ratio", .judge = judge_registers, .needs = {"reuse.global_slowdown"}},
+    {"keep-in-registers",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Keeping intermediate values in registers beats writing them back",
+     {{"The slowdown from passing them through global memory", FINDING("reuse.global_slowdown"), PREDICTED(3),
+       AT_LEAST(MIN_PENALTY)},
+      {"That from local memory", FINDING("reuse.local_slowdown"), PREDICTED(3), AT_LEAST(MIN_PENALTY),
+       "values kept in local memory cost little more than in registers"}},
+     "A store and a load around each multiply-add make three instructions of one."},
     {0},
 };
 

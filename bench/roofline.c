@@ -3,8 +3,6 @@
  * A kernel that does I operations for each byte that it loads can run no faster than the arithmetic units,
  * nor than I times the memory's bandwidth. One kernel streams through main memory at rising I. Both roofs are
  * measured apart from that curve, so that the model's prediction for it is a real one. */
-#include "host/probe/probe.h"
-
 #include "bench/common/dram.h"
 #include "bench/common/search.h"
 
@@ -18,7 +16,7 @@ enum {
     LONG_ROUND = 32,
     SEARCH_STEPS = 32, /* Near a CPU's ridge, where both roofs matter. */
     ROOF_STEPS = 2048,
-    TINY_ROOF_STEPS = 128,
+    SUFFICIENT_ROOF_STEPS = 128,
     /* Two multiply-adds for each word loaded, as in a stencil or a matrix-vector product, with its
        neighbours. */
     LIGHTER_STEPS = 2,
@@ -119,10 +117,11 @@ static Launch streaming(Bench *bench, StreamCursor *stream, const Form *form, ui
 }
 
 static const Form *fastest_form(Bench *bench, StreamCursor *stream) {
-    if (bench_tiny(bench) || bench_device(bench)->class == CLASS_GPU)
+    size_t count = bench_work(bench, 1, bench_device(bench)->class == CLASS_GPU ? 1 : COUNT_OF(forms));
+    if (count == 1)
         return &forms[0];
     Search *search = search_begin(bench, "forms", "Forms of the kernel", "FLOP/s");
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    for (size_t i = 0; i < count; i++) {
         Launch launch = streaming(bench, stream, &forms[i], SEARCH_STEPS);
         search_add(bench, search, forms[i].label, &launch);
     }
@@ -134,16 +133,16 @@ static void measure_roofs(Bench *bench, StreamCursor *stream, const Form *form) 
     Series *memory = bench_series(bench, series_like(roof, "memory_roof", NULL));
     memory->y = (Axis){"bandwidth", "B/s"};
     Launch launch = streaming(bench, stream, form, 0);
-    bench_case(bench, memory, "loads alone", &launch);
+    bench_case(bench, memory, "loads_alone", "loads alone", &launch);
 
     /* Every load falls on the first vector, and the stream stays where it is. */
     Series *arithmetic = bench_series(bench, series_like(roof, "compute_roof", NULL));
     arithmetic->y = (Axis){"throughput", "FLOP/s"};
-    launch = streaming(bench, stream, form, bench_tiny(bench) ? TINY_ROOF_STEPS : ROOF_STEPS);
+    launch = streaming(bench, stream, form, (uint32_t)bench_work(bench, SUFFICIENT_ROOF_STEPS, ROOF_STEPS));
     launch.args[ARG_MASK] = arg_uint(0);
     launch.prepare = NULL;
     launch.max_iterations = 0;
-    bench_case(bench, arithmetic, "arithmetic alone", &launch);
+    bench_case(bench, arithmetic, "arithmetic_alone", "arithmetic alone", &launch);
 }
 
 static void add_intensity(Bench *bench, Series *curve, StreamCursor *stream, const Form *form, double steps) {
@@ -154,7 +153,7 @@ static void add_intensity(Bench *bench, Series *curve, StreamCursor *stream, con
 
 static void measure(Bench *bench) {
     StreamCursor *stream = ARENA_NEW(bench_arena(bench), StreamCursor);
-    stream->buffer = main_memory_buffer(bench);
+    stream->buffer = dram_buffer(bench);
     const Form *form = fastest_form(bench, stream);
     Series *curve = bench_series(bench, (Series){.id = "intensity",
                                                  .title = "Throughput by arithmetic intensity",
@@ -174,27 +173,24 @@ static void measure(Bench *bench) {
 
 /* The gates watch the peaks of the bandwidth and compute probes, whose kernels have one job each. */
 static const FindingSpec findings[] = {
-    {"roofline.memory_roof", "Roofline: memory roof", "B/s"},
-    {"roofline.compute_roof", "Roofline: arithmetic roof", "FLOP/s"},
-    {"roofline.ridge", "Intensity at which arithmetic becomes the limit", "FLOP/B"},
+    {"roofline.memory_roof", "Roofline: memory roof", AS_RATE("B/s")},
+    {"roofline.compute_roof", "Roofline: arithmetic roof", AS_RATE("FLOP/s")},
+    {"roofline.ridge", "Intensity at which arithmetic becomes the limit", AS_COUNT("FLOP/B")},
     {0},
 };
 
 static void infer(const Analysis *analysis) {
     set_finding(analysis, "roofline.compute_roof",
-                case_estimate(analysis, "compute_roof", "arithmetic alone"), NULL);
-    const char *doubt = main_memory_doubt(analysis);
-    if (doubt) {
-        set_undetermined(analysis, "roofline.memory_roof", doubt);
-        set_undetermined(analysis, "roofline.ridge", doubt);
-        return;
-    }
-    set_finding(analysis, "roofline.memory_roof", case_estimate(analysis, "memory_roof", "loads alone"),
-                NULL);
-    set_finding(analysis, "roofline.ridge",
-                estimate_quotient(finding_estimate(analysis, "roofline.compute_roof"),
-                                  finding_estimate(analysis, "roofline.memory_roof")),
-                NULL);
+                case_estimate(analysis, "compute_roof", "arithmetic_alone"), NULL);
+    set_dram_finding(analysis, "roofline.memory_roof", case_estimate(analysis, "memory_roof", "loads_alone"),
+                     NULL);
+}
+
+static void derive(const Analysis *analysis) {
+    set_dram_finding(analysis, "roofline.ridge",
+                     estimate_quotient(finding_estimate(analysis, "roofline.compute_roof"),
+                                       finding_estimate(analysis, "roofline.memory_roof")),
+                     NULL);
 }
 
 /* ---- The documents' model ---- */
@@ -202,12 +198,13 @@ static void infer(const Analysis *analysis) {
 /* Two honest measurements of one peak by different kernels differ by less than this. */
 static const double SAME_PEAK = 1.3;
 
-static void compare_with_peak(const Analysis *analysis, const char *roof, const char *peak) {
-    Estimate ratio = estimate_quotient(finding_estimate(analysis, peak), finding_estimate(analysis, roof));
+static void compare_with_peak(const Analysis *analysis, const char *roof, Property rate) {
+    const Finding *peak = device_property(analysis, rate).finding;
+    Estimate ratio = estimate_quotient(estimate_of(peak), finding_estimate(analysis, roof));
     if (ratio.low > SAME_PEAK || ratio.high < 1 / SAME_PEAK)
         add_notice(analysis,
                    "%s is %.2f times %s: the ridge holds for the roofline's kernel, and may not for others.",
-                   peak, ratio.value, roof);
+                   peak->id, ratio.value, roof);
 }
 
 static void predict(const Analysis *analysis) {
@@ -222,32 +219,45 @@ static void predict(const Analysis *analysis) {
            "Below %.0f floating-point operations for each 4-byte value from main memory, save loads rather "
            "than arithmetic.",
            ridge * sizeof(float));
-    compare_with_peak(analysis, "roofline.compute_roof", "compute.fp32");
-    compare_with_peak(analysis, "roofline.memory_roof", "bandwidth.global_read");
+    compare_with_peak(analysis, "roofline.compute_roof", PEAK_FP32_RATE);
+    compare_with_peak(analysis, "roofline.memory_roof", DRAM_READ_RATE);
 }
 
 /* ---- Claims ---- */
 
+static const Point *point_at(const Analysis *analysis, double steps) {
+    return analysis_point(analysis, "intensity", intensity(steps));
+}
+
 /* A typical kernel with half its arithmetic does half the operations at the lighter point's cost; with half
  * its loads it does them all at the heavier point's. */
-static Judgement judge_memory_first(const Analysis *analysis) {
-    const char *doubt = main_memory_doubt(analysis);
-    if (doubt)
-        return judge_plainly(INCONCLUSIVE, NAN, doubt);
-    const Point *lighter = analysis_point(analysis, "intensity", intensity(LIGHTER_STEPS));
-    const Point *heavier = analysis_point(analysis, "intensity", intensity(HEAVIER_STEPS));
-    double predicted = lighter && heavier ? heavier->predicted / lighter->predicted / 2 : NAN;
-    return judge_both(judge_at_least(estimate_scaled(cost_ratio(lighter, heavier), 0.5), predicted, 1.2),
-                      judge_at_most(series_misfit(analysis_series(analysis, "intensity")), 1, 1.5),
-                      "throughput does not follow the two roofs");
+static Estimate gain_from_saving_loads(const Analysis *analysis) {
+    return estimate_scaled(cost_ratio(point_at(analysis, LIGHTER_STEPS), point_at(analysis, HEAVIER_STEPS)),
+                           0.5);
+}
+
+static double model_gain(const Analysis *analysis) {
+    const Point *lighter = point_at(analysis, LIGHTER_STEPS), *heavier = point_at(analysis, HEAVIER_STEPS);
+    return lighter && heavier ? heavier->predicted / lighter->predicted / 2 : NAN;
+}
+
+static Judgement given_dram(const Analysis *analysis, Judgement judgement) {
+    return dram_doubt(analysis) ? unmeasured(INCONCLUSIVE, NAN, dram_doubt(analysis)) : judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"memory-over-arithmetic", "B", "gpu", "Saving loads usually pays more than saving arithmetic",
-     .rule = "A kernel with two multiply-adds per word loaded gains at least 1.2 times as much from halving "
-             "its loads as from halving its arithmetic (2 times, if memory alone limits it), and over all "
-             "intensities throughput misses min(peak, intensity x bandwidth) by a factor of at most 1.5.",
-     .unit = "ratio", .judge = judge_memory_first},
+    {"memory-over-arithmetic",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Saving loads usually pays more than saving arithmetic",
+     {{"At two multiply-adds per word loaded, the speed-up from halving the loads over that from halving the "
+       "arithmetic",
+       COMPUTED(gain_from_saving_loads), MODELLED(model_gain, "2, if memory alone is the limit"),
+       AT_LEAST(1.2)},
+      {"Over all intensities, the model error of min(peak, intensity x bandwidth)", MODEL_ERROR("intensity"),
+       PREDICTED(1), AT_MOST(1.5), "throughput does not follow the two roofs"}},
+     .qualify = given_dram},
     {0},
 };
 
@@ -263,7 +273,9 @@ const Probe roofline_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {PEAK_FP32_RATE, DRAM_READ_RATE},
     .measure = measure,
     .infer = infer,
+    .derive = derive,
     .predict = predict,
 };

@@ -3,10 +3,8 @@
  * Hardware is paid for in whole pieces. In a full device a group costs ceil(threads / W) warps, and a launch
  * of groups that each saturate a unit takes ceil(groups / U) turns. So the first step of each staircase gives
  * the warp width and the number of units, without a branch and without asking the driver. */
-#include "host/probe/probe.h"
-
-#include "bench/common/branch_paths.h"
 #include "bench/common/chains.h"
+#include "host/probe/probe.h"
 
 #include <math.h>
 
@@ -15,7 +13,7 @@ enum {
     STEPS_PER_PASS = 8,
     FILLING_GROUP = 64,      /* As many groups as fill the device at this size are launched at every size. */
     SATURATING_GROUP = 1024, /* Or the most that the kernel allows. */
-    TINY_SATURATING_GROUP = 32,
+    SUFFICIENT_SATURATING_GROUP = 32,
     SEARCH_REACH = 4, /* Times the driver's count of units: only how far to look. */
     SEARCH_PARTS = 8,
     EXAMPLE_THREADS = 2000,
@@ -75,10 +73,10 @@ static void measure_example(Bench *bench) {
     for (size_t i = 0; i < COUNT_OF(group_sizes); i++) {
         size_t size = group_sizes[i], groups = (EXAMPLE_THREADS + size - 1) / size;
         Launch launch =
-            shaped(groups * (bench_tiny(bench) ? 1 : (size_t)bench_device(bench)->compute_units), size);
+            shaped(groups * bench_work(bench, 1, (size_t)bench_device(bench)->compute_units), size);
         launch.sufficient_iterations = 1;
-        bench_case(bench, series, arena_format(bench_arena(bench), "%zu groups of %zu", groups, size),
-                   &launch);
+        bench_case(bench, series, arena_format(bench_arena(bench), "%zu_groups_of_%zu", groups, size),
+                   arena_format(bench_arena(bench), "%zu work-groups of %zu", groups, size), &launch);
     }
 }
 
@@ -136,7 +134,7 @@ static void measure_groups(Bench *bench, size_t step, size_t group_size) {
 }
 
 static void measure(Bench *bench) {
-    size_t wanted = bench_tiny(bench) ? TINY_SATURATING_GROUP : SATURATING_GROUP;
+    size_t wanted = bench_work(bench, SUFFICIENT_SATURATING_GROUP, SATURATING_GROUP);
     size_t group_size = bench_kernel_group_size(bench, "arithmetic", wanted);
     measure_groups(bench, search_for_step(bench, group_size), group_size);
     measure_group_sizes(bench);
@@ -146,9 +144,9 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"scaling.warp_width", "Warp width, from group sizes", "lanes", .discrete = true,
-     .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH},
-    {"scaling.compute_units", "Compute units in use at once", "units", .discrete = true,
+    {"scaling.warp_width", "Warp width, from group sizes", AS_COUNT("lanes"), .discrete = true,
+     .provides = WARP_WIDTH, .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH},
+    {"scaling.compute_units", "Compute units in use at once", AS_COUNT("units"), .discrete = true,
      .reported = "compute_units", .documented = 15},
     {0},
 };
@@ -217,13 +215,17 @@ static void infer(const Analysis *analysis) {
 
 /* ---- The documents' model ---- */
 
+static double model_units(const Analysis *analysis) {
+    return finding_or(analysis, "scaling.compute_units", analysis->report->device.compute_units);
+}
+
 static double warps_in_fullest_unit(const Point *point, double width, double units) {
     return ceil(point->groups / units) * ceil(point->group_size / width);
 }
 
 static void compare_methods(const Analysis *analysis) {
     double width = finding_or(analysis, "scaling.warp_width", NAN);
-    double by_branches = finding_or(analysis, "divergence.warp_width", NAN);
+    double by_branches = estimate_of(device_property(analysis, WARP_WIDTH).second_opinion).value;
     if (islessgreater(width, by_branches))
         add_notice(analysis,
                    "Group sizes show warps of %.0f lanes, but branches show %.0f. Both can be right where "
@@ -239,8 +241,8 @@ static void compare_methods(const Analysis *analysis) {
 }
 
 static void predict(const Analysis *analysis) {
-    double width = finding_or(analysis, "scaling.warp_width", model_warp_width(analysis));
-    double units = finding_or(analysis, "scaling.compute_units", analysis->report->device.compute_units);
+    double width = finding_or(analysis, "scaling.warp_width", warp_width(analysis));
+    double units = model_units(analysis);
     FOR_EACH (Series, series, analysis->record->series)
         FOR_EACH (Point, point, series->points)
             if (series->role != ROLE_SEARCH)
@@ -255,39 +257,56 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement without_staircase(const Analysis *analysis, const char *id, double predicted) {
-    return judge_plainly(finding_absent(analysis, id) ? DIFFERS : INCONCLUSIVE, predicted,
-                         report_finding(analysis->report, id)->reason);
+static Judgement given_staircase(const Analysis *analysis, const char *id, Judgement judgement) {
+    const Finding *plateau = own_finding(analysis, id);
+    if (plateau->state == MEASURED)
+        return judgement;
+    return unmeasured(plateau->state == ABSENT ? DIFFERS : INCONCLUSIVE, judgement.predicted,
+                      plateau->reason);
 }
 
-static Judgement judge_rounding(const Analysis *analysis) {
+static Estimate first_step(const Analysis *analysis) {
     double width = finding_or(analysis, "scaling.warp_width", NAN);
-    if (isnan(width))
-        return without_staircase(analysis, "scaling.warp_width", 2);
-    return judge_both(judge_near(rise(analysis_series(analysis, "threads"), width, width + 1), 2, LEVEL),
-                      judge_at_most(series_misfit(analysis_series(analysis, "example")), 1, LEVEL),
-                      "the ways to launch 2000 threads do not cost what their warps should");
+    return rise(analysis_series(analysis, "threads"), width, width + 1);
 }
 
-static Judgement judge_units(const Analysis *analysis) {
-    double units = finding_or(analysis, "scaling.compute_units", NAN);
-    if (isnan(units) && analysis->report->device.compute_units == 1)
-        return judge_plainly(UNTESTED, NAN, "it needs a device with two compute units or more");
-    if (isnan(units))
-        return without_staircase(analysis, "scaling.compute_units", analysis->report->device.compute_units);
-    Estimate time = point_estimate(analysis_point(analysis, "groups", 3 * units));
-    return judge_near(estimate_quotient(estimate_exact(3 * units), time), units, 1.3);
+static Judgement given_warps(const Analysis *analysis, Judgement judgement) {
+    return given_staircase(analysis, "scaling.warp_width", judgement);
+}
+
+static Estimate throughput_of_all_units(const Analysis *analysis) {
+    double groups = 3 * model_units(analysis);
+    return estimate_quotient(estimate_exact(groups), estimate_at(analysis, "groups", groups));
+}
+
+static Judgement given_units(const Analysis *analysis, Judgement judgement) {
+    if (!finding_measured(analysis, "scaling.compute_units") && analysis->report->device.compute_units == 1)
+        return unmeasured(UNTESTED, NAN, "it needs a device with two compute units or more");
+    return given_staircase(analysis, "scaling.compute_units", judgement);
 }
 
 static const ClaimSpec claims[] = {
-    {"warp-rounding", "B", "gpu", "Threads are paid for in whole warps: 2000 threads take 63 warps of 32",
-     .rule = "One thread more than a warp costs 2 times a warp, within a factor of 1.25, and four ways to "
-             "launch 2000 threads miss their numbers of warps by no more than that.",
-     .unit = "ratio", .judge = judge_rounding},
-    {"unit-scaling", "A", "gpu", "Throughput grows with the compute units in use, of which GK110 has 15",
-     .rule = "Time is a staircase in the number of groups, and three groups per unit give one group's "
-             "throughput times the number of units, within a factor of 1.3.",
-     .unit = "ratio", .judge = judge_units},
+    {"warp-rounding",
+     "B",
+     "gpu",
+     AS_RATIO,
+     "Threads are paid for in whole warps: 2000 threads take 63 warps of 32",
+     {{"The slowdown from one work-item more than a warp", COMPUTED(first_step), PREDICTED(2),
+       WITHIN_FACTOR(LEVEL)},
+      {"Over four ways to launch 2000 work-items, the model error of counting their warps",
+       MODEL_ERROR("example"), PREDICTED(1), AT_MOST(LEVEL),
+       "the ways to launch 2000 work-items do not cost what their warps should"}},
+     .qualify = given_warps},
+    {"unit-scaling",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Throughput grows with the compute units in use, of which GK110 has 15",
+     {{"The throughput of three work-groups per compute unit over that of a single work-group",
+       COMPUTED(throughput_of_all_units), MODELLED(model_units, "the number of compute units"),
+       WITHIN_FACTOR(1.3)}},
+     "Time must be a staircase in the number of work-groups.",
+     .qualify = given_units},
     {0},
 };
 
@@ -304,6 +323,7 @@ const Probe scaling_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {WARP_WIDTH},
     .measure = measure,
     .infer = infer,
     .predict = predict,

@@ -4,8 +4,6 @@
  * read from an image and from a buffer in three patterns, and the same samples are filtered, wrapped and
  * clamped by the sampler and in code. Work that the sampler does in hardware costs no more than a plain read.
  */
-#include "host/probe/probe.h"
-
 #include "bench/common/hit_miss_latency.h"
 
 #include <math.h>
@@ -20,7 +18,7 @@ enum {
     TILE = 4,       /* Four nodes of a chase share a square of this many texels a side. */
     COLD_SCALE = 8, /* Spreads them to one in 4 KiB. */
     COLD_NODES = 2048,
-    TINY_COLD_NODES = 128,
+    SUFFICIENT_COLD_NODES = 128,
     NEARBY = 8,        /* The side of the window in which irregular reads fall. */
     SAMPLED_SIDE = 32, /* A power of two, so that normalised coordinates are exact. */
     /* Samples at quarters of texels that are multiples of 64 are whole numbers, even with 8-bit weights. The
@@ -30,7 +28,7 @@ enum {
 };
 
 /* Work is free when it costs at most this much more than a plain read; doing it in code costs 2 or more. */
-static const double FREE = 1.5;
+static const double IN_HARDWARE = 1.5;
 
 static const Parameter parameters[] = {
     {"footprints", "Bytes of image that the chase visits", "B", .values = "512..1 MiB*2,768..768 KiB*2",
@@ -108,7 +106,7 @@ static void measure_footprints(Bench *bench) {
 
 static void measure_miss(Bench *bench) {
     PointerChain cycle =
-        chain_new(bench_random(bench), bench_tiny(bench) ? TINY_COLD_NODES : COLD_NODES, 1, 1);
+        chain_new(bench_random(bench), bench_work(bench, SUFFICIENT_COLD_NODES, COLD_NODES), 1, 1);
     Launch launch =
         through_image(bench, cold_chase(bench, "chase_image", &cycle, flush_launch(bench)), COLD_SCALE);
     add_miss(bench, &launch);
@@ -117,11 +115,9 @@ static void measure_miss(Bench *bench) {
 /* ---- Images against buffers ---- */
 
 static Launch filling_the_device(Bench *bench, const char *kernel) {
-    size_t group_size = bench_group_size(bench, bench_tiny(bench) ? LANES : GROUP_SIZE);
-    return (Launch){.kernel = kernel,
-                    .groups = bench_groups(bench, group_size),
-                    .group_size = group_size,
-                    .work = READS_PER_PASS};
+    return filling_device(bench, (Launch){.kernel = kernel,
+                                          .group_size = bench_work(bench, LANES, GROUP_SIZE),
+                                          .work = READS_PER_PASS});
 }
 
 static uint32_t expect_walk(const Launch *launch, size_t item, uint32_t iterations) {
@@ -164,10 +160,10 @@ static void measure_patterns(Bench *bench) {
         launch.args[0] = image;
         launch.args[1] = arg_buffer(bench_buffer(bench, launch.context, LANES * sizeof(uint32_t)));
         launch.expect = expect_walk;
-        bench_case(bench, from_image, patterns[pattern], &launch);
+        bench_case(bench, from_image, patterns[pattern], NULL, &launch);
         launch.kernel = "walk_buffer";
         launch.args[0] = buffer;
-        bench_case(bench, from_buffer, patterns[pattern], &launch);
+        bench_case(bench, from_buffer, patterns[pattern], NULL, &launch);
     }
 }
 
@@ -177,7 +173,7 @@ static void measure_patterns(Bench *bench) {
 typedef enum { NEAREST, LINEAR, INSIDE, WRAP, CLAMP } Mode;
 
 typedef struct {
-    const char *series, *label, *kernel;
+    const char *series, *id, *kernel;
     size_t axes; /* Along which samples lie between texels, and move. */
     Mode mode;
 } Sampling;
@@ -285,7 +281,7 @@ static void add_sampling(Bench *bench, Series *series, const Sampling *sampling,
         launch.args[2 + axis] = arg_float(axis < sampling->axes ? (float)unit : 0);
     launch.check = check_samples;
     launch.context = reference_for(bench, sampling);
-    bench_case(bench, series, sampling->label, &launch);
+    bench_case(bench, series, sampling->id, NULL, &launch);
 }
 
 static void measure_samplers(Bench *bench) {
@@ -320,18 +316,18 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"texture.cache_bytes", "First cache for image reads", "B"},
-    {"texture.hit_cycles", "Texture hit latency", "cycles"},
-    {"texture.miss_ns", "Texture miss latency", "ns"},
-    {"texture.miss_cycles", "Texture miss latency in cycles", "cycles", .documented = 500,
+    {"texture.cache_bytes", "First cache for image reads", IN_BYTES},
+    {"texture.hit_cycles", "Texture hit latency", IN_CYCLES},
+    {"texture.miss_ns", "Texture miss latency", IN_NANOSECONDS},
+    {"texture.miss_cycles", "Texture miss latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_TEXTURE, COLUMN_LATENCY, "400 to 600 cycles", "texture.miss_ns"}},
-    {"texture.nearby_speedup", "Image over buffer, for irregular nearby reads", "ratio"},
-    {"texture.filter_speedup", "Bilinear filtering, sampler over code", "ratio"},
+    {"texture.nearby_speedup", "Image over buffer, for irregular nearby reads", AS_RATIO},
+    {"texture.filter_speedup", "Bilinear filtering, sampler over code", AS_RATIO},
     {0},
 };
 
 static Estimate code_over_sampler(const Analysis *analysis, const char *series) {
-    return cost_ratio(analysis_case(analysis, series, "code"), analysis_case(analysis, series, "sampler"));
+    return case_ratio(analysis, series, "code", "sampler");
 }
 
 static Estimate buffer_over_image(const Analysis *analysis) {
@@ -360,10 +356,10 @@ static void predict(const Analysis *analysis) {
     }
     predict_case(analysis, "wrap", "sampler", 1);
     predict_case(analysis, "clamp", "sampler", 1);
-    predict_case(analysis, "miss", "cold", 500 * 1e9 / analysis_clock_hz(analysis));
+    predict_case(analysis, "miss", "cold", 500 * 1e9 / device_clock_hz(analysis));
 
     Estimate speedup = finding_estimate(analysis, "texture.filter_speedup");
-    if (speedup.low > FREE)
+    if (speedup.low > IN_HARDWARE)
         advise(
             analysis, "texture.filter_speedup",
             "Where 8-bit weights are enough, let the sampler interpolate: it is %.1f times as fast as code.",
@@ -372,67 +368,86 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_latency(const Analysis *analysis) {
-    const Finding *miss = report_finding(analysis->report, "texture.miss_cycles");
-    Judgement judgement = judge_finding(miss, 500, 400, 600);
-    if (judgement.verdict == DIFFERS && judge_finding(miss, 500, 100, 10000).verdict == AGREES)
+static Judgement with_both_documents(const Analysis *analysis, Judgement judgement) {
+    if (judgement.verdict == DIFFERS && judgement.measured.low >= 100 && judgement.measured.high <= 10000)
         judgement.reason = arena_format(
             analysis->arena, "measured %.0f cycles: outside A's 400 to 600, within B's hundreds to thousands",
-            miss->value);
+            judgement.measured.value);
     return judgement;
 }
 
-static Judgement judge_cache(const Analysis *analysis) {
-    return judge_at_least(buffer_over_image(analysis), NAN, 1.2);
-}
-
-static Judgement judge_filter(const Analysis *analysis) {
-    Estimate per_turn = estimate_exact(0), gain = estimate_exact(HUGE_VAL);
+static Estimate slowest_filter_per_turn(const Analysis *analysis) {
+    Estimate slowest = estimate_unknown();
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
         Estimate cost =
             estimate_scaled(case_estimate(analysis, filters[i].series, "sampler"), 1 / filters[i].turns);
-        Estimate saved = code_over_sampler(analysis, filters[i].series);
-        per_turn = i ? estimate_larger(per_turn, cost) : cost;
-        gain = i ? estimate_smaller(gain, saved) : saved;
+        slowest = i ? estimate_larger(slowest, cost) : cost;
     }
-    return judge_both(judge_at_most(per_turn, 1, FREE), judge_at_least(gain, 2, 1.2),
-                      "filtering in code is as fast");
+    return slowest;
 }
 
-static Judgement judge_border(const Analysis *analysis) {
-    Estimate cost = estimate_larger(case_estimate(analysis, "wrap", "sampler"),
-                                    case_estimate(analysis, "clamp", "sampler"));
-    Estimate gain =
-        estimate_smaller(code_over_sampler(analysis, "wrap"), code_over_sampler(analysis, "clamp"));
-    Judgement judgement = judge_both(judge_at_most(cost, 1, 1.1), judge_at_least(gain, 1, 0.9),
-                                     "testing the coordinates in code is faster");
-    if (judgement.verdict == AGREES && !(case_estimate(analysis, "bilinear", "sampler").value <= FREE))
-        return judge_plainly(
+static Estimate least_gain_from_filters(const Analysis *analysis) {
+    Estimate least = code_over_sampler(analysis, filters[0].series);
+    for (size_t i = 1; i < COUNT_OF(filters); i++)
+        least = estimate_smaller(least, code_over_sampler(analysis, filters[i].series));
+    return least;
+}
+
+static Estimate slowest_border(const Analysis *analysis) {
+    return estimate_larger(case_estimate(analysis, "wrap", "sampler"),
+                           case_estimate(analysis, "clamp", "sampler"));
+}
+
+static Estimate least_gain_from_borders(const Analysis *analysis) {
+    return estimate_smaller(code_over_sampler(analysis, "wrap"), code_over_sampler(analysis, "clamp"));
+}
+
+static Judgement given_fast_sampler(const Analysis *analysis, Judgement judgement) {
+    if (judgement.verdict == AGREES && !(case_estimate(analysis, "bilinear", "sampler").value <= IN_HARDWARE))
+        return unmeasured(
             INCONCLUSIVE, 1,
             "borders add little, but the sampler may be slow software, since filtering is not free");
     return judgement;
 }
 
 static const ClaimSpec claims[] = {
-    {"texture-latency", "A, B", "gpu",
+    {"texture-latency",
+     "A, B",
+     "gpu",
+     IN_CYCLES,
      "A texture miss takes 400 to 600 cycles (A), or hundreds to thousands (B)",
-     .rule = "A dependent read, just after the caches were emptied, takes between 400 and 600 cycles, which "
-             "fits both.",
-     .unit = "cycles", .judge = judge_latency},
-    {"texture-cache", "A", "gpu",
+     {{"The latency of a read just after the caches were emptied", REQUIRED_FINDING("texture.miss_cycles"),
+       PREDICTED(500), BETWEEN(400, 600)}},
+     "That fits both documents.",
+     .qualify = with_both_documents},
+    {"texture-cache",
+     "A",
+     "gpu",
+     AS_RATIO,
      "Shared reads that are irregular but close together are faster through the texture cache",
-     .rule = "Random places in a moving window of 8 x 8 texels take at least 1.2 times as long from a buffer "
-             "as from an image.",
-     .unit = "ratio", .judge = judge_cache},
-    {"texture-filter", "A", "gpu", "Linear, bilinear and trilinear interpolation are done in hardware",
-     .rule = "A filtered read costs at most 1.5 times a nearest one (3 times for trilinear, which takes two "
-             "turns), and the same filter in code at least 1.2 times the sampler's.",
-     .unit = "ratio", .judge = judge_filter},
-    {"texture-border", "A", "gpu", "Wrapping and clamping are done in hardware and save a branch",
-     .rule = "Reads that the sampler wraps or clamps cost at most 1.1 times reads inside the image, and the "
-             "same in code at least 0.9 times the sampler's: the tests may hide behind the reads. This "
-             "counts only if bilinear filtering is free too.",
-     .unit = "ratio", .judge = judge_border},
+     {{"For random places in a moving window of 8 x 8 texels, the speed-up of an image over a buffer",
+       COMPUTED(buffer_over_image), UNPREDICTED, AT_LEAST(1.2)}}},
+    {"texture-filter",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Linear, bilinear and trilinear interpolation are done in hardware",
+     {{"The slowdown from each filter, halved for the two turns of a trilinear one,",
+       COMPUTED(slowest_filter_per_turn), PREDICTED(1), AT_MOST(IN_HARDWARE)},
+      {"The sampler's speed-up over the same filter in code", COMPUTED(least_gain_from_filters), PREDICTED(2),
+       AT_LEAST(1.2), "filtering in code is as fast"}}},
+    {"texture-border",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Wrapping and clamping are done in hardware and save a branch",
+     {{"The slowdown from letting the sampler wrap or clamp", COMPUTED(slowest_border), PREDICTED(1),
+       AT_MOST(1.1)},
+      {"Its speed-up over the same in code, whose tests may hide behind the reads,",
+       COMPUTED(least_gain_from_borders), PREDICTED(1), AT_LEAST(0.9),
+       "testing the coordinates in code is faster"}},
+     "This counts only if bilinear filtering is free too.",
+     .qualify = given_fast_sampler},
     {0},
 };
 
@@ -450,6 +465,7 @@ const Probe texture_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {CACHE_LINE_BYTES},
     .measure = measure,
     .infer = infer,
     .predict = predict,

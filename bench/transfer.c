@@ -116,7 +116,8 @@ static void measure_latency(Bench *bench, const TransferBuffers *stores) {
                                (BufferOffset){stores->second, offset}, sizeof(uint32_t));
             commands[i].awaited = true;
         }
-        bench_sequence_case(bench, series, direction->name, (Sequence){commands, ROUND_TRIPS, ROUND_TRIPS});
+        bench_sequence_case(bench, series, direction->name, NULL,
+                            (Sequence){commands, ROUND_TRIPS, ROUND_TRIPS});
     }
 }
 
@@ -132,11 +133,11 @@ static void measure_together(Bench *bench, const TransferBuffers *stores) {
     QueuedCommand download = copy(DOWN, other, (BufferOffset){stores->second}, bytes);
     QueuedCommand second_upload = copy(UP, other, (BufferOffset){stores->second}, bytes);
     download.queue = second_upload.queue = 1;
-    bench_sequence_case(bench, series, "upload", (Sequence){&upload, 1, work});
-    bench_sequence_case(bench, series, "download", (Sequence){&download, 1, work});
-    bench_sequence_case(bench, series, "both ways",
+    bench_sequence_case(bench, series, "upload", NULL, (Sequence){&upload, 1, work});
+    bench_sequence_case(bench, series, "download", NULL, (Sequence){&download, 1, work});
+    bench_sequence_case(bench, series, "both_ways", "bidirectional",
                         (Sequence){(QueuedCommand[]){download, upload}, 2, 2 * work});
-    bench_sequence_case(bench, series, "two uploads",
+    bench_sequence_case(bench, series, "two_uploads", "two uploads",
                         (Sequence){(QueuedCommand[]){second_upload, upload}, 2, 2 * work});
 
     /* The download starts first and is twice as long, so the upload never has the link to itself. */
@@ -146,7 +147,8 @@ static void measure_together(Bench *bench, const TransferBuffers *stores) {
                                           .title = "An upload during a longer download",
                                           .y = {"rate", "B/s"},
                                           .metric = METRIC_RATE});
-    bench_sequence_case(bench, series, "upload", (Sequence){(QueuedCommand[]){download, upload}, 2, work});
+    bench_sequence_case(bench, series, "upload", NULL,
+                        (Sequence){(QueuedCommand[]){download, upload}, 2, work});
 }
 
 static void measure_peer(Bench *bench, const TransferBuffers *stores) {
@@ -159,13 +161,14 @@ static void measure_peer(Bench *bench, const TransferBuffers *stores) {
                             .to.transfer = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
                             .bytes = bytes,
                             .queue = 1};
-    bench_sequence_case(bench, series, "within the device", (Sequence){&within, 1, (double)bytes});
-    bench_sequence_case(bench, series, "to a second device", (Sequence){&across, 1, (double)bytes});
+    bench_sequence_case(bench, series, "within_the_device", "within the device",
+                        (Sequence){&within, 1, (double)bytes});
+    bench_sequence_case(bench, series, "to_a_second_device", "to a second device",
+                        (Sequence){&across, 1, (double)bytes});
 }
 
 static void measure(Bench *bench) {
-    Numbers sizes = bench_sweep(bench, "sizes");
-    size_t wanted = (size_t)fmax(sizes.values[sizes.count - 1], MIN_WANTED_BYTES);
+    size_t wanted = (size_t)fmax(sweep_max(bench, "sizes"), MIN_WANTED_BYTES);
     TransferBuffers stores;
     stores.device = bench_transfer_buffer(
         bench, ON_DEVICE, link_bytes(bench, wanted, STORES, LONGEST_COPY_NS), MIN_TRANSFER_BUFFER_BYTES);
@@ -189,16 +192,19 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"transfer.to_device", "Copy to the device", "B/s", BETTER_HIGHER, .documented = 8e9, .headline = 8},
-    {"transfer.to_host", "Copy to the host", "B/s", BETTER_HIGHER, .documented = 8e9},
-    {"transfer.latency", "Copy of one word to the device", "ns", BETTER_LOWER},
-    {"transfer.pinned_speedup", "Pinned over pageable uploads", "ratio", .optional = true},
-    {"transfer.mapped_to_device", "Unmap to the device", "B/s"},
-    {"transfer.mapped_to_host", "Map to the host", "B/s"},
-    {"transfer.duplex", "Both ways at once, over one way", "ratio", .documented = 2},
-    {"transfer.two_uploads", "Two uploads at once, over one", "ratio"},
-    {"transfer.to_peer", "Copy to a second device", "B/s", BETTER_HIGHER, .optional = true,
+    {"transfer.to_device", "Copy to the device", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9,
+     .headline = 8},
+    {"transfer.to_host", "Copy to the host", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9},
+    {"transfer.latency", "Copy of one word to the device", IN_NANOSECONDS, BETTER_LOWER},
+    {"transfer.pinned_speedup", "Pinned over pageable uploads", AS_RATIO, .optional = true},
+    {"transfer.mapped_to_device", "Unmap to the device", AS_RATE("B/s")},
+    {"transfer.mapped_to_host", "Map to the host", AS_RATE("B/s")},
+    {"transfer.duplex", "Both ways at once, over one way", AS_RATIO, .documented = 2},
+    {"transfer.two_uploads", "Two uploads at once, over one", AS_RATIO},
+    {"transfer.to_peer", "Copy to a second device", AS_RATE("B/s"), BETTER_HIGHER, .optional = true,
      .documented = 160e9},
+    {"transfer.unified_memory", "Unified memory", AS_COUNT(""), .discrete = true, .internal = true,
+     .provides = UNIFIED_MEMORY},
     {0},
 };
 
@@ -241,24 +247,24 @@ static void infer_mapped(const Analysis *analysis, const Direction *direction) {
         return;
     Estimate bytes = estimate_exact(point->x * 1e9);
     Estimate copy_ns = estimate_quotient(bytes, finding_estimate(analysis, direction->rate_finding));
-    Estimate word_ns = point_estimate(analysis_point(analysis, direction->mapped, sizeof(uint32_t)));
+    Estimate word_ns = estimate_at(analysis, direction->mapped, sizeof(uint32_t));
     Detection copies = map_copies(point_estimate(point), word_ns, copy_ns);
     if (copies == DETECTED)
         set_finding(analysis, direction->mapped_finding,
                     estimate_quotient(bytes, estimate_difference(point_estimate(point), word_ns)),
                     link_reason(analysis, NULL));
     else
-        set_detected(analysis, direction->mapped_finding, copies, NAN,
+        set_detected(analysis, direction->mapped_finding, copies, estimate_unknown(),
                      copies == NOT_PRESENT ? "no copy: it ends far sooner than the data could be moved"
                                            : "the times do not show whether it copies");
 }
 
 /* Unknown if the copies are so short that two would gain merely by sharing their latency. */
-static Estimate together(const Analysis *analysis, const char *series, const char *label) {
+static Estimate together(const Analysis *analysis, const char *series, const char *id) {
     const Point *upload = analysis_case(analysis, "together", "upload");
     if (!upload || !(point_cost(upload).value * upload->work >= RATE_SHOWS * latency(analysis, UP).value))
         return estimate_unknown();
-    return case_estimate(analysis, series, label);
+    return case_estimate(analysis, series, id);
 }
 
 static Estimate slower_direction(const Analysis *analysis) {
@@ -268,25 +274,23 @@ static Estimate slower_direction(const Analysis *analysis) {
 
 /* Why the copy to a second device says nothing about a direct link; NULL if it does. */
 static const char *peer_objection(const Analysis *analysis) {
-    const Point *across = analysis_case(analysis, "peer", "to a second device");
-    Estimate rate = point_estimate(across), within = case_estimate(analysis, "peer", "within the device");
+    const Point *across = analysis_case(analysis, "peer", "to_a_second_device");
+    Estimate rate = point_estimate(across), within = case_estimate(analysis, "peer", "within_the_device");
     if (!estimate_known(rate))
         return across && across->reason ? across->reason : "no copy to a second device was measured";
     /* At best both legs through the host overlap, and the slower one sets the rate. */
     Estimate through_host = estimate_smaller(finding_estimate(analysis, UP->rate_finding),
                                              finding_estimate(analysis, DOWN->rate_finding));
-    if (link_kind(analysis) == SHARED_MEMORY || !(rate.low > CLEARLY_FASTER * through_host.high))
+    if (link_kind(analysis) == MEMORY_UNIFIED || !(rate.low > CLEARLY_FASTER * through_host.high))
         return "the copy to the second device may have passed through the host's memory";
     return CLEARLY_FASTER * rate.high < within.low ? NULL : "the copy may never have left the first device";
 }
 
 static void infer(const Analysis *analysis) {
-    notice_shared_memory(analysis);
+    infer_link_kind(analysis, "transfer.unified_memory");
     const char *warning = link_reason(analysis, NULL);
-    for (const Direction *direction = UP; direction <= DOWN; direction++) {
-        infer_rate(analysis, direction);
-        infer_mapped(analysis, direction);
-    }
+    infer_rate(analysis, UP);
+    infer_rate(analysis, DOWN);
     set_finding(analysis, "transfer.latency", latency(analysis, UP), warning);
     const Point *pinned = largest_point(analysis, UP->pinned, INFINITY);
     /* Within one memory, the two differ only in how their addresses happen to suit memcpy. */
@@ -294,14 +298,19 @@ static void infer(const Analysis *analysis) {
         set_finding(analysis, "transfer.pinned_speedup",
                     cost_ratio(analysis_point(analysis, UP->pageable, pinned->x), pinned), NULL);
     set_finding(analysis, "transfer.duplex",
-                estimate_quotient(together(analysis, "together", "both ways"), slower_direction(analysis)),
+                estimate_quotient(together(analysis, "together", "both_ways"), slower_direction(analysis)),
                 warning);
     set_finding(analysis, "transfer.two_uploads",
-                estimate_quotient(together(analysis, "together", "two uploads"),
+                estimate_quotient(together(analysis, "together", "two_uploads"),
                                   together(analysis, "together", "upload")),
                 warning);
+}
+
+static void derive(const Analysis *analysis) {
+    infer_mapped(analysis, UP);
+    infer_mapped(analysis, DOWN);
     if (!peer_objection(analysis))
-        set_finding(analysis, "transfer.to_peer", case_estimate(analysis, "peer", "to a second device"),
+        set_finding(analysis, "transfer.to_peer", case_estimate(analysis, "peer", "to_a_second_device"),
                     NULL);
 }
 
@@ -319,13 +328,13 @@ static void predict(const Analysis *analysis) {
         predict_sizes(analysis, direction, direction->pageable);
     }
     double upload = together(analysis, "together", "upload").value;
-    predict_case(analysis, "together", "both ways", 2 * slower_direction(analysis).value);
-    predict_case(analysis, "together", "two uploads", upload);
+    predict_case(analysis, "together", "both_ways", 2 * slower_direction(analysis).value);
+    predict_case(analysis, "together", "two_uploads", upload);
     predict_case(analysis, "during", "upload", upload);
-    predict_case(analysis, "peer", "to a second device", DOCUMENTED_PEER_RATE / 2);
+    predict_case(analysis, "peer", "to_a_second_device", DOCUMENTED_PEER_RATE / 2);
 
     Estimate speedup = finding_estimate(analysis, "transfer.pinned_speedup");
-    if (link_kind(analysis) == SEPARATE_MEMORY && speedup.low >= CLEARLY_FASTER)
+    if (link_kind(analysis) == MEMORY_SEPARATE && speedup.low >= CLEARLY_FASTER)
         advise(analysis, "transfer.pinned_speedup",
                "Copy from pinned memory (a mapped CL_MEM_ALLOC_HOST_PTR buffer): it is %.1f times as fast.",
                speedup.value);
@@ -333,53 +342,63 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement judge_rate(const Analysis *analysis) {
-    return judge_link(analysis, judge_between(finding_estimate(analysis, UP->rate_finding), DOCUMENTED_RATE,
-                                              0.6 * DOCUMENTED_RATE, 1.05 * DOCUMENTED_RATE));
+static Estimate upload_alone_over_during(const Analysis *analysis) {
+    return estimate_quotient(together(analysis, "together", "upload"),
+                             together(analysis, "during", "upload"));
 }
 
-static Judgement judge_duplex(const Analysis *analysis) {
-    return judge_link(analysis,
-                      judge_at_least(finding_estimate(analysis, "transfer.duplex"), 2, 2 / UNHINDERED));
-}
-
-static Judgement judge_one_way(const Analysis *analysis) {
-    Judgement judgement = judge_at_most(
-        estimate_quotient(together(analysis, "together", "upload"), together(analysis, "during", "upload")),
-        1, UNHINDERED);
-    if (judgement.verdict == AGREES && judge_duplex(analysis).verdict == DIFFERS)
+static Judgement given_duplex(const Analysis *analysis, Judgement judgement) {
+    if (judgement.verdict == AGREES && finding_estimate(analysis, "transfer.duplex").high < 2 / UNHINDERED)
         judgement =
-            judge_plainly(INCONCLUSIVE, 1, "the directions take turns, and the upload may have gone first");
-    return judge_link(analysis, judgement);
+            unmeasured(INCONCLUSIVE, 1, "the directions take turns, and the upload may have gone first");
+    return given_link(analysis, judgement);
 }
 
-static Judgement judge_peer(const Analysis *analysis) {
+static Judgement given_peer(const Analysis *analysis, Judgement judgement) {
     const char *objection = peer_objection(analysis);
-    if (objection)
-        return judge_plainly(
-            UNTESTED, DOCUMENTED_PEER_RATE,
-            arena_format(analysis->arena, "it needs two GPUs with a direct link: %s", objection));
-    return judge_at_least(finding_estimate(analysis, "transfer.to_peer"), DOCUMENTED_PEER_RATE,
-                          0.75 * DOCUMENTED_PEER_RATE / 2);
+    if (!objection)
+        return judgement;
+    return unmeasured(UNTESTED, judgement.predicted,
+                      arena_format(analysis->arena, "it needs two GPUs with a direct link: %s", objection));
 }
 
 static const ClaimSpec claims[] = {
-    {"link-rate", "A", "pcie3", "PCIe 3.0 carries 8 GB/s, and less in practice",
+    {"link-rate",
+     "A",
+     "pcie3",
+     AS_RATE("B/s"),
+     "PCIe 3.0 carries 8 GB/s, and less in practice",
+     {{"With time = latency + bytes / rate, the host-to-device rate", FINDING("transfer.to_device"),
+       PREDICTED(DOCUMENTED_RATE), MULTIPLES(0.6, 1.05)}},
      .correction = "Sixteen lanes of PCIe 3.0 carry 16 GB/s each way; 8 GB/s is eight lanes, or PCIe 2.0.",
-     .rule = "With time = latency + bytes / rate, the upload rate is 0.6 to 1.05 times 8 GB/s.",
-     .unit = "B/s", .judge = judge_rate, .needs = {"transfer.to_device"}},
-    {"link-duplex", "A", "gpu", "Both directions run at their full rate at once",
-     .rule =
-         "An upload and a download together move twice as much as the slower alone, within a factor of 1.3.",
-     .unit = "ratio", .judge = judge_duplex, .needs = {"transfer.duplex"}},
-    {"link-one-way", "A", "gpu", "One direction cannot borrow the other's share of the link",
-     .rule = "An upload alone is at most 1.3 times as fast as during a download; borrowing would make it 2.",
-     .unit = "ratio", .judge = judge_one_way},
-    {"link-peer", "A", "nvlink", "One GPU reaches another at 160 GB/s over NVLink",
-     .rule =
-         "The figure counts both directions, so a copy one way reaches at least 0.75 of half of it. The copy "
-         "must be 1.25 times as fast as the host link, and as much slower than one within the device.",
-     .unit = "B/s", .judge = judge_peer},
+     .qualify = given_link},
+    {"link-duplex",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "Both directions run at their full rate at once",
+     {{"The bidirectional rate over that of the slower direction alone", FINDING("transfer.duplex"),
+       PREDICTED(2), AT_LEAST(2 / UNHINDERED)}},
+     .qualify = given_link},
+    {"link-one-way",
+     "A",
+     "gpu",
+     AS_RATIO,
+     "One direction cannot borrow the other's share of the link",
+     {{"The rate of an upload alone over that during a download", COMPUTED(upload_alone_over_during),
+       PREDICTED(1), AT_MOST(UNHINDERED)}},
+     "Borrowing would make it 2.",
+     .qualify = given_duplex},
+    {"link-peer",
+     "A",
+     "nvlink",
+     AS_RATE("B/s"),
+     "One GPU reaches another at 160 GB/s over NVLink",
+     {{"The rate of a copy one way", FINDING("transfer.to_peer"), PREDICTED(DOCUMENTED_PEER_RATE),
+       AT_LEAST(0.75 * DOCUMENTED_PEER_RATE / 2)}},
+     "The document's figure counts both directions. The copy must be clearly faster than one through the "
+     "host, and clearly slower than one within the device.",
+     .qualify = given_peer},
     {0},
 };
 
@@ -395,7 +414,9 @@ const Probe transfer_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .needs = {UNIFIED_MEMORY},
     .measure = measure,
     .infer = infer,
+    .derive = derive,
     .predict = predict,
 };

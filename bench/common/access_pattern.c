@@ -3,21 +3,18 @@
 #include <math.h>
 
 enum { ARG_START = 3, ARG_GROUP_GAP, ARG_STEP, ARG_STEP_GAP };
-enum {
-    TINY_VISITORS = 64,  /* The widest warp. */
-    TINY_ITERATIONS = 8, /* Enough to cover the footprint at the smallest stride that matters. */
-};
+/* Enough to cover the footprint at the smallest stride that matters. */
+enum { COVERING_ITERATIONS = 8 };
 
 /* Multiples of the golden ratio spread out more evenly than any others. */
 static const double GOLDEN_SHARE = 0.6180339887;
 
 size_t visitor_count(Bench *bench, const char *kernel) {
-    return bench_kernel_group_size(bench, kernel, bench_tiny(bench) ? TINY_VISITORS : MAX_VISITORS);
+    return bench_kernel_group_size(bench, kernel, bench_work(bench, WIDEST_WARP, MAX_VISITORS));
 }
 
 uint32_t visits_footprint(Bench *bench) {
-    Numbers footprints = bench_sweep(bench, "footprint");
-    uint32_t bytes = (uint32_t)footprints.values[footprints.count - 1];
+    uint32_t bytes = (uint32_t)sweep_max(bench, "footprint");
     while (bytes > bench_memory_left(bench) / 2 && bytes > MIN_FOOTPRINT)
         bytes /= 2;
     bench_fact(bench, "footprint_bytes", bytes);
@@ -97,11 +94,8 @@ Launch roaming_launch(Bench *bench, const AccessPattern *visits) {
     /* Group g steps by 2g + 1 times as much. */
     Launch launch =
         visiting(bench, visits, odd_place(visits->place_bits, sqrt(GOLDEN_SHARE)), step, 2 * step);
-    /* A calibrated launch fills the cache in its first moments; a tiny one needs a run beforehand. */
-    if (bench_tiny(bench)) {
-        launch.iterations = TINY_ITERATIONS;
-        launch.warm_up = arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
-    }
+    launch.sufficient_iterations = COVERING_ITERATIONS;
+    launch.needs_warm_cache = true;
     return launch;
 }
 
@@ -110,7 +104,7 @@ void continue_stream(Bench *bench, Launch *launch, uint32_t iterations) {
     const AccessPattern *visits = launch->context;
     uint32_t start = (*visits->position / visits->span + 1) * visits->span;
     launch->args[ARG_START].number = start;
-    launch->args[ARG_STEP].number = (uint32_t)launch->groups * visits->span + SMALLEST_SEGMENT;
+    launch->args[ARG_STEP].number = (uint32_t)launch->groups * visits->span + SMALLEST_TRANSACTION;
     /* Each visit shifts by a segment, so that a later lap finds nothing cached; an overflow skips a span. */
     *visits->position = start + iterations * VISITS_PER_PASS * ((uint32_t)launch->groups + 1) * visits->span;
 }

@@ -5,7 +5,6 @@
 #include "host/probe/probe.h"
 
 enum { VISITS_PER_PASS = 8, MAX_VISITORS = 256, MAX_FIELDS = 5, MIN_FOOTPRINT = 16 << 10 };
-enum { SMALLEST_SEGMENT = 32 }; /* Of any GPU. */
 
 /* Part of what a lane reads at each visit: 1, 2 or 4 bytes, or a whole number of words. */
 typedef struct {

@@ -3,7 +3,7 @@
 /* Twice the widest warp that the probes look for. */
 enum { GROUP_SIZE = 256 };
 /* Enough to outweigh a cache miss on the plan. */
-enum { TINY_PASSES = 10 };
+enum { SUFFICIENT_PASSES = 10 };
 
 PathAssignment *plan_new(Bench *bench, size_t count) {
     PathAssignment *plan = ARENA_NEW(bench_arena(bench), PathAssignment);
@@ -26,24 +26,12 @@ Launch planned_launch(Bench *bench, const char *kernel, const PathAssignment *pl
         .kernel = kernel,
         .args = {arg_buffer(bench_buffer(bench, plan->values, plan->count * sizeof *plan->values)),
                  arg_uint(plan->count - 1), arg_float(1)},
-        .groups = bench_tiny(bench) ? 1 : bench_groups(bench, group_size),
+        .groups = bench_work(bench, 1, bench_groups(bench, group_size)),
         .group_size = group_size,
         .work = ARM_STEPS,
         .min_iterations = LONG_ARM_PASSES,
-        .sufficient_iterations = TINY_PASSES,
+        .sufficient_iterations = SUFFICIENT_PASSES,
         .expect = expect_path,
         .context = (void *)plan,
     };
-}
-
-double model_warp_width(const Analysis *analysis) {
-    return finding_or(analysis, "divergence.warp_width", DOCUMENTED_WARP_WIDTH);
-}
-
-Judgement given_warp_width(const Analysis *analysis, Judgement judgement) {
-    const Finding *width = report_finding(analysis->report, "divergence.warp_width");
-    if (width && width->state != UNDETERMINED)
-        return judgement;
-    return judge_plainly(INCONCLUSIVE, judgement.predicted,
-                         "the model needs the warp width, which the divergence probe has not determined");
 }

@@ -8,7 +8,6 @@ enum {
     ARM_STEPS = 16, /* In each pass of kernels/common.cl's ARM. */
     /* From 256 steps on, a mispredicted branch is lost in the arm, so a CPU cannot pass for a warp. */
     LONG_ARM_PASSES = 16,
-    DOCUMENTED_WARP_WIDTH = 32,
 };
 
 /* A number for each item, repeating after `count`. */
@@ -24,8 +23,3 @@ uint32_t planned(const Launch *launch, size_t item);
  * the plan, and its work is ARM_STEPS. It expects what EIGHT_ARMS makes of a value that starts at the item's
  * low three bits. */
 Launch planned_launch(Bench *bench, const char *kernel, const PathAssignment *plan);
-
-/* The measured width, or else the documents'. */
-double model_warp_width(const Analysis *analysis);
-/* For a judgement that rests on that width: inconclusive if the device may have warps of an unknown width. */
-Judgement given_warp_width(const Analysis *analysis, Judgement judgement);

@@ -14,18 +14,15 @@ enum {
     LAP_SHARE = 8,
     LAP_SHARE_ON_CPU = 1,
     NODES_WARMED_ON_EVERY_CORE = 1 << 20,
-    TINY_EXTRA_ITERATIONS = 16, /* Beyond one lap, to outweigh the fixed part of the set-up. */
-    MAX_ITERATIONS = 50000,     /* Leaves passes for the warming: see Launch.passes. */
+    SUFFICIENT_EXTRA_ITERATIONS = 16, /* Beyond one lap, to outweigh the fixed part of the set-up. */
+    MAX_ITERATIONS = 50000,           /* Leaves passes for the warming: see Launch.passes. */
 };
 
 /* The timed launch warms a small cycle itself, because a GPU may empty a cache between launches, and a CPU
  * may change cores. That would swamp the chase of a large one, which also gets fixed iterations, about 2 ms
  * of misses: calibration would warm it several times more. */
-typedef struct {
-    uint32_t nodes, iterations;
-} LargeChain;
-static const LargeChain LARGE_ON_GPU = {1 << 18, 128}, LARGE_ON_CPU = {1 << 16, 512},
-                        LARGE_IN_SIMULATOR = {1 << 11, 16};
+enum { LARGE_NODES = 1 << 18, LARGE_NODES_ON_CPU = 1 << 16, SUFFICIENT_LARGE_NODES = 1 << 11 };
+enum { LARGE_ITERATIONS = 128, LARGE_ITERATIONS_ON_CPU = 512, SUFFICIENT_LARGE_ITERATIONS = 16 };
 
 enum { ARG_POSITION = 2, ARG_WARMING_PASSES, ARG_ITEM_STEP, ARG_LOAD_STEP, ARG_GROUP_STEP };
 
@@ -112,21 +109,21 @@ static Launch on_every_core(const Bench *bench, Launch warming, const PointerCha
  * warming within would take longer in a sample than when it is timed alone. */
 static Launch with_warming(Bench *bench, Launch launch, const PointerChain *cycle) {
     bool cpu = bench_device(bench)->class == CLASS_CPU;
-    LargeChain limits = bench_tiny(bench) ? LARGE_IN_SIMULATOR : cpu ? LARGE_ON_CPU : LARGE_ON_GPU;
-    bool large = cycle->nodes > limits.nodes;
+    bool large =
+        cycle->nodes > bench_work(bench, SUFFICIENT_LARGE_NODES, cpu ? LARGE_NODES_ON_CPU : LARGE_NODES);
     /* In a group, a CPU's vectoriser would turn the chase into masked gathers, five times slower. */
-    bool alone = bench_tiny(bench) || (cpu && !large);
-    Launch warming =
-        warmed_by(bench, launch, alone ? 1 : bench_kernel_group_size(bench, launch.kernel, WARMING_GROUP));
+    size_t group_size = bench_work(bench, 1, cpu && !large ? 1 : WARMING_GROUP);
+    Launch warming = warmed_by(bench, launch, bench_kernel_group_size(bench, launch.kernel, group_size));
     if (large) {
-        launch.iterations = limits.iterations;
+        launch.iterations = (uint32_t)bench_work(bench, SUFFICIENT_LARGE_ITERATIONS,
+                                                 cpu ? LARGE_ITERATIONS_ON_CPU : LARGE_ITERATIONS);
     } else {
         launch = warming;
         launch.long_setup = true;
         launch.min_iterations =
             (uint32_t)divide_up(chain_traversal(cycle), cpu ? LAP_SHARE_ON_CPU : LAP_SHARE);
         launch.max_iterations = MAX_ITERATIONS;
-        launch.sufficient_iterations = chain_traversal(cycle) + TINY_EXTRA_ITERATIONS;
+        launch.sufficient_iterations = chain_traversal(cycle) + SUFFICIENT_EXTRA_ITERATIONS;
     }
     if (cpu)
         warming = on_every_core(bench, warming, cycle);

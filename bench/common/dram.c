@@ -10,53 +10,43 @@ static const double LARGEST = 0x1p30, TIMES_THE_CACHE = 4;
 static const double LARGEST_CACHE_SHARE = 1.0 / 128;
 /* On a CPU fresh pages are slow to touch, and the driver may name the last cache or only the second. */
 static const double WANTED_ON_CPU = 0x1p28, USUAL_CPU_CACHE = 0x1p25;
-/* Simulators are slow, and their caches small. */
-static const double TINY = 0x1p22, MIN_OF_USE = 0x1p16;
+/* This is past the caches of a simulator, which is too slow for more. */
+enum { SUFFICIENT_BYTES = 4 << 20, MIN_USEFUL_BYTES = 64 << 10 };
 
 static double needed_bytes(const Bench *bench) {
     const Device *device = bench_device(bench);
-    if (device->simulated && bench_tiny(bench))
-        return TINY;
     double named = fact_get(device->reported, "cache_bytes");
     double assumed =
         device->class == CLASS_CPU ? USUAL_CPU_CACHE : device->global_bytes * LARGEST_CACHE_SHARE;
     /* A cache of over half the largest buffer cannot be outrun. */
-    return fmax(fmin(TIMES_THE_CACHE * fmax(named, assumed), LARGEST), 2 * named);
+    double needed = fmax(fmin(TIMES_THE_CACHE * fmax(named, assumed), LARGEST), 2 * named);
+    return device->simulated ? (double)bench_work(bench, SUFFICIENT_BYTES, (size_t)needed) : needed;
 }
 
-Buffer *main_memory_buffer(Bench *bench) {
+Buffer *dram_buffer(Bench *bench) {
     double needed = needed_bytes(bench), wanted = LARGEST;
-    if (bench_tiny(bench))
-        wanted = TINY;
-    else if (bench_device(bench)->class == CLASS_CPU && bench_effort(bench) != EFFORT_THOROUGH)
+    if (bench_device(bench)->class == CLASS_CPU && !bench_exhaustive(bench))
         wanted = fmin(exp2(ceil(log2(fmax(needed, WANTED_ON_CPU)))), LARGEST);
-    Buffer *buffer = bench_random_buffer(bench, (size_t)wanted, (size_t)MIN_OF_USE);
+    Buffer *buffer =
+        bench_random_buffer(bench, bench_work(bench, SUFFICIENT_BYTES, (size_t)wanted), MIN_USEFUL_BYTES);
     bench_fact(bench, "buffer_bytes", buffer->memory ? (double)buffer->bytes : 0);
     bench_fact(bench, "needed_bytes", needed);
     return buffer;
 }
 
-const char *main_memory_doubt(const Analysis *analysis) {
+const char *dram_doubt(const Analysis *analysis) {
     double had = fact_get(analysis->record->facts, "buffer_bytes");
     double needed = fact_get(analysis->record->facts, "needed_bytes");
     if (had >= needed)
         return NULL;
     if (!(had < needed))
         return "the report does not say how large the buffer was";
-    return arena_format(
-        analysis->arena, "%s cut the buffer to %s, and it takes %s to be past every cache",
-        had == TINY && analysis->report->run.effort == EFFORT_TINY ? "tiny effort" : "the memory limit",
-        format_quantity(analysis->arena, had, "B"), format_quantity(analysis->arena, needed, "B"));
+    return arena_format(analysis->arena, "%s cut the buffer to %s, and it takes %s to be past every cache",
+                        had == SUFFICIENT_BYTES ? "the effort or the memory limit" : "the memory limit",
+                        format_quantity(analysis->arena, had, "B"),
+                        format_quantity(analysis->arena, needed, "B"));
 }
 
-void found_in_main_memory(const Analysis *analysis, const char *id, Estimate estimate, const char *reason) {
-    const char *doubt = main_memory_doubt(analysis);
-    set_finding(analysis, id, estimate, reason);
-    if (doubt && estimate_known(estimate))
-        set_undetermined(analysis, id,
-                         arena_format(analysis->arena, "%s; that buffer gave %s", doubt,
-                                      format_quantity(analysis->arena, estimate.value,
-                                                      report_finding(analysis->report, id)->unit)));
-    else if (doubt)
-        set_undetermined(analysis, id, doubt);
+void set_dram_finding(const Analysis *analysis, const char *id, Estimate estimate, const char *reason) {
+    set_doubted(analysis, id, estimate, reason, dram_doubt(analysis));
 }

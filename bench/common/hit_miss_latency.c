@@ -48,9 +48,8 @@ uint32_t lap_end(const Launch *launch, uint32_t iterations, size_t ahead) {
 }
 
 const Launch *flush_launch(Bench *bench) {
-    Numbers sweep = bench_sweep(bench, "flush");
     bool cpu = bench_device(bench)->class == CLASS_CPU;
-    size_t bytes = (size_t)sweep.values[sweep.count - 1] / (cpu ? CPU_FLUSH_DIVISOR : 1);
+    size_t bytes = (size_t)sweep_max(bench, "flush") / (cpu ? CPU_FLUSH_DIVISOR : 1);
     size_t items = bytes / FLUSH_READ_BYTES / FLUSH_READS;
     size_t group_size = bench_group_size(bench, items < FLUSH_GROUP ? items : FLUSH_GROUP);
     bench_fact(bench, "flush_bytes", (double)bytes);
@@ -82,16 +81,14 @@ void add_miss(Bench *bench, const Launch *cold) {
         bench,
         bench_series(
             bench, (Series){.id = "miss", .title = "A read that misses every cache", .y = {"latency", "ns"}}),
-        "cold", cold);
+        "cold", NULL, cold);
 }
 
 static const char *own_id(const Analysis *analysis, const char *name) {
     return arena_format(analysis->arena, "%s.%s", analysis->record->id, name);
 }
 
-static void infer_hits(const Analysis *analysis) {
-    Curve curve =
-        chase_curve(analysis->arena, &analysis->report->device, analysis_series(analysis, "footprint"));
+static void infer_hits(const Analysis *analysis, Curve curve) {
     Levels levels = detect_levels(curve);
     const char *capacity = own_id(analysis, "cache_bytes"), *hit = own_id(analysis, "hit_cycles");
     const char *reason =
@@ -105,21 +102,21 @@ static void infer_hits(const Analysis *analysis) {
         return;
     }
     /* With shorter lines than the spacing, the chase fills only part of its footprint. */
-    double line = finding_or(analysis, "latency.line_bytes", NAN);
+    PropertyValue line = device_property(analysis, CACHE_LINE_BYTES);
     set_finding(analysis, capacity,
-                estimate_scaled(level_capacity(&levels.levels[0]), fmin(1, line / LAP_SPACING)),
-                isnan(line) ? UNKNOWN_LINE_CAUTION : NULL);
+                estimate_scaled(level_capacity(&levels.levels[0]), fmin(1, line.value / LAP_SPACING)),
+                line.source == FROM_MEASUREMENT ? NULL : UNKNOWN_LINE_CAUTION);
     set_finding(analysis, hit, in_cycles(analysis, level_latency(&levels.levels[0])), NULL);
     mark_series(analysis, "footprint", levels.levels[0].capacity, "cache");
 }
 
 void infer_hits_and_misses(const Analysis *analysis) {
-    infer_hits(analysis);
+    Curve curve =
+        chase_curve(analysis->arena, &analysis->report->device, analysis_series(analysis, "footprint"));
+    infer_hits(analysis, curve);
     const Point *cold = analysis_case(analysis, "miss", "cold");
     const char *nanoseconds = own_id(analysis, "miss_ns"), *cycles = own_id(analysis, "miss_cycles");
-    Curve warm = curve_between(
-        chase_curve(analysis->arena, &analysis->report->device, analysis_series(analysis, "footprint")), 0,
-        SURELY_CACHED);
+    Curve warm = curve_between(curve, 0, SURELY_CACHED);
     const char *doubt = cold ? cold->reason : NULL;
     if (cold && warm.count && cold->y < MIN_STEP * warm.points[warm.count - 1].y)
         doubt = "reads were no slower after emptying the caches, so they may not have missed";

@@ -32,5 +32,6 @@ Series *lap_footprint_series(Bench *bench, const char *title);
 void add_warm_chase(Bench *bench, Series *series, const Launch *warm);
 void add_miss(Bench *bench, const Launch *cold);
 
-/* Settles PROBE.cache_bytes, PROBE.hit_cycles, PROBE.miss_ns and PROBE.miss_cycles. */
+/* Sets PROBE.cache_bytes, PROBE.hit_cycles, PROBE.miss_ns and PROBE.miss_cycles. It needs CACHE_LINE_BYTES.
+ */
 void infer_hits_and_misses(const Analysis *analysis);

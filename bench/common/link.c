@@ -1,7 +1,5 @@
 #include "bench/common/link.h"
 
-#include "host/base/text.h"
-
 #include <math.h>
 
 enum {
@@ -12,9 +10,6 @@ enum {
 
 /* No way of moving data is four times as fast as the driver's own copy, or ends as soon as for one word. */
 static const double NO_COPY_SHARE = 0.25, COPY_SHARE = 0.5, COPY_GROWTH = 3;
-
-static const char SHARED_NOTICE[] = "Host and device share their memory. Transfer figures are copies within "
-                                    "that memory, not the rates of a link.";
 
 static size_t halved_to_fit(size_t bytes, double max) {
     while ((double)bytes > max && bytes > MIN_TRANSFER_BUFFER_BYTES)
@@ -30,8 +25,8 @@ static double cautious_rate(Bench *bench) {
                             .bytes = bytes};
     Series *series = bench_series(
         bench, (Series){.id = "pace", .y = {"rate", "B/s"}, .metric = METRIC_RATE, .role = ROLE_SEARCH});
-    const Point *point =
-        bench_sequence_case(bench, series, "upload", (Sequence){&upload, 1, (double)bytes, .profiled = true});
+    const Point *point = bench_sequence_case(bench, series, "upload", NULL,
+                                             (Sequence){&upload, 1, (double)bytes, .profiled = true});
     bench_sample(bench);
     bench_release(bench, &upload.from.transfer->buffer);
     bench_release(bench, &upload.to.transfer->buffer);
@@ -52,10 +47,10 @@ void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *hos
         bench, (Series){.id = "map_or_copy", .title = "A map against a copy", .y = {"time", "ns", true}});
     QueuedCommand copy = {.from.transfer = device, .to.transfer = host, .bytes = bytes};
     QueuedCommand map = {.kind = COMMAND_MAP, .from.transfer = device, .bytes = bytes};
-    bench_sequence_case(bench, series, "copy", (Sequence){&copy, 1, 1, profiled});
-    bench_sequence_case(bench, series, "map", (Sequence){&map, 1, 1, profiled});
+    bench_sequence_case(bench, series, "copy", NULL, (Sequence){&copy, 1, 1, profiled});
+    bench_sequence_case(bench, series, "map", NULL, (Sequence){&map, 1, 1, profiled});
     map.bytes = sizeof(uint32_t);
-    bench_sequence_case(bench, series, "map one word", (Sequence){&map, 1, 1, profiled});
+    bench_sequence_case(bench, series, "map_one_word", "map one word", (Sequence){&map, 1, 1, profiled});
 }
 
 Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns) {
@@ -66,48 +61,41 @@ Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns) {
                                                                                                 : NOT_CLEAR;
 }
 
-static Detection record_map_copies(const ProbeRecord *record) {
-    const Series *series = record && record->status == PROBE_OK ? probe_series(record, "map_or_copy") : NULL;
-    return map_copies(point_estimate(series_case(series, "map")),
-                      point_estimate(series_case(series, "map_one_word")),
-                      point_estimate(series_case(series, "copy")));
+/* Some drivers copy on a map although the memory is unified, so their own word counts too. */
+void infer_link_kind(const Analysis *analysis, const char *id) {
+    const Device *device = &analysis->report->device;
+    Detection copies = map_copies(case_estimate(analysis, "map_or_copy", "map"),
+                                  case_estimate(analysis, "map_or_copy", "map_one_word"),
+                                  case_estimate(analysis, "map_or_copy", "copy"));
+    bool unified = copies == NOT_PRESENT || device->unified_memory || device->class == CLASS_CPU;
+    if (unified || copies == DETECTED)
+        set_finding(analysis, id, estimate_exact(unified), NULL);
+    if (unified && !device_property(analysis, UNIFIED_MEMORY).second_opinion)
+        add_notice(analysis, "The host and the device have unified memory. Transfer figures are copies "
+                             "within that memory, not the rates of PCIe or another interconnect.");
 }
 
-/* The transfer probe's answer comes first, so that a report gives only one. Some drivers copy on a map
- * although the memory is shared, so their own word counts too. */
 LinkKind link_kind(const Analysis *analysis) {
-    const Device *device = &analysis->report->device;
-    Detection copies = record_map_copies(report_probe(analysis->report, "transfer"));
-    if (copies == NOT_CLEAR)
-        copies = record_map_copies(analysis->record);
-    if (copies == NOT_PRESENT || device->unified_memory || device->class == CLASS_CPU)
-        return SHARED_MEMORY;
-    return copies == DETECTED || device->class == CLASS_GPU ? SEPARATE_MEMORY : UNKNOWN_MEMORY;
+    PropertyValue unified = device_property(analysis, UNIFIED_MEMORY);
+    if (unified.source == FROM_MEASUREMENT)
+        return unified.value > 0 ? MEMORY_UNIFIED : MEMORY_SEPARATE;
+    return analysis->report->device.class == CLASS_GPU ? MEMORY_SEPARATE : MEMORY_UNKNOWN;
 }
 
 const char *link_reason(const Analysis *analysis, const char *reason) {
-    static const char warning[] = "host and device share their memory, so no link is crossed";
-    if (link_kind(analysis) != SHARED_MEMORY)
+    static const char warning[] = "memory is unified, so no interconnect is crossed";
+    if (link_kind(analysis) != MEMORY_UNIFIED)
         return reason;
     return reason ? arena_format(analysis->arena, "%s; %s", reason, warning) : warning;
 }
 
-void notice_shared_memory(const Analysis *analysis) {
-    FOR_EACH (Remark, notice, analysis->report->notices)
-        if (text_equal(notice->text, SHARED_NOTICE))
-            return;
-    if (link_kind(analysis) == SHARED_MEMORY)
-        add_notice(analysis, "%s", SHARED_NOTICE);
-}
-
-Judgement judge_link(const Analysis *analysis, Judgement judgement) {
+Judgement given_link(const Analysis *analysis, Judgement judgement) {
     LinkKind kind = link_kind(analysis);
-    if (kind == SHARED_MEMORY)
-        return judge_plainly(
-            UNTESTED, judgement.predicted,
-            "it needs a device with its own memory behind a link; this one shares the host's");
-    if (kind == UNKNOWN_MEMORY && judgement.verdict != UNTESTED)
-        return judge_plainly(INCONCLUSIVE, judgement.predicted,
-                             "the timings do not show whether the device has its own memory behind a link");
+    if (kind == MEMORY_UNIFIED)
+        return unmeasured(UNTESTED, judgement.predicted,
+                          "it needs a device with its own memory, and this one has unified memory");
+    if (kind == MEMORY_UNKNOWN && judgement.verdict != UNTESTED)
+        return unmeasured(INCONCLUSIVE, judgement.predicted,
+                          "the timings do not show whether the device has its own memory");
     return judgement;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "host/probe/probe.h"
-#include "host/probe/sequence.h"
 
 /* No store is made smaller than this. */
 enum { MIN_TRANSFER_BUFFER_BYTES = 4096 };
@@ -11,18 +10,18 @@ enum { MIN_TRANSFER_BUFFER_BYTES = 4096 };
  * takes at most `longest_ns`. */
 size_t link_bytes(Bench *bench, size_t wanted, double stores, double longest_ns);
 
-/* Adds the points that link_kind reads: a map of `device` against a copy from it to `host`. */
+/* Adds the points that infer_link_kind reads: a map of `device` against a copy from it to `host`. */
 void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *host, bool profiled);
 
 /* Whether a map moves the data, from its time, that of a one-word map and that of a real copy. */
 Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns);
 
-typedef enum { SEPARATE_MEMORY, SHARED_MEMORY, UNKNOWN_MEMORY } LinkKind;
+typedef enum { MEMORY_SEPARATE, MEMORY_UNIFIED, MEMORY_UNKNOWN } LinkKind;
 
+/* Sets the probe's finding that provides UNIFIED_MEMORY, and gives a notice, once per report, if it is so. */
+void infer_link_kind(const Analysis *analysis, const char *id);
 LinkKind link_kind(const Analysis *analysis);
-/* `reason`, which may be NULL, with a warning if memory is shared. */
+/* `reason`, which may be NULL, with a warning if memory is unified. */
 const char *link_reason(const Analysis *analysis, const char *reason);
-/* Tells the reader if memory is shared, once per report. */
-void notice_shared_memory(const Analysis *analysis);
-/* `judgement` if there is a link to judge. */
-Judgement judge_link(const Analysis *analysis, Judgement judgement);
+/* `judgement` if there is an interconnect to judge. */
+Judgement given_link(const Analysis *analysis, Judgement judgement);

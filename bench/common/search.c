@@ -16,7 +16,8 @@ Search *search_begin(Bench *bench, const char *id, const char *title, const char
 
 void search_add(Bench *bench, Search *search, const char *label, const Launch *launch) {
     Candidate *candidate = ARENA_NEW(bench_arena(bench), Candidate);
-    *candidate = (Candidate){label, *launch, bench_case(bench, search->series, label, launch)};
+    const char *id = arena_format(bench_arena(bench), "candidate_%zu", search->candidates.count + 1);
+    *candidate = (Candidate){label, *launch, bench_case(bench, search->series, id, label, launch)};
     LIST_ADD(bench_arena(bench), search->candidates, candidate);
 }
 
@@ -47,8 +48,8 @@ static int faster_first(const void *a, const void *b) {
 
 const Candidate *search_final(Bench *bench, const Search *search) {
     const Candidate *winner = search_winner(bench, search);
-    size_t count = search->candidates.count;
-    if (count <= FINALISTS || bench_tiny(bench))
+    size_t count = search->candidates.count, finalists = bench_work(bench, 1, FINALISTS);
+    if (finalists == 1 || count <= finalists)
         return winner;
     Arena *arena = bench_arena(bench);
     Candidate **ranked = arena_copy(arena, search->candidates.items, count, sizeof *ranked);
@@ -56,7 +57,7 @@ const Candidate *search_final(Bench *bench, const Search *search) {
     const Series *heats = search->series;
     Search *final =
         search_begin(bench, arena_format(arena, "%s_final", heats->id), heats->title, heats->y.unit);
-    for (size_t i = 0; i < FINALISTS; i++)
+    for (size_t i = 0; i < finalists; i++)
         search_add(bench, final, ranked[i]->label, &ranked[i]->launch);
     return search_winner(bench, final);
 }

@@ -138,8 +138,7 @@ static void take_next_stretch(Bench *bench, Launch *launch, uint32_t iterations)
 
 /* A CPU's cores wait idle for the last group to end, so shorter groups are worth 2 or 3%. */
 static size_t stream_groups(const Bench *bench, size_t lanes) {
-    bool finer = bench_device(bench)->class == CLASS_CPU && !bench_tiny(bench);
-    return bench_groups(bench, lanes) * (finer ? 4 : 1);
+    return bench_groups(bench, lanes) * bench_work(bench, 1, bench_device(bench)->class == CLASS_CPU ? 4 : 1);
 }
 
 /* A launch that keeps within `bytes`, with fewer or smaller groups if one pass would not. */

@@ -1,42 +1,38 @@
-/* The calls that a probe's analysis makes. */
 #include "host/probe/analysis.h"
 
 #include "host/base/text.h"
-#include "host/probe/disturbance.h"
-#include "host/probe/throttling.h"
-#include "host/report/migration.h"
-#include "host/report/units.h"
 
 #include <assert.h>
-#include <math.h>
-
-static const double WIDEST_SPREAD = 0.3;
 
 Series *analysis_series(const Analysis *analysis, const char *series) {
     return probe_series(analysis->record, series);
+}
+
+Curve analysis_curve(const Analysis *analysis, const char *series) {
+    return series_curve(analysis->arena, analysis_series(analysis, series));
+}
+
+PointList analysis_points(const Analysis *analysis, const char *series) {
+    const Series *named = analysis_series(analysis, series);
+    return named ? named->points : (PointList){0};
 }
 
 Point *analysis_point(const Analysis *analysis, const char *series, double x) {
     return series_point(analysis_series(analysis, series), x);
 }
 
-Point *analysis_case(const Analysis *analysis, const char *series, const char *label) {
-    return series_case(analysis_series(analysis, series), id_of_released_label(analysis->arena, label));
+Point *analysis_case(const Analysis *analysis, const char *series, const char *id) {
+    return series_case(analysis_series(analysis, series), id);
 }
 
-Estimate case_estimate(const Analysis *analysis, const char *series, const char *label) {
-    return point_estimate(analysis_case(analysis, series, label));
+const Point *first_point(const Analysis *analysis, const char *series) {
+    PointList points = analysis_points(analysis, series);
+    return points.count ? points.items[0] : NULL;
 }
 
-void predict_case(const Analysis *analysis, const char *series, const char *label, double predicted) {
-    Point *point = analysis_case(analysis, series, label);
-    if (point)
-        point->predicted = predicted;
-}
-
-PointList analysis_points(const Analysis *analysis, const char *series) {
-    const Series *named = analysis_series(analysis, series);
-    return named ? named->points : (PointList){0};
+const Point *last_point(const Analysis *analysis, const char *series) {
+    PointList points = analysis_points(analysis, series);
+    return points.count ? points.items[points.count - 1] : NULL;
 }
 
 const Point *largest_point(const Analysis *analysis, const char *series, double max) {
@@ -47,96 +43,94 @@ const Point *largest_point(const Analysis *analysis, const char *series, double 
     return largest;
 }
 
-/* No CPU that runs OpenCL is this slow, but llvmpipe says 300 MHz on every one. */
-static const double SLOWEST_CPU_HZ = 400e6;
-
-double analysis_clock_hz(const Analysis *analysis) {
-    const Device *device = &analysis->report->device;
-    bool made_up = device->class == CLASS_CPU && device->clock_hz < SLOWEST_CPU_HZ &&
-                   !text_equal(device->clock_source, "user");
-    return made_up ? NAN : device->clock_hz;
+Estimate estimate_at(const Analysis *analysis, const char *series, double x) {
+    return point_estimate(analysis_point(analysis, series, x));
 }
 
-Estimate in_cycles(const Analysis *analysis, Estimate nanoseconds) {
-    return estimate_scaled(nanoseconds, analysis_clock_hz(analysis) / 1e9);
+Estimate case_estimate(const Analysis *analysis, const char *series, const char *id) {
+    return point_estimate(analysis_case(analysis, series, id));
 }
 
-static Finding *declared(const Analysis *analysis, const char *id) {
-    Finding *finding = report_finding(analysis->report, id);
-    assert(finding && "a probe must declare its findings");
-    return finding;
+Estimate case_ratio(const Analysis *analysis, const char *series, const char *id, const char *baseline) {
+    return cost_ratio(analysis_case(analysis, series, id), analysis_case(analysis, series, baseline));
 }
 
-static void set_state(const Analysis *analysis, const char *id, FindingState state, Estimate estimate,
-                      const char *reason) {
-    Finding *finding = declared(analysis, id);
-    finding->state = state;
-    finding->value = estimate.value;
-    finding->low = estimate.low;
-    finding->high = estimate.high;
-    finding->run_to_run = NAN;
+static DraftFinding *draft_of(const Analysis *analysis, const char *id) {
+    DraftFinding *found = NULL;
+    FOR_EACH (DraftFinding, draft, analysis->drafts)
+        if (text_equal(draft->spec->id, id))
+            found = draft;
+    assert(found && "a probe names only the findings that it declares");
+    return found;
+}
+
+void set_detected(const Analysis *analysis, const char *id, Detection detection, Estimate estimate,
+                  const char *reason) {
+    DraftFinding *draft = draft_of(analysis, id);
+    Finding *finding = draft->finding;
+    draft->pending = detection == DETECTED;
+    finding->state = detection == DETECTED ? MEASURED : detection == NOT_PRESENT ? ABSENT : UNDETERMINED;
+    finding_set_estimate(finding, detection == DETECTED ? estimate : estimate_unknown());
     finding->reason = arena_text(analysis->arena, reason);
 }
 
-/* Whatever takes turns with a probe also empties its caches, which then look smaller than they are. */
-static bool is_shared_capacity(const Analysis *analysis, const Finding *finding) {
-    return analysis->record->disturbed && text_equal(finding->unit, "B") && !finding->discrete &&
-           disturbance_of(analysis->record).doubt > 1 + WIDEST_SPREAD;
+void set_finding(const Analysis *analysis, const char *id, Estimate estimate, const char *reason) {
+    set_detected(analysis, id, DETECTED, estimate, reason);
 }
 
-void set_finding(const Analysis *analysis, const char *id, Estimate estimate, const char *reason) {
-    const char *unit = declared(analysis, id)->unit;
-    estimate = allow_for_disturbance(analysis->record, estimate, unit);
-    if (!estimate_known(estimate))
-        set_undetermined(analysis, id,
-                         text_equal(unit, "cycles") && isnan(analysis_clock_hz(analysis))
-                             ? "the device's clock is unknown; give it with --clock"
-                             : "a point that it needs was not measured");
-    else if (!declared(analysis, id)->discrete && slow_spell_doubt(analysis))
-        set_undetermined(analysis, id, slow_spell_doubt(analysis));
-    else if (is_shared_capacity(analysis, declared(analysis, id)))
-        set_undetermined(analysis, id, "in this disturbed run, other work may have taken part of it");
-    else if (estimate_spread(estimate) > WIDEST_SPREAD && !text_equal(unit, "B"))
-        set_undetermined(analysis, id,
-                         arena_format(analysis->arena, "too noisy%s: anywhere from %s to %s",
-                                      analysis->record->disturbed ? " in this disturbed run" : "",
-                                      format_quantity(analysis->arena, estimate.low, unit),
-                                      format_quantity(analysis->arena, estimate.high, unit)));
-    else
-        set_state(analysis, id, MEASURED, estimate, reason);
-    allow_for_run_to_run(&analysis->report->device, declared(analysis, id));
+void set_doubted(const Analysis *analysis, const char *id, Estimate estimate, const char *reason,
+                 const char *doubt) {
+    set_finding(analysis, id, estimate, reason);
+    draft_of(analysis, id)->doubt = doubt;
 }
 
 void set_absent(const Analysis *analysis, const char *id, const char *reason) {
-    set_state(analysis, id, ABSENT, estimate_unknown(), reason);
+    set_detected(analysis, id, NOT_PRESENT, estimate_unknown(), reason);
 }
 
 void set_undetermined(const Analysis *analysis, const char *id, const char *reason) {
-    set_state(analysis, id, UNDETERMINED, estimate_unknown(), reason);
+    set_detected(analysis, id, NOT_CLEAR, estimate_unknown(), reason);
 }
 
-void set_detected(const Analysis *analysis, const char *id, Detection detection, double value,
-                  const char *reason) {
-    if (detection == DETECTED)
-        set_finding(analysis, id, estimate_exact(value), reason);
-    else
-        set_state(analysis, id, detection == NOT_PRESENT ? ABSENT : UNDETERMINED, estimate_unknown(), reason);
+void finding_set_estimate(Finding *finding, Estimate estimate) {
+    finding->value = estimate.value;
+    finding->low = estimate.low;
+    finding->high = estimate.high;
+}
+
+const Finding *own_finding(const Analysis *analysis, const char *id) {
+    return draft_of(analysis, id)->finding;
+}
+
+Estimate estimate_of(const Finding *finding) {
+    return finding ? (Estimate){finding->value, finding->low, finding->high} : estimate_unknown();
 }
 
 Estimate finding_estimate(const Analysis *analysis, const char *id) {
-    const Finding *finding = report_finding(analysis->report, id);
-    return finding && finding->state == MEASURED ? (Estimate){finding->value, finding->low, finding->high}
-                                                 : estimate_unknown();
+    return estimate_of(own_finding(analysis, id));
 }
 
 double finding_or(const Analysis *analysis, const char *id, double otherwise) {
-    double value = finding_estimate(analysis, id).value;
-    return isfinite(value) ? value : otherwise;
+    return finding_measured(analysis, id) ? own_finding(analysis, id)->value : otherwise;
+}
+
+bool finding_measured(const Analysis *analysis, const char *id) {
+    return estimate_known(finding_estimate(analysis, id));
 }
 
 bool finding_absent(const Analysis *analysis, const char *id) {
-    const Finding *finding = report_finding(analysis->report, id);
-    return finding && finding->state == ABSENT;
+    return own_finding(analysis, id)->state == ABSENT;
+}
+
+void predict_case(const Analysis *analysis, const char *series, const char *id, double predicted) {
+    Point *point = analysis_case(analysis, series, id);
+    if (point)
+        point->predicted = predicted;
+}
+
+void predict_series(const Analysis *analysis, const char *series, double predicted) {
+    FOR_EACH (Point, point, analysis_points(analysis, series))
+        point->predicted = predicted;
 }
 
 void mark_series(const Analysis *analysis, const char *series, double x, const char *label) {
@@ -154,7 +148,7 @@ static void add_remark(Arena *arena, Remarks *remarks, const char *about, const 
 }
 
 void advise(const Analysis *analysis, const char *finding, const char *format, ...) {
-    if (!estimate_known(finding_estimate(analysis, finding)))
+    if (!finding_measured(analysis, finding))
         return;
     va_list arguments;
     va_start(arguments, format);

@@ -1,50 +1,83 @@
-/* From stored samples to findings and verdicts. A live run and a replay both come through here.
+/* What a probe's analysis reads, and how it states its findings.
  *
- * A probe's analysis sees only the report, which may be partial, hand-edited or made with any --set: every
- * look-up may give NULL or an unknown estimate, and every function here accepts those. */
+ * It sees only the report, which may be partial, edited by hand or made with any --set. So every look-up may
+ * give NULL or an unknown estimate, and every function here accepts those. */
 #pragma once
 
 #include "host/probe/descriptor.h"
 
-/* What a probe's infer, predict and judge functions are given. */
+/* A declared finding on its way from the probe through the confidence stage. */
+typedef struct {
+    const FindingSpec *spec;
+    Finding *finding;
+    const char *doubt; /* See set_doubted. */
+    bool pending;      /* It has been set, and the confidence stage has yet to review it. */
+} DraftFinding;
+
+/* For each property, the findings that provide it, in the suite's order. */
+typedef struct {
+    LIST_OF(const Finding) sources[PROPERTY_COUNT];
+} DeviceProfile;
+
 struct Analysis {
     Report *report;
     ProbeRecord *record;
     Arena *arena;
+    const Probe *probe;
+    LIST_OF(DraftFinding) drafts;
+    const DeviceProfile *profile; /* Read through profile.h. */
 };
 
-/* The probe's own series and points. */
+/* ---- The probe's own series and points ---- */
+
 Series *analysis_series(const Analysis *analysis, const char *series);
-Point *analysis_point(const Analysis *analysis, const char *series, double x);
-Point *analysis_case(const Analysis *analysis, const char *series, const char *label);
-Estimate case_estimate(const Analysis *analysis, const char *series, const char *label);
-void predict_case(const Analysis *analysis, const char *series, const char *label, double predicted);
+Curve analysis_curve(const Analysis *analysis, const char *series);
 /* The points of a series, to loop over; empty if there is no such series. */
 PointList analysis_points(const Analysis *analysis, const char *series);
+Point *analysis_point(const Analysis *analysis, const char *series, double x);
+Point *analysis_case(const Analysis *analysis, const char *series, const char *id);
+/* In the order in which they were measured. */
+const Point *first_point(const Analysis *analysis, const char *series);
+const Point *last_point(const Analysis *analysis, const char *series);
 /* The measured point with the largest x up to `max`. */
 const Point *largest_point(const Analysis *analysis, const char *series, double max);
+/* The y of a point, with its confidence interval. */
+Estimate estimate_at(const Analysis *analysis, const char *series, double x);
+Estimate case_estimate(const Analysis *analysis, const char *series, const char *id);
+/* The cost of one case over that of another in the same series, round by round. */
+Estimate case_ratio(const Analysis *analysis, const char *series, const char *id, const char *baseline);
 
-/* NAN if the driver gave none, or one that cannot be true. */
-double analysis_clock_hz(const Analysis *analysis);
-/* Time x the device's clock; unknown if the clock is. */
-Estimate in_cycles(const Analysis *analysis, Estimate nanoseconds);
+/* ---- Findings, by their full ids. Each must be in the probe's own table. ---- */
 
-/* Settle one of the probe's declared findings, by its full id. One that is left alone is undetermined.
- * `found` leaves it undetermined too when the estimate is unknown or, unless it is a capacity in bytes (whose
- * interval is a step's width), when noise has made it wider than 30% each way. `reason` may be NULL. */
+/* A finding that is never set is undetermined. The confidence stage may yet widen or withhold one that is set
+ * to an estimate, and explains an unknown estimate. `reason` may be NULL. */
 void set_finding(const Analysis *analysis, const char *id, Estimate estimate, const char *reason);
+/* The same, but if `doubt` is not NULL the finding is withheld for that reason. */
+void set_doubted(const Analysis *analysis, const char *id, Estimate estimate, const char *reason,
+                 const char *doubt);
 void set_absent(const Analysis *analysis, const char *id, const char *reason);
 void set_undetermined(const Analysis *analysis, const char *id, const char *reason);
-void set_detected(const Analysis *analysis, const char *id, Detection detection, double value,
+/* Measured, absent or undetermined, as a detector concluded. */
+void set_detected(const Analysis *analysis, const char *id, Detection detection, Estimate estimate,
                   const char *reason);
 
-/* Any probe's finding: all are settled before any predict or judge function runs. */
-Estimate finding_estimate(const Analysis *analysis, const char *id); /* Unknown unless measured. */
+const Finding *own_finding(const Analysis *analysis, const char *id); /* Never NULL. */
+Estimate finding_estimate(const Analysis *analysis, const char *id);  /* Unknown unless it is measured. */
 double finding_or(const Analysis *analysis, const char *id, double otherwise);
+bool finding_measured(const Analysis *analysis, const char *id);
 bool finding_absent(const Analysis *analysis, const char *id);
 
+/* A finding's value and interval as one estimate. */
+Estimate estimate_of(const Finding *finding);
+void finding_set_estimate(Finding *finding, Estimate estimate);
+
+/* ---- For the reader ---- */
+
+void predict_case(const Analysis *analysis, const char *series, const char *id, double predicted);
+void predict_series(const Analysis *analysis, const char *series, double predicted); /* For every point. */
+/* Marks a place on the x axis. Does nothing if `x` is unknown. */
 void mark_series(const Analysis *analysis, const char *series, double x, const char *label);
 /* A line of advice for programmers, dropped unless the finding that it follows from is measured. */
 void advise(const Analysis *analysis, const char *finding, const char *format, ...) PRINTF_LIKE(3);
-/* A warning for the reader. */
+/* A warning. */
 void add_notice(const Analysis *analysis, const char *format, ...) PRINTF_LIKE(2);

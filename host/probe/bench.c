@@ -17,20 +17,12 @@ const Device *bench_device(const Bench *bench) {
     return &bench->device;
 }
 
-Effort bench_effort(const Bench *bench) {
-    return bench->effort;
-}
-
-bool bench_tiny(const Bench *bench) {
-    return bench->effort == EFFORT_TINY;
-}
-
 size_t bench_work(const Bench *bench, size_t sufficient, size_t full) {
-    return bench_tiny(bench) ? sufficient : full;
+    return bench->effort == EFFORT_TINY ? sufficient : full;
 }
 
 bool bench_comparable_with_host(const Bench *bench) {
-    return !bench_tiny(bench) && !bench->device.simulated;
+    return bench->effort != EFFORT_TINY && !bench->device.simulated;
 }
 
 bool bench_exhaustive(const Bench *bench) {
@@ -62,7 +54,7 @@ size_t bench_group_size(const Bench *bench, size_t wanted) {
 
 static size_t groups_to_fill(const Bench *bench, size_t group_size) {
     size_t compute_units = (size_t)bench->device.compute_units;
-    if (bench_tiny(bench))
+    if (bench->effort == EFFORT_TINY)
         return compute_units > 1 ? 2 : 1;
     compute_units = bench->compute_units_known ? compute_units : COMPUTE_UNITS_IF_UNKNOWN;
     if (bench->device.class == CLASS_CPU)

@@ -20,8 +20,6 @@ typedef struct Bench Bench;
 /* Returns the device, whose limits are always known: where the driver gives none, the specification's minimum
  * stands in. */
 const Device *bench_device(const Bench *bench);
-Effort bench_effort(const Bench *bench);
-bool bench_tiny(const Bench *bench);
 /* How much of something a probe does: `sufficient` is the least that shows the effect on a device without
  * noise, and `full` suits real hardware. The harness chooses by the effort. */
 size_t bench_work(const Bench *bench, size_t sufficient, size_t full);

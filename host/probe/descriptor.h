@@ -1,9 +1,8 @@
-/* What a probe tells the host about itself: its sweeps, findings, claims and functions. */
+/* What a probe tells the host about itself: its sweeps, findings, claims, dependencies and functions. */
 #pragma once
 
-#include "host/probe/verdict.h"
+#include "host/probe/claim.h"
 
-typedef struct Analysis Analysis;
 typedef struct Bench Bench;
 
 /* A sweep of whole numbers that the user can replace with --set PROBE.NAME=VALUES.
@@ -13,10 +12,23 @@ typedef struct {
     const char *name, *help;
     const char *unit; /* "B" allows sizes; NULL for a plain number. */
     const char *values;
-    const char *tiny, *quick, *thorough; /* NULL: as `values`. */
+    const char *tiny, *quick, *thorough; /* The values at those efforts; NULL for the same as `values`. */
     double min, max;
     bool powers_of_two;
 } Parameter;
+
+/* What one probe measures and others need. profile.h says how they read it. */
+typedef enum {
+    NO_PROPERTY,
+    WARP_WIDTH,
+    CACHE_LINE_BYTES,
+    TRANSACTION_BYTES,
+    RESIDENT_THREADS, /* Per compute unit. */
+    PEAK_FP32_RATE,
+    DRAM_READ_RATE,
+    UNIFIED_MEMORY, /* 1 if the host and the device use the same memory, and 0 if the device has its own. */
+    PROPERTY_COUNT
+} Property;
 
 /* Where a finding stands in the documents' table of the kinds of memory. */
 typedef enum {
@@ -38,28 +50,21 @@ typedef struct {
 } MemoryCell;
 
 typedef struct {
-    const char *id, *title, *unit;
+    const char *id, *title;
+    const char *unit; /* This and `kind` are given together, as IN_BYTES or the like. */
+    QuantityKind kind;
     Better better;
-    bool discrete;
-    bool optional;        /* Left out of the report unless the analysis settles it. */
+    bool discrete;        /* It is an exact parameter, which noise can hide but not shift. */
+    bool optional;        /* It is left out of the report unless the analysis sets it. */
+    bool internal;        /* It only feeds the device profile, and is never in the report. */
+    Property provides;    /* What it tells the other probes, if anything. */
     const char *reported; /* The key in Device.reported to show beside it, if any. */
     double documented;    /* The documents' figure, if any. */
     unsigned headline;    /* Its rank among the headline findings, from 1; 0 if it is not one. */
     MemoryCell memory;
 } FindingSpec;
 
-typedef struct {
-    const char *id;
-    const char *documents; /* Such as "A, B". */
-    const char *scope;     /* "any", a device class, a Device.family, or a link: "pcie3", "nvlink". */
-    const char *statement; /* What the document says, mistakes included. */
-    const char *correction;
-    const char *rule; /* The model and the tolerance, in words. */
-    const char *unit; /* Of the predicted and the measured figure. */
-    Judgement (*judge)(const Analysis *analysis);
-    /* Optional: findings that the measured figure comes from. If it is missing, theirs is the reason. */
-    const char *needs[2];
-} ClaimSpec;
+enum { MAX_NEEDS = 4 };
 
 typedef struct Probe {
     const char *id, *title;
@@ -69,11 +74,22 @@ typedef struct Probe {
     const Parameter *parameters;
     const FindingSpec *findings;
     const ClaimSpec *claims;
-    /* In a worker: describes the points. */
+    /* The properties that its analysis reads. The probes that provide them are analysed first. */
+    Property needs[MAX_NEEDS];
+    /* Runs in a worker, and describes the points. */
     void (*measure)(Bench *bench);
-    /* The rest are pure functions of the report, called only if the probe ended ok.
-     * `infer` settles the findings, blind. `predict` (optional) sets each point's `predicted` and gives
-     * advice. */
+    /* The rest are pure functions of the report, called only if the probe ended ok. `infer` sets the findings
+     * from the samples. */
     void (*infer)(const Analysis *analysis);
+    /* Optional: sets findings that are computed from others, once the confidence stage has passed those. */
+    void (*derive)(const Analysis *analysis);
+    /* Optional: sets each point's `predicted` and gives advice, once all probes have their findings. */
     void (*predict)(const Analysis *analysis);
 } Probe;
+
+static inline bool probe_needs(const Probe *probe, Property property) {
+    for (size_t i = 0; i < MAX_NEEDS && probe->needs[i] != NO_PROPERTY; i++)
+        if (probe->needs[i] == property)
+            return true;
+    return false;
+}

@@ -1,7 +1,39 @@
-/* A probe is one experiment: bench/ID.c, kernels/ID.cl and a line in registry.c.
+/* What a probe includes. A probe is one experiment: bench/ID.c, kernels/ID.cl and a line in bench/registry.c.
  * It makes no OpenCL call and prints nothing. docs/architecture.md works through an example. */
 #pragma once
 
-#include "host/probe/analysis.h"
-#include "host/probe/descriptor.h"
+#include "host/probe/profile.h"
 #include "host/probe/series.h"
+
+// clang-format off
+/* The unit and kind of a finding or a claim. */
+#define IN_BYTES "B", KIND_SIZE
+#define IN_NANOSECONDS "ns", KIND_TIME
+#define IN_CYCLES "cycles", KIND_CYCLES
+#define AS_RATIO "ratio", KIND_RATIO
+#define AS_RATE(unit) unit, KIND_TIME
+#define AS_COUNT(unit) unit, KIND_COUNT
+
+/* A criterion's operand. */
+#define FINDING(id) {.finding = (id)}
+#define REQUIRED_FINDING(id) {.finding = (id), .must_exist = true}
+#define POINT(in, at) {.series = (in), .x = (at)}
+#define CASE(in, id) {.series = (in), .case_id = (id)}
+#define MODEL_ERROR(in) {.series = (in), .model_error = true}
+#define COMPUTED(function) {.compute = (function)}
+#define COMPUTED_FROM(id, function) {.compute = (function), .finding = (id)}
+
+/* Its prediction. */
+#define PREDICTED(value) {(value)}
+#define UNPREDICTED {NAN}
+#define MODELLED(function, description) {0, (function), (description)}
+
+/* Its band. */
+#define AT_LEAST(low) {BAND_ABSOLUTE, (low), NAN}
+#define AT_MOST(high) {BAND_ABSOLUTE, NAN, (high)}
+#define BETWEEN(low, high) {BAND_ABSOLUTE, (low), (high)}
+#define MULTIPLES(low, high) {BAND_MULTIPLES, (low), (high)}
+#define WITHIN_FACTOR(factor) {BAND_FACTOR, NAN, (factor)}
+#define AT_LEAST_ITS_ROOT {BAND_ROOT}
+#define EXACTLY {BAND_EXACT}
+// clang-format on

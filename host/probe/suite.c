@@ -5,10 +5,6 @@
 
 #include <inttypes.h>
 
-const char *claim_rule(Arena *arena, const ClaimSpec *claim) {
-    return arena_text(arena, claim->rule);
-}
-
 const Probe *suite_probe(ProbeSuite suite, const char *id) {
     FOR_EACH (const Probe, probe, suite)
         if (text_equal(probe->id, id))

@@ -9,9 +9,6 @@ typedef LIST_OF(const Probe) ProbeSuite;
 /* NULL if the suite has no such probe. */
 const Probe *suite_probe(ProbeSuite suite, const char *id);
 
-/* The sentences that say how a claim is judged. */
-const char *claim_rule(Arena *arena, const ClaimSpec *claim);
-
 /* What the driver compiles for kernels/NAME.cl: common.cl, then that file. */
 const char *program_source(Arena *arena, const char *name);
 const char *probe_kernel_hash(Arena *arena, const Probe *probe);

@@ -93,9 +93,3 @@ const char *reading_brief(Arena *arena, Reading reading, const char *unit) {
     digits.low = NULL;
     return digits_text(arena, digits);
 }
-
-const char *range_text(Arena *arena, double low, double high, const char *unit) {
-    bool said_once = scale_for(low, unit).divisor == 1 && scale_for(high, unit).divisor == 1;
-    return arena_format(arena, "%s to %s", format_quantity(arena, low, said_once ? "" : unit),
-                        format_quantity(arena, high, unit));
-}

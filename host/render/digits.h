@@ -23,6 +23,3 @@ const char *digits_text(Arena *arena, Digits digits);
 const char *reading_text(Arena *arena, Reading reading, const char *unit);
 /* Leaves out the interval, which still sets the number of digits. */
 const char *reading_brief(Arena *arena, Reading reading, const char *unit);
-
-/* Writes, for example, "1 to 32 cycles" or "4 B to 64 MiB". */
-const char *range_text(Arena *arena, double low, double high, const char *unit);

@@ -57,7 +57,7 @@ static void put_clipped(Terminal *terminal, Ink ink, const char *text, size_t co
 
 static void put_x_axis(Terminal *terminal, const Plot *plot) {
     const char *range = arena_format(terminal->arena, "%s: %s", plot->x.name,
-                                     range_text(terminal->arena, plot->x.min, plot->x.max, plot->x.unit));
+                                     format_range(terminal->arena, plot->x.min, plot->x.max, plot->x.unit));
     size_t columns = text_columns(range);
     size_t before = columns < CURVE_COLUMNS ? SCALE_COLUMNS + 1 : 0;
     terminal->pending += before;

@@ -60,20 +60,9 @@ Cell verdict_cell(Arena *arena, const Claim *claim) {
 }
 
 /* Returns NULL if the claim has no band. */
-static const char *accepted_band(Arena *arena, const Claim *claim) {
-    const char *unit = text_or(claim->unit, "");
-    const char *low = format_quantity(arena, claim->accept_low, unit);
-    const char *high = format_quantity(arena, claim->accept_high, unit);
-    if (isnan(claim->accept_low))
-        return isnan(claim->accept_high) ? NULL : arena_format(arena, "at most %s", high);
-    if (isnan(claim->accept_high))
-        return arena_format(arena, "at least %s", low);
-    return text_equal(low, high) ? arena_format(arena, "exactly %s", low)
-                                 : range_text(arena, claim->accept_low, claim->accept_high, unit);
-}
-
 const char *verdict_sentence(Arena *arena, const Claim *claim) {
-    const char *unit = text_or(claim->unit, ""), *band = accepted_band(arena, claim);
+    const char *unit = text_or(claim->unit, ""),
+               *band = format_band(arena, claim->accept_low, claim->accept_high, unit);
     Texts clauses = {0};
     /* A predicted ratio means nothing without its measurement. */
     if (!isnan(claim->predicted) && !(isnan(claim->measured) && text_equal(unit, "ratio")))

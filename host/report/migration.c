@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-const char *id_of_released_label(Arena *arena, const char *label) {
+static const char *id_of_released_label(Arena *arena, const char *label) {
     char *id = arena_text(arena, label), *end = id;
     for (const unsigned char *at = (const unsigned char *)label; *at; at++)
         if (isalnum(*at) || *at >= 0x80)

@@ -7,4 +7,3 @@
  * lower case, with an underscore for each run of other characters than letters and digits. It also marks the
  * reasons that the first release made from a claim's figures, which it knows by their words. */
 void report_migrate(Report *report);
-const char *id_of_released_label(Arena *arena, const char *label);

@@ -44,3 +44,19 @@ const char *format_quantity(Arena *arena, double value, const char *unit) {
     const char *gap = *scale.name && !text_equal(unit, "ratio") ? " " : "";
     return arena_format(arena, fabs(shown) >= 100 ? "%.0f%s%s" : "%.3g%s%s", shown, gap, scale.name);
 }
+
+const char *format_range(Arena *arena, double low, double high, const char *unit) {
+    bool said_once = scale_for(low, unit).divisor == 1 && scale_for(high, unit).divisor == 1;
+    return arena_format(arena, "%s to %s", format_quantity(arena, low, said_once ? "" : unit),
+                        format_quantity(arena, high, unit));
+}
+
+const char *format_band(Arena *arena, double low, double high, const char *unit) {
+    const char *from = format_quantity(arena, low, unit), *to = format_quantity(arena, high, unit);
+    if (isnan(low))
+        return isnan(high) ? NULL : arena_format(arena, "at most %s", to);
+    if (isnan(high))
+        return arena_format(arena, "at least %s", from);
+    return text_equal(from, to) ? arena_format(arena, "exactly %s", from)
+                                : format_range(arena, low, high, unit);
+}

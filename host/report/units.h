@@ -19,3 +19,7 @@ Scale scale_for(double value, const char *unit);
 
 /* Formats a value with three digits, for a sentence: "32 KiB", "2.81 TB/s", "1.98x" or "unknown". */
 const char *format_quantity(Arena *arena, double value, const char *unit);
+const char *format_range(Arena *arena, double low, double high, const char *unit); /* "400 to 600 cycles" */
+/* A range that may be open or a single value: "at most 1.25x" or "exactly 32 B". NULL if both ends are NAN.
+ */
+const char *format_band(Arena *arena, double low, double high, const char *unit);

@@ -197,14 +197,16 @@ Curve series_curve(Arena *arena, const Series *series) {
     return curve;
 }
 
-Estimate series_misfit(const Series *series) {
+Estimate series_model_error(const Series *series) {
     Estimate squares = estimate_exact(0);
     double count = 0;
     for (size_t i = 0; series && i < series->points.count; i++) {
         const Point *point = series->points.items[i];
-        if (!(point->low > 0 && point->predicted > 0))
+        /* Timing can only lower a count, so the highest one is exact. */
+        Estimate y = series->metric == METRIC_COUNT ? estimate_exact(point->y) : point_estimate(point);
+        if (!(y.low > 0 && point->predicted > 0))
             continue;
-        double below = log(point->predicted / point->low), above = log(point->high / point->predicted);
+        double below = log(point->predicted / y.low), above = log(y.high / point->predicted);
         squares.value += pow(log(point->y / point->predicted), 2);
         squares.low += pow(fmin(0, fmin(below, above)), 2);
         squares.high += pow(fmax(below, above), 2);

@@ -45,4 +45,4 @@ Curve series_curve(Arena *arena, const Series *series);
 /* Returns the model error: the factor (1 is perfect) by which y misses `predicted`, as the root mean square
  * of logarithms over the points that have both. The bounds take each point at the end of its confidence
  * interval that is nearest to the prediction, and farthest from it. */
-Estimate series_misfit(const Series *series);
+Estimate series_model_error(const Series *series);

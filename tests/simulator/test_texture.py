@@ -7,7 +7,7 @@ from support.simulator import KIB, simulate
 
 
 def rates(report, series):
-    return {point["label"]: point["y"] for point in report.points("texture", series)}
+    return {point["id"]: point["y"] for point in report.points("texture", series)}
 
 
 @pytest.mark.parametrize("size, rows", [(4 * KIB, 1), (8 * KIB, 2), (4 * KIB, 4)])

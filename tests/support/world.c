@@ -20,8 +20,8 @@ bool in_series(const Query *query, const char *id) {
     return text_equal(query->series->id, id);
 }
 
-bool is_case(const Query *query, const char *label) {
-    return text_equal(query->point->label, label);
+bool is_case(const Query *query, const char *id) {
+    return text_equal(query->point->id, id);
 }
 
 Device large_gpu(void) {

@@ -18,7 +18,7 @@ typedef struct {
 } Query;
 
 bool in_series(const Query *query, const char *id);
-bool is_case(const Query *query, const char *label);
+bool is_case(const Query *query, const char *id);
 
 typedef struct {
     const char *probe;

@@ -1,5 +1,5 @@
 #include "host/base/random.h"
-#include "host/probe/verdict.h"
+#include "host/stats/estimate.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
@@ -45,27 +45,6 @@ START_TEST(what_is_unknown_stays_unknown) {
     ck_assert(!estimate_known(point_cost(&timeless)));
     ck_assert(!estimate_known(cost_ratio(NULL, &timeless)));
     ck_assert(!estimate_known(estimate_larger(estimate_exact(1), estimate_unknown())));
-    ck_assert_int_eq(judge_at_most(estimate_unknown(), 1, 2).verdict, INCONCLUSIVE);
-    ck_assert_int_eq(judge_near(estimate_exact(1), NAN, 2).verdict, INCONCLUSIVE);
-}
-
-START_TEST(a_verdict_needs_the_whole_interval) {
-    ck_assert_int_eq(judge_between((Estimate){2, 1.9, 2.1}, 2, 1.5, 2.5).verdict, AGREES);
-    ck_assert_int_eq(judge_between((Estimate){2, 1.4, 2.1}, 2, 1.5, 2.5).verdict, INCONCLUSIVE);
-    ck_assert_int_eq(judge_between(estimate_exact(2.6), 2, 1.5, 2.5).verdict, INCONCLUSIVE);
-    ck_assert_int_eq(judge_between(estimate_exact(2.8), 2, 1.5, 2.5).verdict, DIFFERS);
-    ck_assert_int_eq(judge_at_least(estimate_exact(1.3), 2, 1.5).verdict, DIFFERS);
-    ck_assert_int_eq(judge_at_least(estimate_exact(99), 2, 1.5).verdict, AGREES);
-}
-
-START_TEST(two_conditions_give_the_worse_verdict) {
-    static const Verdict worsening[] = {AGREES, INCONCLUSIVE, DIFFERS};
-    for (size_t a = 0; a < 3; a++)
-        for (size_t b = 0; b < 3; b++)
-            ck_assert_int_eq(
-                judge_both(judge_plainly(worsening[a], 1, ""), judge_plainly(worsening[b], 1, ""), "")
-                    .verdict,
-                worsening[a > b ? a : b]);
 }
 
 void add_tests(TCase *tests) {
@@ -74,6 +53,4 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, pairing_cancels_drift);
     tcase_add_test(tests, overhead_is_taken_off_unless_it_swamps_the_work);
     tcase_add_test(tests, what_is_unknown_stays_unknown);
-    tcase_add_test(tests, a_verdict_needs_the_whole_interval);
-    tcase_add_test(tests, two_conditions_give_the_worse_verdict);
 }

@@ -1,6 +1,7 @@
 /* What must hold of every probe. */
 #include "host/base/embedded.h"
 #include "host/base/text.h"
+#include "host/report/json.h"
 #include "host/report/text_file.h"
 #include "tests/support/world.h"
 
@@ -15,10 +16,13 @@ static bool declares(const Probe *probe, const char *id) {
     return finding->id != NULL;
 }
 
-START_TEST(its_claims_need_only_findings_that_it_declares) {
-    for (const ClaimSpec *claim = all_probes.items[_i]->claims; claim && claim->id; claim++)
-        for (size_t i = 0; i < COUNT_OF(claim->needs) && claim->needs[i]; i++)
-            ck_assert_msg(declares(all_probes.items[_i], claim->needs[i]), "%s", claim->needs[i]);
+START_TEST(its_claims_name_only_findings_that_it_declares) {
+    const Probe *probe = all_probes.items[_i];
+    for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++)
+        for (const Criterion *each = claim->criteria; each < claim->criteria + MAX_CRITERIA; each++) {
+            ck_assert_msg(!each->operand.finding || declares(probe, each->operand.finding), "%s", claim->id);
+            ck_assert_msg(!each->divisor.finding || declares(probe, each->divisor.finding), "%s", claim->id);
+        }
 }
 
 START_TEST(it_describes_itself) {
@@ -30,7 +34,7 @@ START_TEST(it_describes_itself) {
         ck_assert(finding->title && finding->unit &&
                   text_starts_with(finding->id, arena_format(arena, "%s.", probe->id)));
     for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++)
-        ck_assert_msg(claim->statement && claim->scope && claim->rule && claim->unit && claim->judge,
+        ck_assert_msg(claim->statement && claim->scope && claim->unit && claim->criteria[0].quantity,
                       "%s is incomplete", claim->id);
     arena_free(arena);
 }
@@ -82,9 +86,35 @@ START_TEST(without_samples_every_claim_is_there_and_nothing_is_stated) {
     report_free(report);
 }
 
+/* The latency probe adds some of its cases only once it has seen a cache. */
+static double any_answer(const Query *query) {
+    bool missing = in_series(query, "lines") && query->point->x > 256;
+    return query->series->metric == METRIC_RATE ? 1e9 : missing ? 4000 : 1000;
+}
+
+/* Otherwise the analysis would find the cases of only new reports, or of only old ones. */
+START_TEST(its_cases_have_the_ids_that_a_released_report_is_given) {
+    const char *probe = all_probes.items[_i]->id;
+    Error error;
+    Report *released = report_load(SOURCE_ROOT "/tests/replay/reports/simulated-gpu.json", &error);
+    ck_assert_msg(released, "%s", error.message);
+    const ProbeRecord *today = report_probe(world_report((World){probe, any_answer}), probe);
+    const ProbeRecord *then = report_probe(released, probe);
+    for (size_t i = 0; then && i < then->series.count; i++) {
+        const Series *series = then->series.items[i];
+        FOR_EACH (Point, point, series->points)
+            ck_assert_msg(!point->label || series->role == ROLE_SEARCH ||
+                              series_case(probe_series(today, series->id), point->id),
+                          "%s has no case %s in %s", probe, point->id, series->id);
+    }
+    report_free(released);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, its_cases_have_the_ids_that_a_released_report_is_given, 0,
+                        (int)all_probes.count);
     tcase_add_loop_test(tests, it_describes_itself, 0, (int)all_probes.count);
-    tcase_add_loop_test(tests, its_claims_need_only_findings_that_it_declares, 0, (int)all_probes.count);
+    tcase_add_loop_test(tests, its_claims_name_only_findings_that_it_declares, 0, (int)all_probes.count);
     tcase_add_loop_test(tests, its_sweeps_are_legal_at_every_effort, 0, (int)all_probes.count);
     tcase_add_loop_test(tests, its_claims_are_shown_to_go_either_way, 0, (int)all_probes.count);
     tcase_add_test(tests, without_samples_every_claim_is_there_and_nothing_is_stated);

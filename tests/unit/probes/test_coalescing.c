@@ -32,7 +32,7 @@ static double answer(const Query *query) {
         return 1e12 * (memory->splits_wide_loads ? 1 : fmin(width, 4));
     if (text_equal(query->series->plot, "memory") || memory->no_cache)
         return 3 * bytes_moved(query->launch, memory->fetch);
-    if (is_case(query, "shuffled in a segment") && memory->order_matters)
+    if (is_case(query, "shuffled_in_a_segment") && memory->order_matters)
         return LANES * memory->segment;
     return bytes_moved(query->launch, memory->segment_follows_width ? 32 * width : memory->segment);
 }

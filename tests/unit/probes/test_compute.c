@@ -26,7 +26,7 @@ static double answer(const Query *query) {
     if (in_series(query, "special") || in_series(query, "beside"))
         return special_answer(query, chip);
     if (query->series->metric == METRIC_SLOWDOWN)
-        return is_case(query, "four-wide") ? chip->vector_cost : 1;
+        return is_case(query, "four_wide") ? chip->vector_cost : 1;
     if (text_mentions(query->launch->options, "FP64"))
         return chip->fp32 * FP64_SHARE;
     return text_equal(query->launch->kernel, chip->best_kernel) ? chip->fp32 : chip->fp32 / 2;

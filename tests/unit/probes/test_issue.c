@@ -29,7 +29,7 @@ static double answer(const Query *query) {
         return side_by_side(pipeline, launch->args);
     double chains = *(const uint32_t *)launch->context,
            threads = (double)(launch->groups * launch->group_size);
-    if (is_case(query, "one chain") || (is_case(query, "two in turn") && !pipeline->out_of_order))
+    if (is_case(query, "one_chain") || (is_case(query, "two_in_turn") && !pipeline->out_of_order))
         chains = 1;
     double alone = fmax(pipeline->latency / chains, pipeline->interval);
     double busy = pipeline->never_switches ? alone : pipeline->interval;

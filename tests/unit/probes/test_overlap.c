@@ -73,7 +73,7 @@ START_TEST(one_chunk_is_no_pipeline) {
 }
 
 static double host_memory_is_slow_to_read(const Query *query) {
-    return link_answer(query) * (is_case(query, "from host memory") ? 2 : 1);
+    return link_answer(query) * (is_case(query, "from_host_memory") ? 2 : 1);
 }
 
 START_TEST(claims_follow_the_device) {

@@ -35,7 +35,7 @@ START_TEST(shared_memory_is_not_taken_for_a_link) {
     assert_state(report, "transfer.mapped_to_host", ABSENT);
     assert_state(report, "transfer.mapped_to_device", ABSENT);
     assert_near(measured_value(report, "transfer.to_device"), 7e9, 0.01);
-    ck_assert(text_mentions(report_finding(report, "transfer.to_device")->reason, "share their memory"));
+    ck_assert(text_mentions(report_finding(report, "transfer.to_device")->reason, "memory is unified"));
     ck_assert_ptr_null(report_finding(report, "transfer.pinned_speedup"));
     FOR_EACH (Claim, claim, report->claims)
         ck_assert_int_eq(claim->verdict, UNTESTED);

@@ -1,0 +1,202 @@
+#include "host/analysis/confidence.h"
+
+#include "host/analysis/disturbance.h"
+#include "host/analysis/throttling.h"
+#include "host/base/text.h"
+#include "host/probe/profile.h"
+#include "host/report/units.h"
+
+/* A finding whose interval reaches further than this share each way is withheld. */
+static const double MAX_SPREAD = 0.3;
+/* These are about twice the usual deviation between runs on a shared CPU; `scripts/benchmark steadiness`
+ * shows how often the intervals then hold. Nothing is known of GPUs, so they get no such allowance. */
+static const double CPU_TIMES_VARY = 1.2, CPU_RATIOS_VARY = 1.08;
+
+/* ---- The run ---- */
+
+static void notice_disturbance(Report *report, DisturbanceCause cause) {
+    static const char *const explanations[] = {
+        [CONTENTION] = "other processes took the cores",
+        [DRIFT] = "the device's speed drifted between rounds, as it does when it throttles",
+        [SCATTER] = "the times scattered widely, as they do on a busy device",
+    };
+    Analysis first = {report, NULL, report->arena};
+    const char *names = NULL;
+    FOR_EACH (ProbeRecord, record, report->probes)
+        if (record->disturbed && disturbance_of(record).cause == cause) {
+            names = names ? arena_format(report->arena, "%s, %s", names, record->id) : record->id;
+            first.record = first.record ? first.record : record;
+        }
+    if (names)
+        add_notice(&first,
+                   "The run was disturbed during %s: %s. Rates and times from there have wider confidence "
+                   "intervals, or are withheld.",
+                   names, explanations[cause]);
+}
+
+/* Only a CPU's slowdown counts, because a GPU may rightly lower its clock during a probe that gives it little
+ * to do. */
+static double slowdown_throughout(const Report *report, const ProbeRecord *record) {
+    return report->device.class == CLASS_CPU ? throttling_slowdown(report, record->facts) : 1;
+}
+
+static void allow_for_throttling(const Analysis *analysis) {
+    double worst = slowdown_throughout(analysis->report, analysis->record);
+    FOR_EACH (Series, series, analysis->record->series)
+        FOR_EACH (Point, point, series->points) {
+            double slowdown = throttling_slowdown(analysis->report, point->facts);
+            /* Kernels suffer unequally: the FP32 peak can fall by 1.9 where the reference kernel falls
+             * by 1.5. */
+            double highest = point->high * slowdown * slowdown;
+            if (series->metric == METRIC_RATE && isfinite(highest)) {
+                point->high = highest;
+                worst = fmax(worst, slowdown);
+            }
+        }
+    if (worst == 1 || analysis->record->status != PROBE_OK)
+        return;
+    analysis->record->disturbed = true;
+    add_notice(analysis,
+               "The run was disturbed during %s: for a while the device ran %.1f times slower than usual. "
+               "Figures from then are withheld.",
+               analysis->record->id, worst);
+}
+
+static void notice_lowered_limits(const Analysis *analysis) {
+    const ProbeRecord *record = analysis->record;
+    double group = fact_get(record->facts, FACT_LOWERED_GROUP),
+           buffer = fact_get(record->facts, FACT_LOWERED_BUFFER);
+    if (group > 0)
+        add_notice(
+            analysis,
+            "The driver refused work-groups that it advertises, so %s ran with work-groups of at most %.0f.",
+            record->id, group);
+    if (buffer > 0)
+        add_notice(analysis,
+                   "The driver refused memory that it advertises, so %s ran with buffers of at most %s.",
+                   record->id, format_quantity(analysis->arena, buffer, "B"));
+}
+
+void review_run(Report *report) {
+    FOR_EACH (ProbeRecord, record, report->probes)
+        record->disturbed = record->status == PROBE_OK && disturbance_of(record).cause != UNDISTURBED;
+    for (DisturbanceCause cause = CONTENTION; cause < DISTURBANCE_CAUSE_COUNT; cause++)
+        notice_disturbance(report, cause);
+    report->run.disturbed = false;
+    FOR_EACH (ProbeRecord, record, report->probes) {
+        Analysis analysis = {report, record, report->arena};
+        allow_for_throttling(&analysis);
+        notice_lowered_limits(&analysis);
+        report->run.disturbed |= record->disturbed;
+    }
+}
+
+/* ---- A probe ---- */
+
+/* A lone sample has no interval, and only a simulator is known to be free of noise. */
+static bool lacks_intervals(const Analysis *analysis) {
+    const Report *report = analysis->report;
+    bool simulated = report->device.simulated ||
+                     (report->run.effort == EFFORT_TINY && text_equal(report->run.timer_asked, "events"));
+    size_t max_samples = 0;
+    FOR_EACH (Series, series, analysis->record->series)
+        FOR_EACH (Point, point, series->points)
+            max_samples = point->samples_ns.count > max_samples ? point->samples_ns.count : max_samples;
+    return max_samples == 1 && !simulated;
+}
+
+const char *reason_for_no_result(const Analysis *analysis) {
+    const ProbeRecord *record = analysis->record;
+    if (record->status == PROBE_OK)
+        return lacks_intervals(analysis) ? "one sample of each point cannot show its noise; raise --samples"
+                                         : NULL;
+    if (record->status == PROBE_NOT_RUN)
+        return "the probe was not run";
+    return arena_format(analysis->arena, "the probe %s: %s",
+                        record->status == PROBE_SKIPPED ? "was skipped" : "failed",
+                        record->reason ? record->reason : probe_status_names[record->status]);
+}
+
+/* A core that is shared changes ratios too, so nothing but a discrete parameter is safe. */
+const char *reason_to_withhold_all(const Analysis *analysis) {
+    return slowdown_throughout(analysis->report, analysis->record) > 1
+               ? "the device ran much slower during this probe than during the rest of this disturbed run"
+               : NULL;
+}
+
+/* ---- A figure ---- */
+
+static bool is_timed(QuantityKind kind) {
+    return kind == KIND_TIME || kind == KIND_CYCLES;
+}
+
+static double uncertainty_of(const ProbeRecord *record) {
+    return record->disturbed ? disturbance_of(record).uncertainty : 1;
+}
+
+/* Ratios are paired round by round, so a disturbance leaves them alone, as it does counts. */
+Estimate allow_for_disturbance(const Analysis *analysis, Estimate estimate, QuantityKind kind) {
+    if (!analysis->record->disturbed || !is_timed(kind) || !estimate_known(estimate))
+        return estimate;
+    double factor = uncertainty_of(analysis->record);
+    return (Estimate){estimate.value, fmin(estimate.low, estimate.value / factor),
+                      fmax(estimate.high, estimate.value * factor)};
+}
+
+/* A probe's second or two of samples cannot show what changes more slowly. On a CPU, whose clock, caches and
+ * memory other work shares, that is most of the error. NAN if there is no allowance for it. */
+static double run_to_run_factor(const Device *device, QuantityKind kind) {
+    if (device->class != CLASS_CPU)
+        return NAN;
+    return is_timed(kind) ? CPU_TIMES_VARY : kind == KIND_RATIO ? CPU_RATIOS_VARY : NAN;
+}
+
+static const char *reason_to_withhold(const Analysis *analysis, const DraftFinding *draft,
+                                      Estimate estimate) {
+    const FindingSpec *spec = draft->spec;
+    Arena *arena = analysis->arena;
+    if (draft->doubt)
+        return estimate_known(estimate) ? arena_format(arena, "%s; the samples give %s", draft->doubt,
+                                                       format_quantity(arena, estimate.value, spec->unit))
+                                        : draft->doubt;
+    if (!estimate_known(estimate))
+        return spec->kind == KIND_CYCLES && isnan(device_clock_hz(analysis))
+                   ? "the device's clock is unknown; give it with --clock"
+                   : "a point that it needs was not measured";
+    if (spec->discrete)
+        return NULL;
+    if (reason_to_withhold_all(analysis))
+        return reason_to_withhold_all(analysis);
+    /* A capacity's interval is the width of a step, not noise. But whatever takes turns with a probe also
+     * empties its caches, which then look smaller than they are. */
+    if (spec->kind == KIND_SIZE)
+        return uncertainty_of(analysis->record) > 1 + MAX_SPREAD
+                   ? "in this disturbed run, other work may have taken part of it"
+                   : NULL;
+    if (estimate_spread(estimate) > MAX_SPREAD)
+        return arena_format(arena, "too noisy%s: anywhere from %s to %s",
+                            analysis->record->disturbed ? " in this disturbed run" : "",
+                            format_quantity(arena, estimate.low, spec->unit),
+                            format_quantity(arena, estimate.high, spec->unit));
+    return NULL;
+}
+
+void review_findings(const Analysis *analysis) {
+    FOR_EACH (DraftFinding, draft, analysis->drafts) {
+        if (!draft->pending)
+            continue;
+        draft->pending = false;
+        Estimate estimate = allow_for_disturbance(analysis, estimate_of(draft->finding), draft->spec->kind);
+        const char *reason = reason_to_withhold(analysis, draft, estimate);
+        double factor = run_to_run_factor(&analysis->report->device, draft->spec->kind);
+        if (reason) {
+            set_undetermined(analysis, draft->spec->id, reason);
+        } else if (isnan(factor) || !(estimate.low > 0)) {
+            finding_set_estimate(draft->finding, estimate);
+        } else {
+            finding_set_estimate(draft->finding,
+                                 estimate_product(estimate, (Estimate){1, 1 / factor, factor}));
+            draft->finding->run_to_run = factor;
+        }
+    }
+}

@@ -1,0 +1,163 @@
+#include "host/analysis/verdicts.h"
+
+#include "host/analysis/confidence.h"
+#include "host/base/text.h"
+#include "host/report/units.h"
+
+#include <string.h>
+
+static const double CLEARANCE = 0.1;
+
+static Verdict verdict_between(Estimate measured, double low, double high, double clearance) {
+    if (!estimate_known(measured))
+        return INCONCLUSIVE;
+    if (measured.high < low - clearance * fabs(low) || measured.low > high + clearance * fabs(high))
+        return DIFFERS;
+    return measured.low < low || measured.high > high ? INCONCLUSIVE : AGREES;
+}
+
+Judgement judge_against(Estimate measured, double predicted, Band band) {
+    if (band.kind != BAND_ABSOLUTE && !isfinite(predicted))
+        return unmeasured(INCONCLUSIVE, NAN, "a figure that the prediction needs was not measured");
+    const double ends[][2] = {
+        [BAND_ABSOLUTE] = {band.low, band.high},
+        [BAND_MULTIPLES] = {band.low * predicted, band.high * predicted},
+        [BAND_FACTOR] = {predicted / band.high, predicted * band.high},
+        [BAND_ROOT] = {sqrt(predicted), NAN},
+        [BAND_EXACT] = {predicted, predicted},
+    };
+    double low = ends[band.kind][0], high = ends[band.kind][1];
+    Verdict verdict = verdict_between(measured, low, high, band.kind == BAND_EXACT ? 0 : CLEARANCE);
+    return (Judgement){verdict, predicted, low, high,
+                       estimate_known(measured) ? measured : estimate_unknown()};
+}
+
+static const Point *point_of(const Analysis *analysis, const Operand *operand) {
+    return operand->case_id ? analysis_case(analysis, operand->series, operand->case_id)
+                            : analysis_point(analysis, operand->series, operand->x);
+}
+
+static Estimate value_of(const Analysis *analysis, const Operand *operand) {
+    return operand->compute       ? operand->compute(analysis)
+           : operand->finding     ? finding_estimate(analysis, operand->finding)
+           : operand->model_error ? series_model_error(analysis_series(analysis, operand->series))
+                                  : point_estimate(point_of(analysis, operand));
+}
+
+static Estimate quantity_of(const Analysis *analysis, const Criterion *criterion) {
+    const Operand *operand = &criterion->operand, *divisor = &criterion->divisor;
+    if (divisor->series)
+        return cost_ratio(point_of(analysis, operand), point_of(analysis, divisor));
+    if (divisor->finding || divisor->compute)
+        return estimate_quotient(value_of(analysis, operand), value_of(analysis, divisor));
+    return value_of(analysis, operand);
+}
+
+/* The operand's finding, if it has one and that is not measured. */
+static const Finding *missing_finding(const Analysis *analysis, const Operand *operand) {
+    bool missing = operand->finding && !finding_measured(analysis, operand->finding);
+    return missing ? own_finding(analysis, operand->finding) : NULL;
+}
+
+static Judgement judge_criterion(const Analysis *analysis, const Criterion *criterion) {
+    Prediction prediction = criterion->prediction;
+    double predicted = prediction.model ? prediction.model(analysis) : prediction.value;
+    const Finding *missing = missing_finding(analysis, &criterion->operand);
+    if (missing && criterion->operand.must_exist)
+        return unmeasured(missing->state == ABSENT ? DIFFERS : INCONCLUSIVE, predicted, missing->reason);
+    Judgement judgement = judge_against(quantity_of(analysis, criterion), predicted, criterion->band);
+    missing = missing ? missing : missing_finding(analysis, &criterion->divisor);
+    if (missing && !estimate_known(judgement.measured))
+        judgement.reason = missing->reason;
+    return judgement;
+}
+
+/* All must hold, so one that differs decides, and otherwise one that is inconclusive. */
+static Judgement judge_criteria(const Analysis *analysis, const ClaimSpec *spec) {
+    Judgement all = unmeasured(UNTESTED, NAN, NULL);
+    Verdict each[MAX_CRITERIA] = {UNTESTED, UNTESTED, UNTESTED};
+    for (size_t i = 0; i < MAX_CRITERIA && spec->criteria[i].quantity; i++) {
+        const Criterion *criterion = &spec->criteria[i];
+        if (criterion->applies && !criterion->applies(analysis))
+            continue;
+        Judgement next = judge_criterion(analysis, criterion);
+        each[i] = next.verdict;
+        if (all.verdict == UNTESTED) {
+            all = next;
+        } else if (next.verdict == DIFFERS && all.verdict != DIFFERS) {
+            all.verdict = DIFFERS;
+            all.reason = criterion->otherwise;
+        } else if (next.verdict == INCONCLUSIVE && all.verdict == AGREES) {
+            all.verdict = INCONCLUSIVE;
+            all.reason = "this figure fits, but the rest of the rule could not be settled";
+        }
+    }
+    memcpy(all.each, each, sizeof each);
+    return spec->qualify ? spec->qualify(analysis, all) : all;
+}
+
+/* A verdict on a rate or a time must also hold over the interval that a disturbance leaves. */
+static Judgement judge_with_confidence(const Analysis *analysis, const ClaimSpec *spec) {
+    const char *reason = reason_for_no_result(analysis);
+    if (reason) {
+        bool ran = probe_failed(analysis->record) || analysis->record->status == PROBE_OK;
+        return unmeasured(ran ? INCONCLUSIVE : UNTESTED, NAN, reason);
+    }
+    Judgement judgement = judge_criteria(analysis, spec);
+    reason = reason_to_withhold_all(analysis);
+    if (reason && judgement.verdict != UNTESTED)
+        return unmeasured(INCONCLUSIVE, judgement.predicted, reason);
+    double low = judgement.accept_low, high = judgement.accept_high;
+    Verdict before = verdict_between(judgement.measured, low, high, CLEARANCE);
+    judgement.measured = allow_for_disturbance(analysis, judgement.measured, spec->kind);
+    if (judgement.verdict == before && verdict_between(judgement.measured, low, high, CLEARANCE) != before) {
+        judgement.verdict = INCONCLUSIVE;
+        judgement.reason = NULL;
+    }
+    return judgement;
+}
+
+static const char *describe_judgement(Arena *arena, const Judgement *judgement, const char *unit) {
+    Estimate measured = judgement->measured;
+    if (!estimate_known(measured))
+        return "a figure that the rule needs could not be measured";
+    const char *band = format_band(arena, judgement->accept_low, judgement->accept_high, unit);
+    if (judgement->verdict == INCONCLUSIVE)
+        return arena_format(arena, "measured %s to %s, too near the edge of what the rule accepts: %s",
+                            format_quantity(arena, measured.low, unit),
+                            format_quantity(arena, measured.high, unit), band);
+    return arena_format(arena, "measured %s; the rule accepts %s",
+                        format_quantity(arena, measured.value, unit), band);
+}
+
+/* OpenCL cannot tell which interconnect a card is on, so no device is within the scope of one. */
+static bool in_scope(const Device *device, const char *scope) {
+    return text_equal(scope, "any") || text_equal(scope, device_class_names[device->class]) ||
+           (device->class == CLASS_GPU && text_equal(scope, device->family));
+}
+
+Claim *judge_claim(const Analysis *analysis, const ClaimSpec *spec) {
+    Judgement judgement = judge_with_confidence(analysis, spec);
+    Claim claim = {
+        .id = spec->id,
+        .probe = analysis->record->id,
+        .statement = spec->statement,
+        .documents = spec->documents,
+        .scope = spec->scope,
+        .rule = claim_rule(analysis->arena, spec),
+        .correction = spec->correction,
+        .verdict = judgement.verdict,
+        .in_scope = in_scope(&analysis->report->device, spec->scope),
+        .predicted = judgement.predicted,
+        .accept_low = judgement.accept_low,
+        .accept_high = judgement.accept_high,
+        .measured = judgement.measured.value,
+        .low = judgement.measured.low,
+        .high = judgement.measured.high,
+        .unit = spec->unit,
+        .reason_repeats_figures = !judgement.reason && estimate_known(judgement.measured),
+        .reason =
+            judgement.reason ? judgement.reason : describe_judgement(analysis->arena, &judgement, spec->unit),
+    };
+    return arena_copy(analysis->arena, &claim, 1, sizeof claim);
+}

@@ -1,0 +1,86 @@
+/* A claim is a row of data. Its criteria give both its verdict and the text of its rule, so a tolerance is
+ * written once. probe.h has the macros that fill these structures. */
+#pragma once
+
+#include "host/stats/estimate.h"
+
+#include <math.h>
+
+typedef struct Analysis Analysis;
+
+/* What a figure measures, which decides what a disturbance does to it. A rate counts as a time. */
+typedef enum { KIND_COUNT, KIND_SIZE, KIND_TIME, KIND_CYCLES, KIND_RATIO } QuantityKind;
+
+/* Where a measured figure comes from. The first member that is set counts. */
+typedef struct {
+    Estimate (*compute)(const Analysis *analysis);
+    /* One of the probe's findings. With `compute`, it only explains why the figure is missing. */
+    const char *finding;
+    bool must_exist; /* The claim differs if that finding is absent. */
+    /* A point of this series, by its case's id or else by its x; or the model error of the whole series. */
+    const char *series, *case_id;
+    double x;
+    bool model_error;
+} Operand;
+
+typedef struct {
+    double value; /* NAN if the documents give no figure. */
+    /* Instead of `value`: computes the prediction, which `description` then names in the rule. */
+    double (*model)(const Analysis *analysis);
+    const char *description;
+} Prediction;
+
+/* The values that agree with a claim. An open end is NAN. */
+typedef struct {
+    enum {
+        BAND_ABSOLUTE,
+        BAND_MULTIPLES, /* The ends are multiples of the prediction. */
+        BAND_FACTOR,    /* Within a factor of `high` of the prediction, either way. */
+        BAND_ROOT,      /* At least the square root of the prediction. */
+        BAND_EXACT,     /* The prediction itself. */
+    } kind;
+    double low, high;
+} Band;
+
+typedef struct {
+    const char *quantity; /* The subject of the rule's sentence. */
+    Operand operand;
+    Prediction prediction;
+    Band band;
+    const char *otherwise; /* The verdict's reason if this criterion fails and no earlier one does. */
+    Operand divisor;       /* Optional. Two points are divided round by round, so that drift cancels. */
+    bool (*applies)(const Analysis *analysis); /* Optional; `quantity` then says when it does. */
+} Criterion;
+
+enum { MAX_CRITERIA = 3 };
+
+/* The figures are those of the first criterion that applies. */
+typedef struct {
+    Verdict verdict;
+    double predicted, accept_low, accept_high;
+    Estimate measured;
+    const char *reason;         /* If NULL, a sentence is made from the figures. */
+    Verdict each[MAX_CRITERIA]; /* Of the criteria; UNTESTED for one that does not apply. */
+} Judgement;
+
+typedef struct {
+    const char *id;
+    const char *documents; /* Such as "A, B". */
+    const char *scope; /* "any", a device class, a Device.family, or an interconnect: "pcie3", "nvlink". */
+    const char *unit;  /* Of all its criteria. This and `kind` are given together, as in a FindingSpec. */
+    QuantityKind kind;
+    const char *statement;            /* What the document says, mistakes included. */
+    Criterion criteria[MAX_CRITERIA]; /* All must hold. */
+    const char *note;                 /* Optional: ends the rule. It states no tolerance. */
+    const char *correction;
+    /* Optional: replaces the judgement where the experiment cannot test the claim, or adds to its reason. */
+    Judgement (*qualify)(const Analysis *analysis, Judgement judgement);
+} ClaimSpec;
+
+/* A verdict without a measurement. The reason for UNTESTED names the hardware that is lacking. */
+static inline Judgement unmeasured(Verdict verdict, double predicted, const char *reason) {
+    return (Judgement){verdict, predicted, NAN, NAN, estimate_unknown(), reason};
+}
+
+/* The sentences that say how the claim is judged. */
+const char *claim_rule(Arena *arena, const ClaimSpec *claim);
