@@ -65,8 +65,7 @@ static void add_offset(Bench *bench, Series *series, const Buffer *buffer, uint3
     for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
         visits.lane_offsets[lane] =
             lane / REQUEST_LANES * REQUEST_PITCH + lane % REQUEST_LANES * WORD + offset;
-    Launch launch = roaming_launch(bench, &visits);
-    bench_point(bench, series, offset, &launch);
+    bench_point(bench, series, offset, roaming_launch(bench, &visits));
 }
 
 static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const RecordLayout *layout) {
@@ -77,8 +76,7 @@ static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const
         visits.fields[field] = (RecordField){field * visits.extra, layout->field_bytes};
     for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
         visits.lane_offsets[lane] = lane * layout->pitch;
-    Launch launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, layout->id, layout->label, &launch);
+    bench_case(bench, series, layout->id, layout->label, roaming_launch(bench, &visits));
 }
 
 static void measure(Bench *bench) {
@@ -161,23 +159,17 @@ static double model_extra_cost(const Analysis *analysis) {
 }
 
 static const ClaimSpec claims[] = {
-    {"align-offset",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Misaligned accesses lose the merge",
-     {{"The extra cost of a 128-byte request that is one word off, as a share of the aligned cost,",
-       COMPUTED(extra_cost), MODELLED(model_extra_cost, "the share of one more transaction"),
-       MULTIPLES(0.5, NAN)}}},
-    {"align-struct",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"align-offset", "A", "gpu", AS_RATIO, "Misaligned accesses lose the merge",
+     RULE({"The extra cost of a 128-byte request that is one word off, as a share of the aligned cost,",
+           COMPUTED(extra_cost), MODELLED(model_extra_cost, "the share of one more transaction"),
+           MULTIPLES(0.5, NAN)})},
+    {"align-struct", "A", "gpu", AS_RATIO,
      "A record of 10 or 12 bytes costs as much as one of 16; padding it restores the merge and wastes space",
-     {{"The time of a packed 12-byte record over that of a padded one", CASE("record", "12_b_packed"),
-       PREDICTED(1), AT_LEAST((1 + 12.0 / PADDED) / 2)},
-      {"That of a packed 10-byte record", CASE("record", "10_b_packed"), PREDICTED(1),
-       AT_LEAST((1 + 10.0 / PADDED) / 2), "a packed record of 10 bytes costs clearly less than one of 16"}},
+     RULE({"The time of a packed 12-byte record over that of a padded one", CASE("record", "12_b_packed"),
+           PREDICTED(1), AT_LEAST((1 + 12.0 / PADDED) / 2)},
+          {"That of a packed 10-byte record", CASE("record", "10_b_packed"), PREDICTED(1),
+           AT_LEAST((1 + 10.0 / PADDED) / 2),
+           "a packed record of 10 bytes costs clearly less than one of 16"}),
      "Each limit lies halfway to the record's share of the bytes."},
     {0},
 };

@@ -92,7 +92,7 @@ static void sweep_sharers(Bench *bench, const char *id, Launch launch, size_t al
         double sharers = i == 0 ? 1 : fmin(i <= sweep.count ? sweep.values[i - 1] : INFINITY, (double)all);
         launch.args[ARG_SHARERS] = arg_uint((size_t)sharers);
         if (!series_point(series, sharers))
-            bench_point(bench, series, sharers, &launch);
+            bench_point(bench, series, sharers, launch);
     }
 }
 

@@ -14,7 +14,6 @@
 
 enum {
     WORD = sizeof(uint32_t),
-    GROUP_SIZE = 256,
     CIRCLE_LOADS = 4, /* As in the kernel, like the next five. */
     LOCAL_LOADS = 16,
     LOCAL_VECTORS = 256,
@@ -47,7 +46,7 @@ static const Parameter parameters[] = {
 /* ---- Measuring: streams ---- */
 
 static size_t usual_group_size(Bench *bench) {
-    return bench_group_size(bench, bench_work(bench, WIDEST_WARP, GROUP_SIZE));
+    return bench_group_size(bench, bench_work(bench, WIDEST_WARP, USUAL_GROUP_SIZE));
 }
 
 static Search *begin(Bench *bench, const char *name, const char *unit) {
@@ -64,13 +63,12 @@ static void measure_winner(Bench *bench, Series *peaks, const char *id, const ch
     double whole_array = launch.work * (double)(launch.groups * launch.group_size) * launch.max_iterations;
     if (whole_array / winner->point->y <= LONGEST_WHOLE_PASS)
         launch.min_iterations = launch.max_iterations;
-    bench_case(bench, peaks, id, label, &launch);
+    bench_case(bench, peaks, id, label, launch);
     bench_sample(bench);
 }
 
 static void try_stream(Bench *bench, Search *search, Stream stream) {
-    Launch launch = stream_launch(bench, stream);
-    search_add(bench, search, stream_label(bench, stream), &launch);
+    search_add(bench, search, stream_label(bench, stream), stream_launch(bench, stream));
 }
 
 static Stream best_stream(Bench *bench, const Search *search) {
@@ -88,7 +86,7 @@ static void try_layouts(Bench *bench, Search *search, Stream stream, uint32_t in
 /* One choice at a time: the layout, the vectors, the group size. */
 static void measure_read(Bench *bench, Series *peaks, Stream stream) {
     static const uint32_t other_forms[][2] = {{2, 8}, {4, 2}, {4, 8}, {16, 8}};
-    static const size_t other_group_sizes[] = {WIDEST_WARP, 2 * GROUP_SIZE};
+    static const size_t other_group_sizes[] = {WIDEST_WARP, 2 * USUAL_GROUP_SIZE};
     Search *search = begin(bench, "read", "B/s");
     try_layouts(bench, search, stream, 4, 16);
     stream = best_stream(bench, search);
@@ -172,10 +170,9 @@ static Launch circling(Bench *bench, const char *kernel, const Buffer *buffer, s
 static Search *search_circles(Bench *bench, const char *name, const char *kernel, const Buffer *buffer,
                               size_t bytes) {
     Search *search = begin(bench, name, "B/s");
-    for (int lone = 0; lone <= 1; lone++) {
-        Launch launch = circling(bench, kernel, buffer, bytes, lone);
-        search_add(bench, search, lone ? "4 x 64 B, lone items" : "4 x 16 B, interleaved", &launch);
-    }
+    for (int lone = 0; lone <= 1; lone++)
+        search_add(bench, search, lone ? "4 x 64 B, lone items" : "4 x 16 B, interleaved",
+                   circling(bench, kernel, buffer, bytes, lone));
     return search;
 }
 
@@ -198,7 +195,7 @@ static void measure_footprints(Bench *bench, const Buffer *buffer) {
         if (bytes <= buffer->bytes / 4)
             launch.warm_up = stream_warm_up(bench, reading, bytes);
         if (!series_point(series, (double)bytes))
-            bench_point(bench, series, (double)bytes, &launch);
+            bench_point(bench, series, (double)bytes, launch);
     }
     bench_sample(bench);
 }
@@ -221,18 +218,16 @@ static void measure_local(Bench *bench, Series *peaks, const Buffer *buffer) {
     static const size_t widths[] = {2, 4, 16};
     Search *search = begin(bench, "local", "B/s");
     Arena *arena = bench_arena(bench);
-    size_t lanes = usual_group_size(bench);
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         size_t bytes = widths[i] * WORD;
         search_add(bench, search, arena_format(arena, "%d x %zu B", LOCAL_LOADS, bytes),
-                   &(Launch){.kernel = arena_format(arena, "local_%zux%d", widths[i], LOCAL_LOADS),
-                             .args = {arg_buffer(buffer), arg_local(LOCAL_VECTORS * bytes),
-                                      arg_uint(LOCAL_WINDOWS * LOCAL_STEP - 1)},
-                             .groups = bench_groups(bench, lanes),
-                             .group_size = lanes,
-                             .work = (double)(LOCAL_LOADS * bytes),
-                             .sufficient_iterations = 32, /* Enough to outweigh filling the table. */
-                             .expect = expect_local});
+                   (Launch){.kernel = arena_format(arena, "local_%zux%d", widths[i], LOCAL_LOADS),
+                            .args = {arg_buffer(buffer), arg_local(LOCAL_VECTORS * bytes),
+                                     arg_uint(LOCAL_WINDOWS * LOCAL_STEP - 1)},
+                            .group_size = usual_group_size(bench),
+                            .work = (double)(LOCAL_LOADS * bytes),
+                            .sufficient_iterations = 32, /* Enough to outweigh filling the table. */
+                            .expect = expect_local});
     }
     measure_winner(bench, peaks, "local", NULL, search);
 }
@@ -253,16 +248,14 @@ static void measure_registers(Bench *bench) {
     static const Chains forms[] = {{"registers_4x4", "4 chains of 4", 4, 4},
                                    {"registers_16x6", "6 chains of 16", 16, 6}};
     Search *search = begin(bench, "registers", "op/s");
-    size_t lanes = usual_group_size(bench);
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         search_add(bench, search, forms[i].label,
-                   &(Launch){.kernel = forms[i].kernel,
-                             .args = {arg_uint(0)},
-                             .groups = bench_groups(bench, lanes),
-                             .group_size = lanes,
-                             .work = forms[i].width * forms[i].chains * STEPS_PER_CHAIN,
-                             .expect = expect_chains,
-                             .context = arena_copy(bench_arena(bench), &forms[i], 1, sizeof forms[i])});
+                   (Launch){.kernel = forms[i].kernel,
+                            .args = {arg_uint(0)},
+                            .group_size = usual_group_size(bench),
+                            .work = forms[i].width * forms[i].chains * STEPS_PER_CHAIN,
+                            .expect = expect_chains,
+                            .context = arena_copy(bench_arena(bench), &forms[i], 1, sizeof forms[i])});
     Series *peak = bench_series(bench, (Series){.id = "arithmetic",
                                                 .title = "Multiply-adds on three registers",
                                                 .y = {"rate", "op/s"},
@@ -418,60 +411,37 @@ static Judgement given_cached_memory(const Analysis *analysis, Judgement judgeme
 }
 
 static const ClaimSpec claims[] = {
-    {"global-bandwidth",
-     "A",
-     "kepler",
-     AS_RATE("B/s"),
-     "Global memory gives about 200 MB/s",
-     {{"The read bandwidth", FINDING("bandwidth.global_read"), PREDICTED(PRINTED_GLOBAL),
-       WITHIN_FACTOR(ABOUT)}},
-     .correction = "200 GB/s is meant.",
-     .qualify = with_intended_rate},
-    {"tier-order",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"global-bandwidth", "A", "kepler", AS_RATE("B/s"), "Global memory gives about 200 MB/s",
+     RULE({"The read bandwidth", FINDING("bandwidth.global_read"), PREDICTED(PRINTED_GLOBAL),
+           WITHIN_FACTOR(ABOUT)}),
+     .correction = "200 GB/s is meant.", .qualify = with_intended_rate},
+    {"tier-order", "A", "gpu", AS_RATIO,
      "Registers are faster than local memory, and local memory than global",
-     {{"Local over global read bandwidth", FINDING("bandwidth.local_read"),
-       PREDICTED(DOCUMENTED_LOCAL / DOCUMENTED_GLOBAL), AT_LEAST(FASTER),
-       .divisor = FINDING("bandwidth.global_read")},
-      {"Register over local read bandwidth", FINDING("bandwidth.register_read"), UNPREDICTED,
-       AT_LEAST(FASTER), "registers are no faster than local memory",
-       .divisor = FINDING("bandwidth.local_read")}}},
-    {"register-bandwidth",
-     "A",
-     "kepler",
-     AS_RATE("B/s"),
-     "Registers give about 8 TB/s",
-     {{"The operand bandwidth of multiply-adds at their peak rate", FINDING("bandwidth.register_read"),
-       PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(ABOUT)}}},
-    {"local-bandwidth",
-     "A",
-     "kepler",
-     AS_RATE("B/s"),
-     "Local memory gives about 1.5 TB/s",
-     {{"The read bandwidth without bank conflicts", FINDING("bandwidth.local_read"),
-       PREDICTED(DOCUMENTED_LOCAL), WITHIN_FACTOR(ABOUT)}}},
-    {"local-vs-register",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Local memory has a tenth of the registers' speed",
-     {{"Local over register read bandwidth", FINDING("bandwidth.local_read"), PREDICTED(0.1),
-       WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.register_read")}},
+     RULE({"Local over global read bandwidth", FINDING("bandwidth.local_read"),
+           PREDICTED(DOCUMENTED_LOCAL / DOCUMENTED_GLOBAL), AT_LEAST(FASTER),
+           .divisor = FINDING("bandwidth.global_read")},
+          {"Register over local read bandwidth", FINDING("bandwidth.register_read"), UNPREDICTED,
+           AT_LEAST(FASTER), "registers are no faster than local memory",
+           .divisor = FINDING("bandwidth.local_read")})},
+    {"register-bandwidth", "A", "kepler", AS_RATE("B/s"), "Registers give about 8 TB/s",
+     RULE({"The operand bandwidth of multiply-adds at their peak rate", FINDING("bandwidth.register_read"),
+           PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(ABOUT)})},
+    {"local-bandwidth", "A", "kepler", AS_RATE("B/s"), "Local memory gives about 1.5 TB/s",
+     RULE({"The read bandwidth without bank conflicts", FINDING("bandwidth.local_read"),
+           PREDICTED(DOCUMENTED_LOCAL), WITHIN_FACTOR(ABOUT)})},
+    {"local-vs-register", "A", "gpu", AS_RATIO, "Local memory has a tenth of the registers' speed",
+     RULE({"Local over register read bandwidth", FINDING("bandwidth.local_read"), PREDICTED(0.1),
+           WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.register_read")}),
      .correction = "The document's own table makes it 1/5.3."},
-    {"cached-bandwidth",
-     "A",
-     "kepler",
-     AS_RATIO,
+    {"cached-bandwidth", "A", "kepler", AS_RATIO,
      "Constant and texture memory have global memory's bandwidth when they miss their caches",
-     {{"On a device with images, texture over global read bandwidth", FINDING("bandwidth.texture_read"),
-       PREDICTED(1), WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.global_read"),
-       .applies = has_images},
-      {"Where constant memory is larger than the caches, constant over global read bandwidth",
-       FINDING("bandwidth.constant_read"), PREDICTED(1), WITHIN_FACTOR(ABOUT),
-       "constant memory's bandwidth is not global memory's", .divisor = FINDING("bandwidth.global_read"),
-       .applies = streams_constants}},
+     RULE({"On a device with images, texture over global read bandwidth", FINDING("bandwidth.texture_read"),
+           PREDICTED(1), WITHIN_FACTOR(ABOUT), .divisor = FINDING("bandwidth.global_read"),
+           .applies = has_images},
+          {"Where constant memory is larger than the caches, constant over global read bandwidth",
+           FINDING("bandwidth.constant_read"), PREDICTED(1), WITHIN_FACTOR(ABOUT),
+           "constant memory's bandwidth is not global memory's", .divisor = FINDING("bandwidth.global_read"),
+           .applies = streams_constants}),
      .qualify = given_cached_memory},
     {0},
 };

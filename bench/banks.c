@@ -15,7 +15,6 @@ enum {
     READS_PER_PASS = 16,
     STEPS_PER_CHAIN = 16,
     TILE = 32,
-    GROUP_SIZE = 256,
     DOCUMENTED_BANKS = 32,
     SHARERS_JUDGED = 4, /* Fewer than any warp has lanes, so this is never a broadcast. */
     STRIDE_BESIDE = 8,  /* Conflicts on every banked design, and leaves the issue slots nearly empty. */
@@ -68,12 +67,9 @@ static Launch reading(Bench *bench, Pattern pattern, size_t table_bytes) {
     for (size_t lane = 0; lane < LANES; lane++)
         if (table_bytes < (pattern.words[lane] + 1) * sizeof(uint32_t))
             table_bytes = (pattern.words[lane] + 1) * sizeof(uint32_t);
-    size_t group_size = bench_group_size(bench, GROUP_SIZE);
     return (Launch){
         .kernel = "read_words",
         .args = {arg_buffer(bench_buffer(bench, &pattern, sizeof pattern)), arg_local(table_bytes)},
-        .groups = bench_groups(bench, group_size),
-        .group_size = group_size,
         .work = READS_PER_PASS,
         .expect = expect_words,
         .context = arena_copy(bench_arena(bench), &pattern, 1, sizeof pattern),
@@ -93,11 +89,11 @@ static size_t common_table_bytes(Bench *bench, Numbers strides) {
 
 static void add_stride(Bench *bench, Series *full, Series *alone, size_t stride, size_t table_bytes) {
     Launch launch = reading(bench, strided(stride, 1), table_bytes);
-    bench_point(bench, full, (double)stride, &launch);
+    bench_point(bench, full, (double)stride, launch);
     launch.groups = 1;
     launch.group_size = bench_group_size(bench, LANES);
     if ((stride & (stride - 1)) == 0)
-        bench_point(bench, alone, (double)stride, &launch);
+        bench_point(bench, alone, (double)stride, launch);
 }
 
 static void measure_patterns(Bench *bench) {
@@ -119,19 +115,17 @@ static void measure_patterns(Bench *bench) {
                                                     .metric = METRIC_SLOWDOWN,
                                                     .baseline = "stride"});
     Launch launch = reading(bench, permuted(bench_random(bench)), table_bytes);
-    bench_case(bench, mappings, "permuted", NULL, &launch);
+    bench_case(bench, mappings, "permuted", NULL, launch);
     launch = reading(bench, strided(1, LANES), table_bytes);
-    bench_case(bench, mappings, "broadcast", NULL, &launch);
+    bench_case(bench, mappings, "broadcast", NULL, launch);
 
     Series *sharing = bench_series(bench, (Series){.id = "sharing",
                                                    .title = "Some lanes sharing each word",
                                                    .x = {"lanes per word", "lanes", true},
                                                    .metric = METRIC_SLOWDOWN,
                                                    .baseline = "stride"});
-    for (size_t sharers = 2; sharers <= 8; sharers *= 2) {
-        launch = reading(bench, strided(1, sharers), table_bytes);
-        bench_point(bench, sharing, (double)sharers, &launch);
-    }
+    for (size_t sharers = 2; sharers <= 8; sharers *= 2)
+        bench_point(bench, sharing, (double)sharers, reading(bench, strided(1, sharers), table_bytes));
 }
 
 static uint32_t expect_tile(const Launch *launch, size_t item, uint32_t iterations) {
@@ -150,16 +144,14 @@ static void measure_tile(Bench *bench) {
                  {"padded_columns", "padded columns", TILE + 1, 1}};
     Series *series = bench_series(
         bench, (Series){.id = "tile", .title = "Reading a 32 x 32 tile", .metric = METRIC_SLOWDOWN});
-    size_t group_size = bench_group_size(bench, GROUP_SIZE), words = TILE * (TILE + 1);
+    size_t words = TILE * (TILE + 1);
     for (size_t i = 0; i < COUNT_OF(walks); i++)
         bench_case(bench, series, walks[i].id, walks[i].label,
-                   &(Launch){.kernel = "read_tile",
-                             .args = {arg_local(words * sizeof(uint32_t)), arg_uint(words),
-                                      arg_uint(walks[i].lane_step), arg_uint(walks[i].read_step)},
-                             .groups = bench_groups(bench, group_size),
-                             .group_size = group_size,
-                             .work = READS_PER_PASS,
-                             .expect = expect_tile});
+                   (Launch){.kernel = "read_tile",
+                            .args = {arg_local(words * sizeof(uint32_t)), arg_uint(words),
+                                     arg_uint(walks[i].lane_step), arg_uint(walks[i].read_step)},
+                            .work = READS_PER_PASS,
+                            .expect = expect_tile});
 }
 
 static uint32_t expect_beside(const Launch *launch, size_t item, uint32_t iterations) {
@@ -180,7 +172,7 @@ static Point *add_beside(Bench *bench, Series *series, const char *id, size_t re
     launch.passes = (uint32_t)(read_passes + arithmetic_passes);
     launch.sufficient_iterations = 1;
     launch.expect = expect_beside;
-    return bench_case(bench, series, id, NULL, &launch);
+    return bench_case(bench, series, id, NULL, launch);
 }
 
 /* Overlap shows best when both halves take equally long, so a first look sets the amount of arithmetic. */
@@ -291,59 +283,32 @@ static Judgement given_conflicts(const Analysis *analysis, Judgement judgement) 
 }
 
 static const ClaimSpec claims[] = {
-    {"bank-count",
-     "A",
-     "fermi",
-     AS_COUNT("banks"),
-     "Local memory has 32 banks",
-     {{"The count that the period of the cost against the stride shows", REQUIRED_FINDING("banks.count"),
-       PREDICTED(DOCUMENTED_BANKS), EXACTLY}}},
-    {"bank-parallel",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "n banks give n times the bandwidth of one",
-     {{"The slowdown from reading one bank only", COMPUTED(one_bank_slowdown),
-       MODELLED(model_one_bank, "the number of banks, or of lanes if that is smaller"), WITHIN_FACTOR(1.5)}}},
-    {"bank-serial",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Lanes that read from the same bank take turns",
-     {{"Over all strides, the model error of gcd(stride, banks)", MODEL_ERROR("stride"), PREDICTED(1),
-       AT_MOST(1.4)},
-      {"The slowdown from reading a padded tile by columns", CASE("tile", "padded_columns"), PREDICTED(1),
-       AT_MOST(FREE), "padding the tile does not remove its conflicts"}},
+    {"bank-count", "A", "fermi", AS_COUNT("banks"), "Local memory has 32 banks",
+     RULE({"The count that the period of the cost against the stride shows", REQUIRED_FINDING("banks.count"),
+           PREDICTED(DOCUMENTED_BANKS), EXACTLY})},
+    {"bank-parallel", "A", "gpu", AS_RATIO, "n banks give n times the bandwidth of one",
+     RULE({"The slowdown from reading one bank only", COMPUTED(one_bank_slowdown),
+           MODELLED(model_one_bank, "the number of banks, or of lanes if that is smaller"),
+           WITHIN_FACTOR(1.5)})},
+    {"bank-serial", "A", "gpu", AS_RATIO, "Lanes that read from the same bank take turns",
+     RULE({"Over all strides, the model error of gcd(stride, banks)", MODEL_ERROR("stride"), PREDICTED(1),
+           AT_MOST(1.4)},
+          {"The slowdown from reading a padded tile by columns", CASE("tile", "padded_columns"), PREDICTED(1),
+           AT_MOST(FREE), "padding the tile does not remove its conflicts"}),
      .qualify = given_period},
-    {"bank-permutation",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Lanes may take the banks in any order at no cost",
-     {{"The slowdown from a random one-to-one mapping", CASE("mapping", "permuted"), PREDICTED(1),
-       AT_MOST(FREE)}}},
-    {"bank-broadcast",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "A word that all lanes read is broadcast at no cost",
-     {{"The slowdown from one word for all lanes", CASE("mapping", "broadcast"), PREDICTED(1),
-       AT_MOST(FREE)}}},
-    {"bank-multicast",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "A word that only some lanes share is a conflict",
-     {{"The slowdown from four lanes to a word", POINT("sharing", SHARERS_JUDGED), PREDICTED(SHARERS_JUDGED),
-       AT_LEAST(1.6)}},
+    {"bank-permutation", "A", "gpu", AS_RATIO, "Lanes may take the banks in any order at no cost",
+     RULE({"The slowdown from a random one-to-one mapping", CASE("mapping", "permuted"), PREDICTED(1),
+           AT_MOST(FREE)})},
+    {"bank-broadcast", "A", "gpu", AS_RATIO, "A word that all lanes read is broadcast at no cost",
+     RULE({"The slowdown from one word for all lanes", CASE("mapping", "broadcast"), PREDICTED(1),
+           AT_MOST(FREE)})},
+    {"bank-multicast", "A", "gpu", AS_RATIO, "A word that only some lanes share is a conflict",
+     RULE({"The slowdown from four lanes to a word", POINT("sharing", SHARERS_JUDGED),
+           PREDICTED(SHARERS_JUDGED), AT_LEAST(1.6)}),
      .correction = "Since Fermi, lanes that read the same word never conflict."},
-    {"bank-not-hidden",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "No other warp runs while a conflict is served",
-     {{"The time of conflicting and arithmetic warps together, over the sum of their times apart,",
-       COMPUTED(time_together), PREDICTED(1), AT_LEAST(0.88)}},
+    {"bank-not-hidden", "A", "gpu", AS_RATIO, "No other warp runs while a conflict is served",
+     RULE({"The time of conflicting and arithmetic warps together, over the sum of their times apart,",
+           COMPUTED(time_together), PREDICTED(1), AT_LEAST(0.88)}),
      "Full overlap would take about half.",
      .correction = "Other warps do run; only the local memory itself stays busy.",
      .qualify = given_conflicts},

@@ -77,8 +77,7 @@ static Series *sweep_cache(Bench *bench, const Buffer *buffer, uint32_t width) {
     Numbers strides = sweep_from(bench, "strides", width);
     for (size_t i = 0; i < strides.count; i++) {
         AccessPattern visits = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
-        Launch launch = roaming_launch(bench, &visits);
-        bench_point(bench, series, strides.values[i], &launch);
+        bench_point(bench, series, strides.values[i], roaming_launch(bench, &visits));
     }
     return series;
 }
@@ -93,13 +92,12 @@ static void measure_patterns(Bench *bench, const Buffer *buffer) {
     for (size_t first = 0; first + SHUFFLED_LANES <= lanes; first += SHUFFLED_LANES)
         random_shuffle(bench_random(bench), visits.lane_offsets + first, SHUFFLED_LANES);
     Launch launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, "shuffled_in_a_segment", "shuffled in a segment", &launch);
+    bench_case(bench, series, "shuffled_in_a_segment", "shuffled in a segment", launch);
 
     visits.place_bits = (uint32_t)half - WORD;
     for (size_t lane = 0; lane < lanes; lane++)
         visits.lane_offsets[lane] = WORD * (uint32_t)random_below(bench_random(bench), half / WORD);
-    launch = roaming_launch(bench, &visits);
-    bench_case(bench, series, "random", NULL, &launch);
+    bench_case(bench, series, "random", NULL, roaming_launch(bench, &visits));
 }
 
 static Launch consecutive(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width) {
@@ -117,16 +115,14 @@ static void measure_widths(Bench *bench, const Buffer *buffer) {
                                                   .x = {"element", "B", true},
                                                   .y = {"bandwidth", "B/s", true},
                                                   .metric = METRIC_RATE});
-    for (uint32_t width = 1; width <= WIDEST; width *= 2) {
-        Launch launch = consecutive(bench, buffer, visitor_count(bench, "read_4") * WIDEST, width);
-        bench_point(bench, series, width, &launch);
-    }
+    for (uint32_t width = 1; width <= WIDEST; width *= 2)
+        bench_point(bench, series, width,
+                    consecutive(bench, buffer, visitor_count(bench, "read_4") * WIDEST, width));
     series = bench_series(bench, (Series){.id = "footprint",
                                           .title = "16-byte elements over the whole footprint",
                                           .y = {"bandwidth", "B/s"},
                                           .metric = METRIC_RATE});
-    Launch launch = consecutive(bench, buffer, buffer->bytes, WIDEST);
-    bench_case(bench, series, "consecutive", NULL, &launch);
+    bench_case(bench, series, "consecutive", NULL, consecutive(bench, buffer, buffer->bytes, WIDEST));
 }
 
 static void measure_in_cache(Bench *bench) {
@@ -197,7 +193,7 @@ static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
             launch.expect = expect_written;
             launch.check = check_written;
         }
-        bench_point(bench, series, strides.values[i], &launch);
+        bench_point(bench, series, strides.values[i], launch);
     }
     bench_sample(bench);
 }
@@ -343,40 +339,30 @@ static Estimate transaction_for_bytes(const Analysis *analysis) {
 }
 
 static const ClaimSpec claims[] = {
-    {"coalesce-contiguous",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"coalesce-contiguous", "A", "gpu", AS_RATIO,
      "Neighbouring lanes that touch neighbouring addresses share one transaction, and scattered ones do not",
-     {{"The slowdown from reading random words", CASE("pattern", "random"),
-       MODELLED(words_per_transaction, "the words in a transaction"), MULTIPLES(0.5, NAN)},
-      {"That from reading one word of each segment", COMPUTED(one_word_per_transaction),
-       MODELLED(words_per_transaction, "that number"), WITHIN_FACTOR(2),
-       "one word to a segment does not cost the whole segment"},
-      {"That from shuffling the lanes inside a segment", CASE("pattern", "shuffled_in_a_segment"),
-       PREDICTED(1), AT_MOST(FREE), "lanes share a transaction only when they are in order"}},
+     RULE({"The slowdown from reading random words", CASE("pattern", "random"),
+           MODELLED(words_per_transaction, "the words in a transaction"), MULTIPLES(0.5, NAN)},
+          {"That from reading one word of each segment", COMPUTED(one_word_per_transaction),
+           MODELLED(words_per_transaction, "that number"), WITHIN_FACTOR(2),
+           "one word to a segment does not cost the whole segment"},
+          {"That from shuffling the lanes inside a segment", CASE("pattern", "shuffled_in_a_segment"),
+           PREDICTED(1), AT_MOST(FREE), "lanes share a transaction only when they are in order"}),
      .qualify = given_transaction},
-    {"coalesce-sizes",
-     "A",
-     "gpu",
-     IN_BYTES,
+    {"coalesce-sizes", "A", "gpu", IN_BYTES,
      "A warp's 1-, 2- and 4-byte accesses make one transaction of 32, 64 and 128 bytes",
-     {{"For 4-byte elements in the last cache, the stride at which the cost stops doubling",
-       REQUIRED_FINDING("coalescing.transaction_bytes"), PREDICTED(DOCUMENTED_TRANSACTION), EXACTLY},
-      {"For 2-byte elements it", COMPUTED(transaction_for_shorts), PREDICTED(2 * DOCUMENTED_WARP_WIDTH),
-       EXACTLY, "2-byte accesses do not make 64-byte transactions"},
-      {"For single bytes it", COMPUTED(transaction_for_bytes), PREDICTED(DOCUMENTED_WARP_WIDTH), EXACTLY,
-       "1-byte accesses do not make 32-byte transactions"}},
+     RULE({"For 4-byte elements in the last cache, the stride at which the cost stops doubling",
+           REQUIRED_FINDING("coalescing.transaction_bytes"), PREDICTED(DOCUMENTED_TRANSACTION), EXACTLY},
+          {"For 2-byte elements it", COMPUTED(transaction_for_shorts), PREDICTED(2 * DOCUMENTED_WARP_WIDTH),
+           EXACTLY, "2-byte accesses do not make 64-byte transactions"},
+          {"For single bytes it", COMPUTED(transaction_for_bytes), PREDICTED(DOCUMENTED_WARP_WIDTH), EXACTLY,
+           "1-byte accesses do not make 32-byte transactions"}),
      .correction = "Today the size does not depend on the element: NVIDIA's GPUs move 32-byte sectors."},
-    {"coalesce-widths",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "One instruction moves 1, 2, 4, 8 or 16 bytes",
-     {{"In the first cache, the bandwidth of 16-byte elements over that of single bytes", POINT("width", 1),
-       PREDICTED(WORD), AT_LEAST(2), .divisor = POINT("width", WIDEST)},
-      {"The model error of min(peak, width x the rate for single bytes)", MODEL_ERROR("width"), PREDICTED(1),
-       AT_MOST(1.5), "bandwidth does not rise with the width until it meets a peak"}},
+    {"coalesce-widths", "A", "gpu", AS_RATIO, "One instruction moves 1, 2, 4, 8 or 16 bytes",
+     RULE({"In the first cache, the bandwidth of 16-byte elements over that of single bytes",
+           POINT("width", 1), PREDICTED(WORD), AT_LEAST(2), .divisor = POINT("width", WIDEST)},
+          {"The model error of min(peak, width x the rate for single bytes)", MODEL_ERROR("width"),
+           PREDICTED(1), AT_MOST(1.5), "bandwidth does not rise with the width until it meets a peak"}),
      "The prediction is for a cache that serves one word to each lane."},
     {0},
 };

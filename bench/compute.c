@@ -3,6 +3,7 @@
  * A GPU reaches its peak with a few scalar chains, a CPU only with enough vectors to cover its pipes' latency
  * and few enough to stay in registers. So each type is tried in several shapes, and the fastest is measured
  * again. Further points ask whether one lane has a vector unit, and special functions a unit of their own. */
+#include "bench/common/chains.h"
 #include "bench/common/search.h"
 #include "bench/common/slowdown.h"
 
@@ -10,9 +11,7 @@
 #include <string.h>
 
 enum {
-    GROUP_SIZE = 256,
-    CPU_GROUP_SIZE = 64, /* Fewer items run longer each, so that their set-up weighs less. */
-    FIRST_VALUES = 8,    /* Lanes start from their number modulo this. */
+    FIRST_VALUES = 8, /* Lanes start from their number modulo this. */
     /* A half holds every whole number up to 2048; a chain starts below 128 and gains 1 in each pass. */
     MAX_HALF_ITERATIONS = 1900,
     DOCUMENTED_LANES = 192,
@@ -72,23 +71,22 @@ static size_t shape_count(const Bench *bench) {
                       bench_device(bench)->class == CLASS_GPU ? GPU_SHAPES : COUNT_OF(shapes));
 }
 
-static Launch filling_the_device(Bench *bench, TypeId type, Launch launch) {
+static Launch of_type(Bench *bench, TypeId type, Launch launch) {
     launch.options = arena_format(bench_arena(bench), "-D%s%s", types[type].name,
                                   shape_count(bench) > GPU_SHAPES ? " -DCPU_SHAPES" : "");
-    launch.group_size = bench_device(bench)->class == CLASS_CPU ? CPU_GROUP_SIZE : GROUP_SIZE;
-    return filling_device(bench, launch);
+    launch.group_size = arithmetic_group_size(bench);
+    return launch;
 }
 
 /* The values start at consecutive numbers, and each gains 1 in a pass. */
 static uint32_t expect_chains(const Launch *launch, size_t item, uint32_t iterations) {
     const Shape *shape = launch->context;
-    uint32_t values = shape->width * shape->chains,
-             first = (uint32_t)(item % launch->group_size % FIRST_VALUES);
-    return values * (first + iterations) + values * (values - 1) / 2;
+    return consecutive_sum((uint32_t)(item % launch->group_size % FIRST_VALUES) + iterations,
+                           shape->width * shape->chains);
 }
 
 static Launch multiply_adds(Bench *bench, TypeId type, const Shape *shape) {
-    return filling_the_device(
+    return of_type(
         bench, type,
         (Launch){.kernel = shape->kernel,
                  .sufficient_iterations = 1,
@@ -104,10 +102,8 @@ static Search *search_shapes(Bench *bench, TypeId type) {
         search_begin(bench, arena_format(bench_arena(bench), "%s_shapes", types[type].id),
                      arena_format(bench_arena(bench), "%s by shape", types[type].name), types[type].unit);
     for (size_t i = 0; i < shape_count(bench); i++)
-        if (shapes[i].types & FOR(type)) {
-            Launch launch = multiply_adds(bench, type, &shapes[i]);
-            search_add(bench, search, shapes[i].label, &launch);
-        }
+        if (shapes[i].types & FOR(type))
+            search_add(bench, search, shapes[i].label, multiply_adds(bench, type, &shapes[i]));
     return search;
 }
 
@@ -128,7 +124,7 @@ static void measure_peaks(Bench *bench) {
                                                  .role = ROLE_PEAK});
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         if (winners[type])
-            bench_case(bench, peaks, types[type].id, types[type].name, &winners[type]->launch);
+            bench_case(bench, peaks, types[type].id, types[type].name, winners[type]->launch);
 }
 
 /* Work is counted in operations as written, whatever their width. */
@@ -142,7 +138,7 @@ static void measure_vector_unit(Bench *bench, TypeId type, const char *id) {
         Launch launch = multiply_adds(bench, type, &shapes[i]);
         launch.work = shapes[i].chains * shapes[i].steps;
         bench_case(bench, series, i == SCALAR ? "scalar" : "four_wide", i == SCALAR ? NULL : "four-wide",
-                   &launch);
+                   launch);
     }
 }
 
@@ -198,16 +194,15 @@ static bool check_special(Bench *bench, const Launch *launch, const uint32_t *ou
 }
 
 static void add_special(Bench *bench, Series *series, const Special *special, double work) {
-    Launch launch =
-        filling_the_device(bench, FP32,
-                           (Launch){.kernel = special->kernel,
-                                    .args = {arg_float(special->fixed_point), arg_float(1),
-                                             arg_float(1.0F / MULTIPLY_ADD_STEPS)},
-                                    .work = work,
-                                    .passes = 64, /* Precise functions may hold loops of their own. */
-                                    .check = check_special,
-                                    .context = (void *)special});
-    bench_case(bench, series, special->id, special->label, &launch);
+    bench_case(bench, series, special->id, special->label,
+               of_type(bench, FP32,
+                       (Launch){.kernel = special->kernel,
+                                .args = {arg_float(special->fixed_point), arg_float(1),
+                                         arg_float(1.0F / MULTIPLY_ADD_STEPS)},
+                                .work = work,
+                                .passes = 64, /* Precise functions may hold loops of their own. */
+                                .check = check_special,
+                                .context = (void *)special}));
 }
 
 static void measure_special_functions(Bench *bench) {
@@ -353,42 +348,27 @@ static Judgement given_similar_times(const Analysis *analysis, Judgement judgeme
 }
 
 static const ClaimSpec claims[] = {
-    {"lanes-per-unit",
-     "A",
-     "kepler",
-     AS_COUNT("lanes"),
-     "A compute unit runs 192 lanes in each cycle",
-     {{"The peak FP32 rate, in multiply-adds per compute unit and cycle,", FINDING("compute.lanes_per_unit"),
-       PREDICTED(DOCUMENTED_LANES), WITHIN_FACTOR(1.25)}}},
-    {"peak-flops",
-     "A",
-     "kepler",
-     AS_RATE("FLOP/s"),
-     "The chip peaks at 1 TFLOP/s",
-     {{"The peak FP32 rate", FINDING("compute.fp32"), PREDICTED(DOCUMENTED_FLOPS), WITHIN_FACTOR(1.5)}},
+    {"lanes-per-unit", "A", "kepler", AS_COUNT("lanes"), "A compute unit runs 192 lanes in each cycle",
+     RULE({"The peak FP32 rate, in multiply-adds per compute unit and cycle,",
+           FINDING("compute.lanes_per_unit"), PREDICTED(DOCUMENTED_LANES), WITHIN_FACTOR(1.25)})},
+    {"peak-flops", "A", "kepler", AS_RATE("FLOP/s"), "The chip peaks at 1 TFLOP/s",
+     RULE({"The peak FP32 rate", FINDING("compute.fp32"), PREDICTED(DOCUMENTED_FLOPS), WITHIN_FACTOR(1.5)}),
      .correction = "That is about GK110's FP64 rate. The 192 lanes per unit give 3.5 to 4 TFLOP/s in FP32."},
-    {"vector-alu",
-     "C",
-     "gpu",
-     AS_RATIO,
-     "The arithmetic unit of one lane can be 4 x 64 bits wide",
-     {{"The time of a multiply-add on four doubles over that on one", CASE("vector_fp64", "four_wide"),
-       PREDICTED(1), AT_MOST(ONE_OPERATION), .applies = has_doubles},
-      {"Without FP64, the same ratio for floats", CASE("vector_fp32", "four_wide"), PREDICTED(1),
-       AT_MOST(ONE_OPERATION), .applies = lacks_doubles}},
+    {"vector-alu", "C", "gpu", AS_RATIO, "The arithmetic unit of one lane can be 4 x 64 bits wide",
+     RULE({"The time of a multiply-add on four doubles over that on one", CASE("vector_fp64", "four_wide"),
+           PREDICTED(1), AT_MOST(ONE_OPERATION), .applies = has_doubles},
+          {"Without FP64, the same ratio for floats", CASE("vector_fp32", "four_wide"), PREDICTED(1),
+           AT_MOST(ONE_OPERATION), .applies = lacks_doubles}),
      "Floats can only refute the claim.",
      .correction =
          "Today's GPUs have scalar lanes, and run a vector one component or one packed pair at a time.",
      .qualify = given_doubles},
-    {"special-functions",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Special functions have hardware of their own",
-     {{"The time of native cosines and multiply-adds together, over the sum of their times apart,",
-       COMPUTED(time_together), MODELLED(model_time_together, "the share of the longer one"), AT_MOST(0.85)},
-      {"The speed-up of the native cosine over the precise one", COMPUTED(native_speedup), UNPREDICTED,
-       AT_LEAST(NATIVE_GAIN)}},
+    {"special-functions", "A", "gpu", AS_RATIO, "Special functions have hardware of their own",
+     RULE({"The time of native cosines and multiply-adds together, over the sum of their times apart,",
+           COMPUTED(time_together), MODELLED(model_time_together, "the share of the longer one"),
+           AT_MOST(0.85)},
+          {"The speed-up of the native cosine over the precise one", COMPUTED(native_speedup), UNPREDICTED,
+           AT_LEAST(NATIVE_GAIN)}),
      .qualify = given_similar_times},
     {0},
 };

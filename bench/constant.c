@@ -13,7 +13,6 @@ enum {
     LANES = WIDEST_WARP, /* As in the kernel, like the next two. */
     SHARED_WORDS = 256,
     WORDS_PER_PASS = 16,
-    GROUP_SIZE = 256,
     ROWS = 8, /* Of up to 32 words: 1 KiB, which fits the smallest constant cache. */
     ROW_WORDS = 32,
     COLD_SPACING = 256, /* NVIDIA's second constant cache fetches this much. */
@@ -57,19 +56,9 @@ static Launch together(Launch launch, Arg table) {
     return launch;
 }
 
-static void measure_footprints(Bench *bench) {
-    Series *series = lap_footprint_series(bench, "Constant reads by footprint");
-    series->role = ROLE_FEATURED;
-    Numbers footprints = bench_sweep(bench, "footprints");
-    for (size_t i = 0; i < footprints.count; i++) {
-        size_t nodes = chain_round(footprints.values[i] / LAP_SPACING);
-        double bytes = (double)(nodes * LAP_SPACING);
-        if (bytes > bench_device(bench)->constant_bytes || series_point(series, bytes))
-            continue;
-        PointerChain cycle = chain_new(bench_random(bench), nodes, LAP_SPACING, 1);
-        Launch launch = together(warm_chase(bench, "chase_together", &cycle), linked_table(bench, &cycle));
-        add_warm_chase(bench, series, &launch);
-    }
+static Launch warm_constant_chase(Bench *bench, size_t nodes) {
+    PointerChain cycle = chain_new(bench_random(bench), nodes, LAP_SPACING, 1);
+    return together(warm_chase(bench, "chase_together", &cycle), linked_table(bench, &cycle));
 }
 
 /* Lanes start a share of the cycle ahead of each other, or side by side in a row. It begins with a Cycle, as
@@ -97,7 +86,7 @@ static void add_apart(Bench *bench, Series *series, Launch launch, Arg table, La
     launch.args[2] = arg_buffer(bench_buffer(bench, starts, sizeof starts));
     launch.expect = expect_apart;
     launch.context = arena_copy(bench_arena(bench), &lanes, 1, sizeof lanes);
-    bench_point(bench, series, (double)lanes.addresses, &launch);
+    bench_point(bench, series, (double)lanes.addresses, launch);
 }
 
 static Series *address_series(Bench *bench, const char *id, const char *legend) {
@@ -119,11 +108,8 @@ static void measure_cached_addresses(Bench *bench) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = words[i - i % ROW_WORDS] + (uint32_t)(i % ROW_WORDS * sizeof *words);
     Arg table = arg_buffer(bench_buffer(bench, words, sizeof words));
-    size_t group_size = bench_group_size(bench, GROUP_SIZE);
     Launch launch = {.kernel = "chase_apart",
                      .args = {arg_uint(1)},
-                     .groups = bench_groups(bench, group_size),
-                     .group_size = group_size,
                      .work = CHASE_STEPS,
                      .long_setup = true,
                      .sufficient_iterations = 1};
@@ -144,7 +130,7 @@ static void measure_misses(Bench *bench) {
     Arg table = linked_table(bench, &cycle);
     const Launch *flush = flush_launch(bench);
     Launch launch = together(cold_chase(bench, "chase_together", &cycle, flush), table);
-    add_miss(bench, &launch);
+    add_miss(bench, launch);
 
     Series *series = address_series(bench, "missing", "missing every cache");
     for (size_t addresses = 1; addresses <= COLD_ADDRESSES; addresses *= 2) {
@@ -169,22 +155,21 @@ static void measure_shared_data(Bench *bench) {
     Series *series = bench_series(
         bench,
         (Series){.id = "shared", .title = "Coefficients that all items share", .metric = METRIC_SLOWDOWN});
-    size_t group_size = bench_group_size(bench, GROUP_SIZE), bytes = SHARED_WORDS * sizeof(uint32_t);
+    size_t bytes = SHARED_WORDS * sizeof(uint32_t);
     Launch launch = {.kernel = "apply_constant",
                      .args = {arg_buffer(bench_random_buffer(bench, bytes, bytes))},
-                     .groups = bench_groups(bench, group_size),
-                     .group_size = group_size,
                      .work = WORDS_PER_PASS,
                      .sufficient_iterations = 4,
                      .expect = expect_applied};
-    bench_case(bench, series, "constant", NULL, &launch);
+    bench_case(bench, series, "constant", NULL, launch);
     launch.kernel = "apply_global";
-    bench_case(bench, series, "global", NULL, &launch);
+    bench_case(bench, series, "global", NULL, launch);
 }
 
 /* Emptying the caches would disturb the other points, so misses have a batch of their own. */
 static void measure(Bench *bench) {
-    measure_footprints(bench);
+    measure_hits(bench, "Constant reads by footprint", bench_device(bench)->constant_bytes,
+                 warm_constant_chase);
     measure_cached_addresses(bench);
     measure_shared_data(bench);
     bench_sample(bench);
@@ -240,41 +225,29 @@ static Judgement unless_flat(const Analysis *analysis, Judgement judgement) {
 }
 
 static const ClaimSpec claims[] = {
-    {"constant-cache",
-     "A",
-     "gpu",
-     IN_BYTES,
+    {"constant-cache", "A", "gpu", IN_BYTES,
      "Constant memory is fast while accesses stay within 8 KB of its 64 KB",
-     {{"The footprint at the first step in latency", REQUIRED_FINDING("constant.cache_bytes"),
-       PREDICTED(DOCUMENTED_CACHE), MULTIPLES(0.5, 1.5)}},
+     RULE({"The footprint at the first step in latency", REQUIRED_FINDING("constant.cache_bytes"),
+           PREDICTED(DOCUMENTED_CACHE), MULTIPLES(0.5, 1.5)}),
      .correction =
          "The first constant cache of NVIDIA's GPUs measures 2 KiB; a larger, slower one follows it.",
      .qualify = unless_flat},
     /* A CPU runs the items one after another, so their misses add up whatever the memory does. The cached
      * reads tell that apart, since there one address would cost as much as many. */
-    {"constant-serial",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"constant-serial", "A", "gpu", AS_RATIO,
      "N different constant addresses in a warp that miss the cache cost N global reads",
-     {{"The slowdown from four addresses that miss", POINT("missing", COLD_ADDRESSES),
-       PREDICTED(COLD_ADDRESSES), WITHIN_FACTOR(1.5)},
-      {"In the cache, the model error of one turn for each address", MODEL_ERROR("cached"), PREDICTED(1),
-       AT_MOST(1.5), "in the cache, the cost does not follow the number of addresses"}}},
-    {"constant-latency",
-     "A",
-     "gpu",
-     IN_CYCLES,
+     RULE({"The slowdown from four addresses that miss", POINT("missing", COLD_ADDRESSES),
+           PREDICTED(COLD_ADDRESSES), WITHIN_FACTOR(1.5)},
+          {"In the cache, the model error of one turn for each address", MODEL_ERROR("cached"), PREDICTED(1),
+           AT_MOST(1.5), "in the cache, the cost does not follow the number of addresses"})},
+    {"constant-latency", "A", "gpu", IN_CYCLES,
      "A constant read that misses the cache takes 400 to 600 cycles",
-     {{"The latency of a read just after the caches were emptied", REQUIRED_FINDING("constant.miss_cycles"),
-       PREDICTED(500), BETWEEN(400, 600)}}},
-    {"constant-vs-global",
-     "A",
-     "gpu",
-     AS_RATIO,
+     RULE({"The latency of a read just after the caches were emptied",
+           REQUIRED_FINDING("constant.miss_cycles"), PREDICTED(500), BETWEEN(400, 600)})},
+    {"constant-vs-global", "A", "gpu", AS_RATIO,
      "Small data that all threads share is faster from constant than from global memory",
-     {{"The slowdown from keeping 1 KiB of shared coefficients in global memory", CASE("shared", "global"),
-       UNPREDICTED, AT_LEAST(1.2)}}},
+     RULE({"The slowdown from keeping 1 KiB of shared coefficients in global memory",
+           CASE("shared", "global"), UNPREDICTED, AT_LEAST(1.2)})},
     {0},
 };
 

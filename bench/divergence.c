@@ -96,11 +96,11 @@ static void measure_runs(Bench *bench) {
     Launch launch = even_arms(bench, plan_new(bench, 1));
     Series *uniform = bench_series(
         bench, (Series){.id = "uniform", .title = "Branches that split no warp", .metric = METRIC_SLOWDOWN});
-    bench_case(bench, uniform, "all_take_one_arm", "all take one path", &launch);
+    bench_case(bench, uniform, "all_take_one_arm", "all take one path", launch);
     Launch straight = launch;
     straight.args[3] = arg_uint(1);
     straight.args[4] = straight.args[5] = arg_uint(0);
-    bench_case(bench, uniform, "no_branch", "no branch", &straight);
+    bench_case(bench, uniform, "no_branch", "no branch", straight);
 
     Series *runs = against_uniform(bench, "run", "Two arms, taken in alternating runs",
                                    (Axis){"run length", "lanes", true});
@@ -111,10 +111,10 @@ static void measure_runs(Bench *bench) {
     for (size_t i = 0; i < lengths.count; i++) {
         size_t length = (size_t)lengths.values[i];
         launch = even_arms(bench, in_runs(bench, length));
-        bench_point(bench, runs, (double)length, &launch);
+        bench_point(bench, runs, (double)length, launch);
         launch = even_arms(bench, with_strays(bench, length));
         if (length > 2)
-            bench_point(bench, strays, (double)length, &launch);
+            bench_point(bench, strays, (double)length, launch);
     }
 }
 
@@ -125,7 +125,7 @@ static void measure_lone_group(Bench *bench) {
         Launch launch = even_arms(bench, split ? in_runs(bench, 1) : plan_new(bench, 1));
         launch.groups = 1;
         launch.group_size = bench_group_size(bench, LONE_GROUP);
-        bench_case(bench, series, split ? "split" : "uniform", split ? "divergent" : NULL, &launch);
+        bench_case(bench, series, split ? "split" : "uniform", split ? "divergent" : NULL, launch);
     }
 }
 
@@ -136,7 +136,7 @@ static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t
     Launch launch = planned_launch(bench, kernel, plan);
     launch.passes = paths;
     launch.group_size = bench_work(bench, bench_group_size(bench, LONE_GROUP), launch.group_size);
-    bench_point(bench, series, paths, &launch);
+    bench_point(bench, series, paths, launch);
 }
 
 static void measure_paths(Bench *bench) {
@@ -168,17 +168,16 @@ static void measure_loops(Bench *bench) {
             planned_launch(bench, "uneven_loops", periodic(bench, LANES_PER_LONG_LOOP, 1, longest, 1));
         launch.passes = longest;
         launch.expect = expect_loops;
-        bench_point(bench, series, longest, &launch);
+        bench_point(bench, series, longest, launch);
     }
 }
 
 static void measure_arm_lengths(Bench *bench) {
     Series *series = against_uniform(bench, "arm_length", "A split after 64 common steps",
                                      (Axis){"arm length", "steps", true});
-    for (uint32_t length = 1; length <= 16; length *= 4) {
-        Launch launch = branching(bench, in_runs(bench, 1), COMMON_LENGTH, length, length);
-        bench_point(bench, series, length * ARM_STEPS, &launch);
-    }
+    for (uint32_t length = 1; length <= 16; length *= 4)
+        bench_point(bench, series, length * ARM_STEPS,
+                    branching(bench, in_runs(bench, 1), COMMON_LENGTH, length, length));
 }
 
 /* Document D's instructions, each scaled up to a loop: one in the first arm, two in the second, one in
@@ -192,10 +191,9 @@ static void measure_example(Bench *bench) {
                  {"lanes_1_to_10_if", "lanes 1 to 10 if", EXAMPLE_LANES}};
     Series *series = bench_series(
         bench, (Series){.id = "example", .title = "Document D's if and else", .metric = METRIC_SLOWDOWN});
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Launch launch = branching(bench, periodic(bench, 32, cases[i].lanes_in_first_arm, 0, 1), 1, 1, 2);
-        bench_case(bench, series, cases[i].id, cases[i].label, &launch);
-    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        bench_case(bench, series, cases[i].id, cases[i].label,
+                   branching(bench, periodic(bench, 32, cases[i].lanes_in_first_arm, 0, 1), 1, 1, 2));
 }
 
 static void measure_random(Bench *bench) {
@@ -208,7 +206,7 @@ static void measure_random(Bench *bench) {
             plan->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
         Launch launch = even_arms(bench, plan);
         launch.groups = bench_work(bench, SUFFICIENT_RANDOM_GROUPS, launch.groups);
-        bench_point(bench, series, 1 / rarities.values[i], &launch);
+        bench_point(bench, series, 1 / rarities.values[i], launch);
     }
 }
 
@@ -317,14 +315,6 @@ static double vendors_width(const Analysis *analysis) {
     return device->class == CLASS_GPU && amd ? 64 : DOCUMENTED_WARP_WIDTH;
 }
 
-/* The compiler may give each kernel its own width, so another probe's cannot stand in for this one's. */
-static Judgement given_own_width(const Analysis *analysis, Judgement judgement) {
-    if (own_finding(analysis, "divergence.warp_width")->state != UNDETERMINED)
-        return judgement;
-    return unmeasured(INCONCLUSIVE, judgement.predicted,
-                      "the model needs the warp width, which was not determined");
-}
-
 static Estimate one_lane_slowdown(const Analysis *analysis) {
     return estimate_at(analysis, "stray", warp_width(analysis));
 }
@@ -356,95 +346,61 @@ static Estimate share_kept_when_full(const Analysis *analysis) {
 }
 
 static const ClaimSpec claims[] = {
-    {"warp-width",
-     "A, B, C, D",
-     "gpu",
-     AS_COUNT("lanes"),
+    {"warp-width", "A, B, C, D", "gpu", AS_COUNT("lanes"),
      "A warp has 32 lanes on NVIDIA, 64 on AMD and 4 to 16 on Arm",
-     {{"The run length from which a branch is free", REQUIRED_FINDING("divergence.warp_width"),
-       MODELLED(vendors_width, "the vendor's figure, or NVIDIA's for any other vendor"), EXACTLY,
-       .applies = is_not_mali},
-      {"On Arm's Mali it", REQUIRED_FINDING("divergence.warp_width"), PREDICTED(16), BETWEEN(4, 16),
-       .applies = is_mali}},
+     RULE({"The run length from which a branch is free", REQUIRED_FINDING("divergence.warp_width"),
+           MODELLED(vendors_width, "the vendor's figure, or NVIDIA's for any other vendor"), EXACTLY,
+           .applies = is_not_mali},
+          {"On Arm's Mali it", REQUIRED_FINDING("divergence.warp_width"), PREDICTED(16), BETWEEN(4, 16),
+           .applies = is_mali}),
      .correction = "AMD's RDNA runs 32 lanes by default."},
-    {"diverge-both",
-     "A, B, C, D",
-     "gpu",
-     AS_RATIO,
+    {"diverge-both", "A, B, C, D", "gpu", AS_RATIO,
      "A divergent warp runs every path that any of its lanes takes",
-     {{"The model error of a slowdown of min(paths, warp width)", MODEL_ERROR("paths"), PREDICTED(1),
-       AT_MOST(MAX_MODEL_ERROR)}},
-     .qualify = given_own_width},
-    {"diverge-one-lane",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "One divergent lane costs as much as an even split",
-     {{"The slowdown from one divergent lane in each warp", COMPUTED(one_lane_slowdown), PREDICTED(2),
-       WITHIN_FACTOR(FREE)}},
-     .qualify = given_own_width},
-    {"diverge-uniform",
-     "A, B",
-     "gpu",
-     AS_RATIO,
-     "A branch on which a whole warp agrees is free",
-     {{"The time of runs of whole warps over that of the same work outside any branch",
-       COMPUTED(uniform_slowdown), PREDICTED(1), AT_MOST(FREE)}}},
-    {"diverge-half-warp",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "A branch that splits a warp into its two halves is free",
-     {{"The slowdown from runs of half a warp", COMPUTED(half_warp_slowdown), PREDICTED(1), AT_MOST(FREE)}},
+     RULE({"The model error of a slowdown of min(paths, warp width)", MODEL_ERROR("paths"), PREDICTED(1),
+           AT_MOST(MAX_MODEL_ERROR)}),
+     .premise = NEEDS_KNOWN("divergence.warp_width")},
+    {"diverge-one-lane", "B", "gpu", AS_RATIO, "One divergent lane costs as much as an even split",
+     RULE({"The slowdown from one divergent lane in each warp", COMPUTED(one_lane_slowdown), PREDICTED(2),
+           WITHIN_FACTOR(FREE)}),
+     .premise = NEEDS_KNOWN("divergence.warp_width")},
+    {"diverge-uniform", "A, B", "gpu", AS_RATIO, "A branch on which a whole warp agrees is free",
+     RULE({"The time of runs of whole warps over that of the same work outside any branch",
+           COMPUTED(uniform_slowdown), PREDICTED(1), AT_MOST(FREE)})},
+    {"diverge-half-warp", "A", "gpu", AS_RATIO, "A branch that splits a warp into its two halves is free",
+     RULE({"The slowdown from runs of half a warp", COMPUTED(half_warp_slowdown), PREDICTED(1),
+           AT_MOST(FREE)}),
      "The warp is the driver's if it gives one, or else a measured one.",
      .correction = "Half-warps mattered to early GPUs' memory requests; a branch diverges at the whole warp.",
      .qualify = given_lock_step},
-    {"diverge-not-hidden",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"diverge-not-hidden", "A", "gpu", AS_RATIO,
      "Other warps cannot use the lanes that a divergent branch leaves idle",
-     {{"On a full device, the slowdown from a divergent branch", POINT("run", 1), PREDICTED(2),
-       AT_LEAST(SPLIT)},
-      {"That slowdown over the one in a single small work-group", COMPUTED(share_kept_when_full),
-       PREDICTED(1), AT_LEAST(1 / FREE),
-       "a full device loses clearly less to divergence than one small work-group does"}}},
-    {"diverge-loops",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "Loops diverge too: a warp waits for its longest",
-     {{"When one lane in four loops 9 times as long, the slowdown", POINT("loops", 9), PREDICTED(9),
-       WITHIN_FACTOR(1.4)}},
+     RULE({"On a full device, the slowdown from a divergent branch", POINT("run", 1), PREDICTED(2),
+           AT_LEAST(SPLIT)},
+          {"That slowdown over the one in a single small work-group", COMPUTED(share_kept_when_full),
+           PREDICTED(1), AT_LEAST(1 / FREE),
+           "a full device loses clearly less to divergence than one small work-group does"})},
+    {"diverge-loops", "B", "gpu", AS_RATIO, "Loops diverge too: a warp waits for its longest",
+     RULE({"When one lane in four loops 9 times as long, the slowdown", POINT("loops", 9), PREDICTED(9),
+           WITHIN_FACTOR(1.4)}),
      "The mean would give 3."},
-    {"diverge-example",
-     "D",
-     "gpu",
-     AS_RATIO,
+    {"diverge-example", "D", "gpu", AS_RATIO,
      "The example's if takes 2 instructions, its else 3, and a split between them 4",
-     {{"With each instruction scaled up to a loop, the time of the divergent case over that of the if",
-       CASE("example", "lanes_1_to_10_if"), MODELLED(model_example, "2, or less for warps under 32 lanes"),
-       WITHIN_FACTOR(MAX_MODEL_ERROR)},
-      {"That of the else", CASE("example", "all_else"), PREDICTED(1.5), WITHIN_FACTOR(MAX_MODEL_ERROR),
-       "the else path alone does not cost what its instructions should"}},
-     .qualify = given_own_width},
-    {"diverge-arm-length",
-     "D",
-     "gpu",
-     AS_RATIO,
-     "The longer the branch paths, the larger the penalty",
-     {{"After 64 common steps, the slowdown with paths of 256 steps over that with paths of 16",
-       POINT("arm_length", 256), PREDICTED(1.8 / 1.2), WITHIN_FACTOR(MAX_MODEL_ERROR),
-       .divisor = POINT("arm_length", 16)}}},
-    {"diverge-probability",
-     "D",
-     "gpu",
-     AS_RATIO,
-     "Narrow warps diverge less often",
-     {{"When lanes diverge with probability p in warps of width w, the model error of a slowdown of 2 - p^w "
-       "- (1 - p)^w",
-       MODEL_ERROR("probability"), PREDICTED(1), AT_MOST(MAX_MODEL_ERROR)}},
-     .qualify = given_own_width},
+     RULE({"With each instruction scaled up to a loop, the time of the divergent case over that of the if",
+           CASE("example", "lanes_1_to_10_if"),
+           MODELLED(model_example, "2, or less for warps under 32 lanes"), WITHIN_FACTOR(MAX_MODEL_ERROR)},
+          {"That of the else", CASE("example", "all_else"), PREDICTED(1.5), WITHIN_FACTOR(MAX_MODEL_ERROR),
+           "the else path alone does not cost what its instructions should"}),
+     .premise = NEEDS_KNOWN("divergence.warp_width")},
+    {"diverge-arm-length", "D", "gpu", AS_RATIO, "The longer the branch paths, the larger the penalty",
+     RULE({"After 64 common steps, the slowdown with paths of 256 steps over that with paths of 16",
+           POINT("arm_length", 256), PREDICTED(1.8 / 1.2), WITHIN_FACTOR(MAX_MODEL_ERROR),
+           .divisor = POINT("arm_length", 16)})},
+    {"diverge-probability", "D", "gpu", AS_RATIO, "Narrow warps diverge less often",
+     RULE({"When lanes diverge with probability p in warps of width w, the model error of a slowdown of 2 - "
+           "p^w "
+           "- (1 - p)^w",
+           MODEL_ERROR("probability"), PREDICTED(1), AT_MOST(MAX_MODEL_ERROR)}),
+     .premise = NEEDS_KNOWN("divergence.warp_width")},
     {0},
 };
 

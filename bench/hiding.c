@@ -121,10 +121,9 @@ static void measure_sweep(Bench *bench, const Buffer *table, const Sweep *sweep,
                                                   .y = {"throughput", "loads/s", true},
                                                   .metric = METRIC_RATE,
                                                   .role = sweep == MISSING ? ROLE_FEATURED : ROLE_EVIDENCE});
-    for (size_t i = 0; i < threads.count; i++) {
-        Launch launch = walking(bench, table, sweep, (size_t)threads.values[i]);
-        bench_point(bench, series, threads.values[i], &launch);
-    }
+    for (size_t i = 0; i < threads.count; i++)
+        bench_point(bench, series, threads.values[i],
+                    walking(bench, table, sweep, (size_t)threads.values[i]));
 }
 
 /* The same launches, with the work counted for one thread and for all. */
@@ -138,9 +137,9 @@ static void measure_times(Bench *bench, const Buffer *table, Numbers threads) {
     Series *job = bench_series(bench, series_like(times, "job_time", "the whole job"));
     for (size_t i = 0; i < threads.count; i++) {
         Launch launch = walking(bench, table, MISSING, (size_t)threads.values[i]);
-        bench_point(bench, job, threads.values[i], &launch);
+        bench_point(bench, job, threads.values[i], launch);
         launch.work /= threads.values[i];
-        bench_point(bench, thread, threads.values[i], &launch);
+        bench_point(bench, thread, threads.values[i], launch);
     }
 }
 
@@ -161,7 +160,7 @@ static void measure_widths(Bench *bench, const Buffer *table) {
         launch.groups = (size_t)bench_device(bench)->compute_units;
         launch.group_size = width;
         launch.exact_groups = true;
-        bench_point(bench, series, (double)width, &launch);
+        bench_point(bench, series, (double)width, launch);
     }
 }
 
@@ -287,22 +286,10 @@ static void predict(const Analysis *analysis) {
 
 /* For the claims about how hiding works, which need there to be some, and a sweep that reaches its end for
  * hits. */
-static Judgement given_hiding(const Analysis *analysis, Judgement judgement) {
-    const Finding *threads = own_finding(analysis, "hiding.threads_for_miss");
-    if (threads->state == ABSENT)
-        return unmeasured(
-            UNTESTED, judgement.predicted,
-            "it needs compute units that switch between warps, and here a second warp adds nothing");
-    return threads->state == MEASURED ? judgement
-                                      : unmeasured(INCONCLUSIVE, judgement.predicted, threads->reason);
-}
-
-/* For the claims that there is hiding at all. */
-static Judgement unless_nothing_hides(const Analysis *analysis, Judgement judgement) {
-    const Finding *threads = own_finding(analysis, "hiding.threads_for_miss");
-    return threads->state == ABSENT ? unmeasured(DIFFERS, judgement.predicted, threads->reason)
-                                    : given_hiding(analysis, judgement);
-}
+#define GIVEN_HIDING                                                                                         \
+    UNTESTED_WITHOUT(                                                                                        \
+        "hiding.threads_for_miss",                                                                           \
+        "it needs compute units that switch between warps, and here a second warp adds nothing")
 
 static Estimate second_warp_in_loop(const Analysis *analysis) {
     return second_warps_gain(analysis, "loop");
@@ -344,8 +331,8 @@ static double model_frequent_loads(const Analysis *analysis) {
 
 static Judgement given_plateau(const Analysis *analysis, Judgement judgement) {
     if (judgement.verdict == DIFFERS && why_no_plateau(analysis, "arithmetic_16"))
-        judgement = unmeasured(INCONCLUSIVE, judgement.predicted, why_no_plateau(analysis, "arithmetic_16"));
-    return given_hiding(analysis, judgement);
+        return unmeasured(INCONCLUSIVE, judgement.predicted, why_no_plateau(analysis, "arithmetic_16"));
+    return judgement;
 }
 
 static Estimate thread_time_at_half(const Analysis *analysis) {
@@ -376,63 +363,40 @@ static Judgement given_widths(const Analysis *analysis, Judgement judgement) {
 }
 
 static const ClaimSpec claims[] = {
-    {"hide-by-warps",
-     "A, B, D",
-     "gpu",
-     AS_RATIO,
-     "Other warps fill the bubbles that a load leaves",
-     {{"In the add, add, load, multiply loop, the speed-up from a second warp per compute unit",
-       COMPUTED(second_warp_in_loop), PREDICTED(2), AT_LEAST(1.5)},
-      {"The model error of min(peak, warps / latency)", MODEL_ERROR("loop"), PREDICTED(1), AT_MOST(1.4),
-       "throughput does not follow min(peak, warps / latency)"}},
-     .qualify = unless_nothing_hides},
-    {"hide-total-time",
-     "B",
-     "gpu",
-     AS_RATIO,
+    {"hide-by-warps", "A, B, D", "gpu", AS_RATIO, "Other warps fill the bubbles that a load leaves",
+     RULE({"In the add, add, load, multiply loop, the speed-up from a second warp per compute unit",
+           COMPUTED(second_warp_in_loop), PREDICTED(2), AT_LEAST(1.5)},
+          {"The model error of min(peak, warps / latency)", MODEL_ERROR("loop"), PREDICTED(1), AT_MOST(1.4),
+           "throughput does not follow min(peak, warps / latency)"}),
+     .premise = REFUTED_WITHOUT("hiding.threads_for_miss")},
+    {"hide-total-time", "B", "gpu", AS_RATIO,
      "With more threads, each gets slower while the whole job gets shorter",
-     {{"The time of a fixed job with full compute units, over that with one warp in each,",
-       COMPUTED(job_time), MODELLED(model_job_time, "what Little's law gives"), AT_MOST(0.6)},
-      {"The same ratio for each work-item's time", COMPUTED(thread_time), UNPREDICTED, AT_LEAST(1.15),
-       "the job gets shorter, but no work-item gets slower"}},
-     .qualify = unless_nothing_hides},
-    {"hide-miss",
-     "D",
-     "gpu",
-     AS_RATIO,
-     "A cache miss needs many more warps than a hit",
-     {{"The number of warps that saturate a compute unit with misses, over that with hits,",
-       COMPUTED(warps_for_miss_over_hit),
-       MODELLED(latency_of_miss_over_hit, "the ratio of their times per step"), AT_LEAST(1.5)}},
-     .qualify = given_hiding},
-    {"hide-intensity",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "The more often a kernel loads, the more warps it needs",
-     {{"The number of warps that saturate a compute unit at 16 multiply-adds per load, over that at 256,",
-       COMPUTED(warps_for_frequent_loads), MODELLED(model_frequent_loads, "what Little's law gives"),
-       AT_LEAST(1.5)}},
-     .qualify = given_plateau},
-    {"switch-free",
-     "A, B",
-     "gpu",
-     AS_RATIO,
-     "Switching between warps costs next to nothing",
-     {{"A work-item's slowdown beside up to half of the warps that saturate a compute unit",
-       COMPUTED(thread_time_at_half), PREDICTED(1), AT_MOST(LEVEL)},
-      {"The arithmetic peak with a load after every 64 operations, over that with one after every 256,",
-       COMPUTED(share_of_peak), PREDICTED(1), AT_LEAST(0.7),
-       "switching four times as often costs much of the arithmetic's peak"}},
-     .qualify = given_hiding},
-    {"wide-warp-hides",
-     "D",
-     "gpu",
-     AS_RATIO,
-     "Wider warps leave fewer bubbles",
-     {{"With one warp per compute unit, the speed-up of the widest warp over the narrowest",
-       COMPUTED(widest_warps_gain), MODELLED(ratio_of_widths, "the ratio of their widths"),
-       AT_LEAST_ITS_ROOT}},
+     RULE({"The time of a fixed job with full compute units, over that with one warp in each,",
+           COMPUTED(job_time), MODELLED(model_job_time, "what Little's law gives"), AT_MOST(0.6)},
+          {"The same ratio for each work-item's time", COMPUTED(thread_time), UNPREDICTED, AT_LEAST(1.15),
+           "the job gets shorter, but no work-item gets slower"}),
+     .premise = REFUTED_WITHOUT("hiding.threads_for_miss")},
+    {"hide-miss", "D", "gpu", AS_RATIO, "A cache miss needs many more warps than a hit",
+     RULE({"The number of warps that saturate a compute unit with misses, over that with hits,",
+           COMPUTED(warps_for_miss_over_hit),
+           MODELLED(latency_of_miss_over_hit, "the ratio of their times per step"), AT_LEAST(1.5)}),
+     .premise = GIVEN_HIDING},
+    {"hide-intensity", "B", "gpu", AS_RATIO, "The more often a kernel loads, the more warps it needs",
+     RULE({"The number of warps that saturate a compute unit at 16 multiply-adds per load, over that at 256,",
+           COMPUTED(warps_for_frequent_loads), MODELLED(model_frequent_loads, "what Little's law gives"),
+           AT_LEAST(1.5)}),
+     .premise = GIVEN_HIDING, .qualify = given_plateau},
+    {"switch-free", "A, B", "gpu", AS_RATIO, "Switching between warps costs next to nothing",
+     RULE({"A work-item's slowdown beside up to half of the warps that saturate a compute unit",
+           COMPUTED(thread_time_at_half), PREDICTED(1), AT_MOST(LEVEL)},
+          {"The arithmetic peak with a load after every 64 operations, over that with one after every 256,",
+           COMPUTED(share_of_peak), PREDICTED(1), AT_LEAST(0.7),
+           "switching four times as often costs much of the arithmetic's peak"}),
+     .premise = GIVEN_HIDING},
+    {"wide-warp-hides", "D", "gpu", AS_RATIO, "Wider warps leave fewer bubbles",
+     RULE({"With one warp per compute unit, the speed-up of the widest warp over the narrowest",
+           COMPUTED(widest_warps_gain), MODELLED(ratio_of_widths, "the ratio of their widths"),
+           AT_LEAST_ITS_ROOT}),
      .qualify = given_widths},
     {0},
 };

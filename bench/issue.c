@@ -73,14 +73,13 @@ static void measure_chains(Bench *bench) {
                          .metric = METRIC_RATE};
     Numbers threads = bench_sweep(bench, "threads");
     for (uint32_t index = 0, chains = 1; chains <= MAX_CHAINS; index++, chains *= 2) {
-        Launch launch = chained(bench, chains, 1);
-        bench_point(bench, alone, chains, &launch);
+        bench_point(bench, alone, chains, chained(bench, chains, 1));
         const char *legend = arena_format(bench_arena(bench), chains == 1 ? "%u chain" : "%u chains", chains);
         Series *series = bench_series(bench, series_like(by_threads, chain_series[index], legend));
-        for (size_t i = 0; i < threads.count; i++) {
-            launch = chained(bench, chains, (size_t)(threads.values[i] * bench_device(bench)->compute_units));
-            bench_point(bench, series, threads.values[i], &launch);
-        }
+        for (size_t i = 0; i < threads.count; i++)
+            bench_point(
+                bench, series, threads.values[i],
+                chained(bench, chains, (size_t)(threads.values[i] * bench_device(bench)->compute_units)));
     }
 }
 
@@ -98,7 +97,7 @@ static void measure_order(Bench *bench) {
         launch.args[1] = arg_uint(1);
         launch.work = 2 * STEPS_PER_BLOCK;
         launch.passes = 5; /* The test that ends an inner loop counts as a pass too. */
-        bench_case(bench, series, cases[i].id, cases[i].label, &launch);
+        bench_case(bench, series, cases[i].id, cases[i].label, launch);
     }
 }
 
@@ -133,10 +132,9 @@ static void measure_against_host(Bench *bench) {
                                                   .metric = METRIC_COST});
     bench_host_case(bench, series, "one_host_thread", "one host thread",
                     (HostWork){run_chain_on_host, OPERATIONS_PER_PASS});
-    Launch launch = chained(bench, 1, 1);
-    bench_case(bench, series, "one_device_thread", "one work-item", &launch);
-    launch = chained(bench, 1, GROUP_SIZE * bench_groups(bench, GROUP_SIZE));
-    bench_case(bench, series, "all_device_threads", "all work-items", &launch);
+    bench_case(bench, series, "one_device_thread", "one work-item", chained(bench, 1, 1));
+    bench_case(bench, series, "all_device_threads", "all work-items",
+               chained(bench, 1, GROUP_SIZE * bench_groups(bench, GROUP_SIZE)));
 }
 
 enum { LOWER_PASSES = 2, UPPER_PASSES, KIND }; /* Arguments of side_by_side. */
@@ -159,18 +157,16 @@ static uint32_t expect_halves(const Launch *launch, size_t item, uint32_t iterat
 static Point *add_halves(Bench *bench, Series *series, const char *id, const char *label, size_t lower_passes,
                          Partner partner, size_t upper_passes) {
     size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_PAIRED_GROUP, PAIRED_GROUP));
-    return bench_case(
-        bench, series, id, label,
-        &(Launch){.kernel = "side_by_side",
-                  .args = {arg_float(1), arg_uint(0), arg_uint(lower_passes), arg_uint(upper_passes),
-                           arg_uint(upper_passes ? partner : ARITHMETIC),
-                           arg_local(group_size * sizeof(uint32_t))},
-                  .groups = bench_groups(bench, group_size),
-                  .group_size = group_size,
-                  .work = 1,
-                  .sufficient_iterations = 1,
-                  .passes = (uint32_t)(lower_passes + upper_passes),
-                  .expect = expect_halves});
+    return bench_case(bench, series, id, label,
+                      (Launch){.kernel = "side_by_side",
+                               .args = {arg_float(1), arg_uint(0), arg_uint(lower_passes),
+                                        arg_uint(upper_passes), arg_uint(upper_passes ? partner : ARITHMETIC),
+                                        arg_local(group_size * sizeof(uint32_t))},
+                               .group_size = group_size,
+                               .work = 1,
+                               .sufficient_iterations = 1,
+                               .passes = (uint32_t)(lower_passes + upper_passes),
+                               .expect = expect_halves});
 }
 
 /* Overlap shows best when both halves take equally long, so a first look sets their passes. */
@@ -341,70 +337,45 @@ static Judgement given_host(const Analysis *analysis, Judgement judgement) {
 }
 
 static const ClaimSpec claims[] = {
-    {"register-latency",
-     "A",
-     "gpu",
-     IN_CYCLES,
-     "Reading a register takes 1 cycle",
-     {{"The latency of a whole dependent operation", FINDING("issue.dependent_cycles"), PREDICTED(1),
-       AT_MOST(1.25)}},
-     "That is an upper bound, so a longer latency cannot refute the claim.",
-     .qualify = as_upper_bound},
-    {"warp-over-simd",
-     "B, D",
-     "gpu",
-     AS_COUNT("lanes"),
+    {"register-latency", "A", "gpu", IN_CYCLES, "Reading a register takes 1 cycle",
+     RULE({"The latency of a whole dependent operation", FINDING("issue.dependent_cycles"), PREDICTED(1),
+           AT_MOST(1.25)}),
+     "That is an upper bound, so a longer latency cannot refute the claim.", .qualify = as_upper_bound},
+    {"warp-over-simd", "B, D", "gpu", AS_COUNT("lanes"),
      "A warp runs on 8 to 64 lanes of hardware, so it may issue over several cycles",
-     {{"The warp width over one warp's cycles per independent operation",
-       COMPUTED_FROM("issue.independent_cycles", lanes_per_cycle), MODELLED(model_lanes, "the warp width"),
-       BETWEEN(8 / 1.25, 64 * 1.25)}},
+     RULE({"The warp width over one warp's cycles per independent operation",
+           COMPUTED_FROM("issue.independent_cycles", lanes_per_cycle),
+           MODELLED(model_lanes, "the warp width"), BETWEEN(8 / 1.25, 64 * 1.25)}),
      .qualify = given_warps},
-    {"switch-only-on-memory",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Only a wait for memory makes the scheduler switch warps",
-     {{"A dependent chain's share of the peak in a full device, over its share in one work-item,",
-       COMPUTED(bubbles_filled), PREDICTED(1), AT_MOST(1.25)}},
+    {"switch-only-on-memory", "A", "gpu", AS_RATIO, "Only a wait for memory makes the scheduler switch warps",
+     RULE({"A dependent chain's share of the peak in a full device, over its share in one work-item,",
+           COMPUTED(bubbles_filled), PREDICTED(1), AT_MOST(1.25)}),
      .correction = "Any ready warp may issue, so other warps fill the bubbles of dependent arithmetic too.",
      .qualify = given_several_warps},
-    {"ilp",
-     "D",
-     "gpu",
-     AS_RATIO,
-     "Independent instructions of one thread overlap",
-     {{"The speed-up of four independent chains over one", POINT("thread", 1), PREDICTED(4),
-       AT_LEAST(BUBBLES), .divisor = POINT("thread", 4)}}},
-    {"dual-issue",
-     "D",
-     "fermi",
-     AS_RATIO,
-     "Two warps can use different units in the same cycle",
-     {{"The time of multiply-add warps beside special-function, load or integer warps, over the sum of their "
-       "times apart,",
-       COMPUTED(best_time_together), PREDICTED(0.5), AT_MOST(0.8)}},
+    {"ilp", "D", "gpu", AS_RATIO, "Independent instructions of one thread overlap",
+     RULE({"The speed-up of four independent chains over one", POINT("thread", 1), PREDICTED(4),
+           AT_LEAST(BUBBLES), .divisor = POINT("thread", 4)})},
+    {"dual-issue", "D", "fermi", AS_RATIO, "Two warps can use different units in the same cycle",
+     RULE({"The time of multiply-add warps beside special-function, load or integer warps, over the sum of "
+           "their "
+           "times apart,",
+           COMPUTED(best_time_together), PREDICTED(0.5), AT_MOST(0.8)}),
      "The best of the three counts. Beside more multiply-adds, the warps must take the sum.",
      .qualify = given_busy_units},
-    {"in-order",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "Instructions are not executed out of order",
-     {{"The time of two independent chains, one block after the other, over that of one chain through both "
-       "blocks",
-       CASE("order", "two_in_turn"), PREDICTED(1), AT_LEAST(0.9)}},
+    {"in-order", "B", "gpu", AS_RATIO, "Instructions are not executed out of order",
+     RULE({"The time of two independent chains, one block after the other, over that of one chain through "
+           "both "
+           "blocks",
+           CASE("order", "two_in_turn"), PREDICTED(1), AT_LEAST(0.9)}),
      "This counts only where interleaving the two is clearly faster.",
      .qualify = given_gain_from_interleaving},
-    {"latency-for-throughput",
-     "B, C",
-     "gpu",
-     AS_RATIO,
+    {"latency-for-throughput", "B, C", "gpu", AS_RATIO,
      "One GPU thread is slower than a CPU's, but all together are far faster",
-     {{"A chain's time in one work-item over that in one host thread", CASE("host", "one_device_thread"),
-       UNPREDICTED, AT_LEAST(1.15), .divisor = CASE("host", "one_host_thread")},
-      {"The whole device's throughput over that host thread's", CASE("host", "one_host_thread"), UNPREDICTED,
-       AT_LEAST(20), "all work-items together are not far faster than one host thread",
-       .divisor = CASE("host", "all_device_threads")}},
+     RULE({"A chain's time in one work-item over that in one host thread", CASE("host", "one_device_thread"),
+           UNPREDICTED, AT_LEAST(1.15), .divisor = CASE("host", "one_host_thread")},
+          {"The whole device's throughput over that host thread's", CASE("host", "one_host_thread"),
+           UNPREDICTED, AT_LEAST(20), "all work-items together are not far faster than one host thread",
+           .divisor = CASE("host", "all_device_threads")}),
      .qualify = given_host},
     {0},
 };

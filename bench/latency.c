@@ -64,10 +64,6 @@ static Series *add_series(Bench *bench, const char *id, const char *title, const
         bench, (Series){.id = id, .title = title, .x = {x_name, "B", true}, .y = {"latency", "ns", true}});
 }
 
-static void add_chase(Bench *bench, Series *series, double x, Launch launch) {
-    bench_point(bench, series, x, &launch);
-}
-
 /* 0 if no first cache shows. */
 static double count_lines(Bench *bench) {
     Series *series = add_series(bench, "lines", "Latency by the number of separate lines", "lines");
@@ -78,7 +74,7 @@ static double count_lines(Bench *bench) {
         size_t nodes = chain_round(counts.values[i]);
         /* Under a small memory limit, most of it is kept for the main sweep. */
         if (nodes * OWN_LINE <= bench_memory_left(bench) / 16 && !series_point(series, (double)nodes))
-            add_chase(bench, series, (double)nodes, chase_in_new_buffer(bench, nodes, OWN_LINE, 1));
+            bench_point(bench, series, (double)nodes, chase_in_new_buffer(bench, nodes, OWN_LINE, 1));
     }
     bench_sample(bench);
     return first_rise(chase_curve(bench_arena(bench), bench_device(bench), series));
@@ -87,12 +83,12 @@ static double count_lines(Bench *bench) {
 static size_t measure_line(Bench *bench, double lines) {
     Series *series = add_series(bench, "line", "The same nodes, ever farther apart", "spacing");
     for (size_t spacing = SHORTEST_LINE / 2; spacing <= OWN_LINE; spacing *= 2)
-        add_chase(bench, series, (double)spacing,
-                  chase_in_new_buffer(bench, chain_round(LINE_OVERFILL * lines), spacing, 1));
+        bench_point(bench, series, (double)spacing,
+                    chase_in_new_buffer(bench, chain_round(LINE_OVERFILL * lines), spacing, 1));
     Launch overfull = chase_in_new_buffer(bench, 2 * chain_round(LINE_OVERFILL * lines), LONGEST_LINE, 1);
     Series *misses = bench_series(
         bench, (Series){.id = "misses", .title = "Missing the first cache", .y = {"latency", "ns"}});
-    bench_case(bench, misses, "twice_the_nodes", "twice the nodes", &overfull);
+    bench_case(bench, misses, "twice_the_nodes", "twice the nodes", overfull);
     bench_sample(bench);
     double line =
         line_from(chase_curve(bench_arena(bench), bench_device(bench), series),
@@ -106,7 +102,7 @@ static void add_fetch(Bench *bench, double lines, size_t line) {
         add_series(bench, "fetch", "Runs of four neighbours that miss the first cache", "stride");
     for (size_t stride = SHORTEST_LINE / FETCH_RUN; stride <= 2 * line; stride *= 2) {
         size_t nodes = chain_round(FETCH_OVERFILL * fmax(lines, 16) * fmax(1, (double)line / (double)stride));
-        add_chase(bench, series, (double)stride, chase_in_new_buffer(bench, nodes, stride, FETCH_RUN));
+        bench_point(bench, series, (double)stride, chase_in_new_buffer(bench, nodes, stride, FETCH_RUN));
     }
 }
 
@@ -122,22 +118,22 @@ static void add_local(Bench *bench) {
     bench_case(bench,
                bench_series(bench, (Series){.id = "local", .title = "Local memory", .y = {"latency", "ns"}}),
                "local", NULL,
-               &(Launch){.kernel = "chase_local",
-                         .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
-                                  arg_uint(chain_offset(&cycle, 0))},
-                         .groups = 1,
-                         .group_size = 1,
-                         .work = CHASE_STEPS,
-                         .sufficient_iterations = LOCAL_NODES,
-                         .long_setup = true,
-                         .expect = expect_local,
-                         .context = arena_copy(bench_arena(bench), &cycle, 1, sizeof cycle)});
+               (Launch){.kernel = "chase_local",
+                        .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
+                                 arg_uint(chain_offset(&cycle, 0))},
+                        .groups = 1,
+                        .group_size = 1,
+                        .work = CHASE_STEPS,
+                        .sufficient_iterations = LOCAL_NODES,
+                        .long_setup = true,
+                        .expect = expect_local,
+                        .context = arena_copy(bench_arena(bench), &cycle, 1, sizeof cycle)});
 }
 
 static void add_footprint(Bench *bench, Series *series, ChaseTable *table, double wanted) {
     size_t nodes = chain_round(wanted / (double)table->line_bytes), bytes = nodes * table->line_bytes;
     if (bytes <= table->buffer->bytes && !series_point(series, (double)bytes))
-        add_chase(bench, series, (double)bytes, chase_in_table(bench, table, nodes, table->line_bytes));
+        bench_point(bench, series, (double)bytes, chase_in_table(bench, table, nodes, table->line_bytes));
 }
 
 static bool is_slow_to_warm(const Bench *bench, double footprint) {
@@ -165,8 +161,8 @@ static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
         size_t spacing = THINNING * table->line_bytes, nodes = chain_round(span / (double)spacing);
         if (series_point(spread, span))
             continue;
-        add_chase(bench, spread, span, chase_in_table(bench, table, nodes, spacing));
-        add_chase(bench, packed, span, chase_in_table(bench, table, nodes, table->line_bytes));
+        bench_point(bench, spread, span, chase_in_table(bench, table, nodes, spacing));
+        bench_point(bench, packed, span, chase_in_table(bench, table, nodes, table->line_bytes));
     }
 }
 
@@ -189,8 +185,8 @@ static void measure_footprints(Bench *bench, size_t line) {
             add_footprint(bench, dense, &table, *bytes);
     Series *paged = add_series(bench, "pages", "One line in every 4 KiB", "span");
     for (size_t i = 0; i < spans.count && spans.values[i] <= (double)table.buffer->bytes; i++)
-        add_chase(bench, paged, spans.values[i],
-                  chase_in_table(bench, &table, (size_t)spans.values[i] / PAGE_BYTES, PAGE_BYTES));
+        bench_point(bench, paged, spans.values[i],
+                    chase_in_table(bench, &table, (size_t)spans.values[i] / PAGE_BYTES, PAGE_BYTES));
     bench_sample(bench);
     refine_steps(bench, dense, &table);
 }
@@ -345,36 +341,18 @@ static Estimate rise_over_sweep(const Analysis *analysis) {
                              estimate_at(analysis, "footprint", dense.points[0].x));
 }
 
-static Judgement given_first_level(const Analysis *analysis, Judgement judgement) {
-    const Finding *cache = own_finding(analysis, "latency.l1_bytes");
-    return cache->state == UNDETERMINED ? unmeasured(INCONCLUSIVE, judgement.predicted, cache->reason)
-                                        : judgement;
-}
-
 static const ClaimSpec claims[] = {
-    {"global-latency",
-     "A",
-     "gpu",
-     IN_CYCLES,
-     "A read of global memory takes 400 to 600 cycles",
-     {{"The latency on the plateau beyond the last cache", REQUIRED_FINDING("latency.memory_cycles"),
-       PREDICTED(500), BETWEEN(400, 600)}}},
-    {"global-uncached",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Global reads go straight to memory, past any cache",
-     {{"The latency at the largest footprint over that at the smallest", COMPUTED(rise_over_sweep),
-       PREDICTED(1), AT_MOST(MIN_STEP)}},
+    {"global-latency", "A", "gpu", IN_CYCLES, "A read of global memory takes 400 to 600 cycles",
+     RULE({"The latency on the plateau beyond the last cache", REQUIRED_FINDING("latency.memory_cycles"),
+           PREDICTED(500), BETWEEN(400, 600)})},
+    {"global-uncached", "A", "gpu", AS_RATIO, "Global reads go straight to memory, past any cache",
+     RULE({"The latency at the largest footprint over that at the smallest", COMPUTED(rise_over_sweep),
+           PREDICTED(1), AT_MOST(MIN_STEP)}),
      .correction = "Since Fermi, global reads go through one or more caches.",
-     .qualify = given_first_level},
-    {"local-latency",
-     "A",
-     "gpu",
-     IN_CYCLES,
-     "A read of local memory takes 1 to 32 cycles",
-     {{"The latency of a read without a bank conflict", REQUIRED_FINDING("latency.local_cycles"),
-       PREDICTED(32), BETWEEN(1, 32)}}},
+     .premise = NEEDS_KNOWN("latency.l1_bytes")},
+    {"local-latency", "A", "gpu", IN_CYCLES, "A read of local memory takes 1 to 32 cycles",
+     RULE({"The latency of a read without a bank conflict", REQUIRED_FINDING("latency.local_cycles"),
+           PREDICTED(32), BETWEEN(1, 32)})},
     {0},
 };
 

@@ -86,13 +86,13 @@ static void measure_steps(Bench *bench, Series *series, const char *kernel, size
     for (size_t i = 0; i < sizes.count; i++) {
         size_t size = (size_t)sizes.values[i];
         bench_point(bench, series, sizes.values[i],
-                    &(Launch){.kernel = kernel,
-                              .args = {arg_local(2 * size * WORD), arg_uint(shift)},
-                              .groups = 1,
-                              .group_size = size,
-                              .exact_groups = true,
-                              .work = STEPS_PER_PASS / sizes.values[i],
-                              .expect = expect_passed});
+                    (Launch){.kernel = kernel,
+                             .args = {arg_local(2 * size * WORD), arg_uint(shift)},
+                             .groups = 1,
+                             .group_size = size,
+                             .exact_groups = true,
+                             .work = STEPS_PER_PASS / sizes.values[i],
+                             .expect = expect_passed});
     }
 }
 

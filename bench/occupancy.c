@@ -4,6 +4,7 @@
  * count one another on the device while they use more and more of each, and the steps in that count give the
  * limits. The same compiled kernels are timed on latency-bound and on arithmetic-bound work, which shows what
  * the lost threads were worth, and where registers run out. */
+#include "bench/common/chains.h"
 #include "bench/common/dependent_loads.h"
 #include "bench/common/residency.h"
 #include "host/probe/probe.h"
@@ -113,7 +114,7 @@ static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iteration
     uint32_t state = walk_end(launch, item, 0, launch->args[WALKS].number ? iterations : 0);
     if (launch->args[COMPUTES].number == 0)
         return state;
-    return state + live * ((state & 1) + iterations * (uint32_t)turns_per_pass(live)) + live * (live - 1) / 2;
+    return state + consecutive_sum((state & 1) + iterations * (uint32_t)turns_per_pass(live), live);
 }
 
 static bool read_census(Bench *bench, const Launch *launch, const uint32_t *out, uint32_t iterations,
@@ -148,7 +149,7 @@ static Launch walking(Bench *bench, const Buffers *buffers, Variant *variant, si
 static Point *add_count(Bench *bench, const Buffers *buffers, Series *series, double x, Launch launch) {
     launch.args[CENSUS] = arg_buffer(buffers->census);
     launch.check = read_census;
-    return bench_point(bench, series, x, &launch);
+    return bench_point(bench, series, x, launch);
 }
 
 static Series *counts_by(Bench *bench, const char *id, const char *title, Axis x) {
@@ -186,12 +187,12 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
         Launch launch = walking(bench, buffers, variant, group_size, sizeof(uint32_t));
         if (!series_point(counts, x))
             note_registers(bench, add_count(bench, buffers, counts, x, launch), variant);
-        note_registers(bench, bench_point(bench, latency, live, &launch), variant);
+        note_registers(bench, bench_point(bench, latency, live, launch), variant);
         launch.args[WALKS] = arg_uint(0);
         launch.args[COMPUTES] = arg_uint(1);
         launch.work = live * (double)turns_per_pass(variant->live);
         launch.min_iterations = MIN_PASSES;
-        note_registers(bench, bench_point(bench, arithmetic, live, &launch), variant);
+        note_registers(bench, bench_point(bench, arithmetic, live, launch), variant);
     }
 }
 
@@ -208,7 +209,7 @@ static void measure_local_memory(Bench *bench, const Buffers *buffers, Variant *
     for (size_t i = 0; i < sizes.count && sizes.values[i] <= bench_device(bench)->local_bytes; i++) {
         Launch launch = walking(bench, buffers, variant, group_size, (size_t)sizes.values[i]);
         add_count(bench, buffers, counts, sizes.values[i], launch);
-        bench_point(bench, latency, sizes.values[i], &launch);
+        bench_point(bench, latency, sizes.values[i], launch);
     }
 }
 
@@ -323,23 +324,10 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-/* A verdict holds only where the counts show a limit on resident work-items. Without one, it is `if_absent`.
- */
-static Judgement with_limit(const Analysis *analysis, Verdict if_absent, Judgement judgement) {
-    const Finding *threads = own_finding(analysis, "occupancy.resident_threads");
-    if (threads->state == MEASURED)
-        return judgement;
-    if (threads->state == ABSENT && if_absent == UNTESTED)
-        return unmeasured(
-            UNTESTED, judgement.predicted,
-            "it needs compute units that hold several work-groups at once, and these run one at a time");
-    return unmeasured(threads->state == ABSENT ? if_absent : INCONCLUSIVE, judgement.predicted,
-                      threads->reason);
-}
-
-static Judgement given_residency(const Analysis *analysis, Judgement judgement) {
-    return with_limit(analysis, UNTESTED, judgement);
-}
+#define GIVEN_RESIDENCY                                                                                      \
+    UNTESTED_WITHOUT(                                                                                        \
+        "occupancy.resident_threads",                                                                        \
+        "it needs compute units that hold several work-groups at once, and these run one at a time")
 
 static const Point *emptiest_point(const Analysis *analysis, const char *series) {
     static const Point none = {.x = NAN, .y = NAN, .predicted = NAN};
@@ -373,8 +361,8 @@ static bool models_registers(const Analysis *analysis) {
 /* A count that has not fallen refutes nothing unless the sweep reached `enough_x`. */
 static Judgement given_sweep(const Analysis *analysis, const char *series, double enough_x, Judgement fall) {
     if (!(fall.measured.value <= REDUCED || emptiest_point(analysis, series)->x >= enough_x))
-        fall = unmeasured(INCONCLUSIVE, NAN, "the sweep is too short");
-    return with_limit(analysis, DIFFERS, fall);
+        return unmeasured(INCONCLUSIVE, NAN, "the sweep is too short");
+    return fall;
 }
 
 static Judgement given_many_registers(const Analysis *analysis, Judgement fall) {
@@ -414,9 +402,9 @@ static double model_slowdown_when_emptiest(const Analysis *analysis) {
 }
 
 static Judgement given_low_occupancy(const Analysis *analysis, Judgement judgement) {
-    if (!(judgement.predicted >= 2))
-        judgement = unmeasured(INCONCLUSIVE, NAN, "no launch had half the occupancy or less");
-    return given_residency(analysis, judgement);
+    if (!(model_slowdown_when_emptiest(analysis) >= 2))
+        return unmeasured(INCONCLUSIVE, NAN, "no launch had half the occupancy or less");
+    return judgement;
 }
 
 static Estimate best_reduced_over_best_full(const Analysis *analysis) {
@@ -429,10 +417,6 @@ static Estimate best_reduced_over_best_full(const Analysis *analysis) {
             *best = point;
     }
     return cost_ratio(best_reduced, best_full);
-}
-
-static Judgement given_counts_and_residency(const Analysis *analysis, Judgement judgement) {
-    return given_residency(analysis, given_register_counts(analysis, judgement));
 }
 
 static Estimate waves_per_simd(const Analysis *analysis) {
@@ -448,77 +432,47 @@ static Judgement given_simds(const Analysis *analysis, Judgement judgement) {
 }
 
 static const ClaimSpec claims[] = {
-    {"variable-per-register",
-     "A",
-     "gpu",
-     AS_COUNT("registers"),
-     "Each live local variable takes a register",
-     {{"Up to the largest kernel that does not spill, the increase for each further value",
-       COMPUTED(registers_per_value), PREDICTED(1), WITHIN_FACTOR(1.25)}},
-     "That kernel must hold 64 values or more.",
-     .qualify = given_register_counts},
-    {"occupancy-registers",
-     "A, B",
-     "gpu",
-     AS_RATIO,
+    {"variable-per-register", "A", "gpu", AS_COUNT("registers"), "Each live local variable takes a register",
+     RULE({"Up to the largest kernel that does not spill, the increase for each further value",
+           COMPUTED(registers_per_value), PREDICTED(1), WITHIN_FACTOR(1.25)}),
+     "That kernel must hold 64 values or more.", .qualify = given_register_counts},
+    {"occupancy-registers", "A, B", "gpu", AS_RATIO,
      "The more registers a thread needs, the fewer threads are resident",
-     {{"The lowest count of resident work-items over the full count", COMPUTED(fall_by_registers),
-       MODELLED(model_fall_by_registers, "what the register file holds"), AT_MOST(REDUCED)},
-      {"Where registers are known, the model error of min(limit, register file / registers), in whole "
-       "work-groups,",
-       MODEL_ERROR("registers"), PREDICTED(1), AT_MOST(COUNT_ERROR),
-       "the count falls, but not as the model says", .applies = models_registers}},
-     .qualify = given_many_registers},
-    {"occupancy-local",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "The use of local memory limits residency too",
-     {{"The lowest count of resident work-items over the full count", COMPUTED(fall_by_local_memory),
-       MODELLED(model_fall_by_local_memory, "what local memory holds"), AT_MOST(REDUCED)},
-      {"The model error of floor(capacity / use) work-groups", MODEL_ERROR("local"), PREDICTED(1),
-       AT_MOST(COUNT_ERROR), "the count falls, but not as the model says"}},
-     .qualify = given_much_local_memory},
-    {"occupancy-low-slow",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "Low occupancy leaves stalls exposed",
-     {{"The slowdown of latency-bound work at the lowest occupancy", COMPUTED(slowdown_when_emptiest),
-       MODELLED(model_slowdown_when_emptiest, "the factor by which the occupancy fell"), AT_LEAST_ITS_ROOT}},
-     .qualify = given_low_occupancy},
-    {"occupancy-not-always",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "The highest occupancy is not always the fastest",
-     {{"On arithmetic, the best time at reduced occupancy over the best at full occupancy",
-       COMPUTED(best_reduced_over_best_full), PREDICTED(1), AT_MOST(1.1)}},
-     .qualify = given_residency},
-    {"resident-threads",
-     "A",
-     "kepler",
-     AS_COUNT("threads"),
-     "A compute unit holds 2048 threads",
-     {{"The most that a compute unit is counted to hold at one time",
-       REQUIRED_FINDING("occupancy.resident_threads"), PREDICTED(DOCUMENTED_THREADS), EXACTLY}}},
-    {"register-file",
-     "A",
-     "kepler",
-     AS_COUNT("registers"),
+     RULE({"The lowest count of resident work-items over the full count", COMPUTED(fall_by_registers),
+           MODELLED(model_fall_by_registers, "what the register file holds"), AT_MOST(REDUCED)},
+          {"Where registers are known, the model error of min(limit, register file / registers), in whole "
+           "work-groups,",
+           MODEL_ERROR("registers"), PREDICTED(1), AT_MOST(COUNT_ERROR),
+           "the count falls, but not as the model says", .applies = models_registers}),
+     .premise = REFUTED_WITHOUT("occupancy.resident_threads"), .qualify = given_many_registers},
+    {"occupancy-local", "B", "gpu", AS_RATIO, "The use of local memory limits residency too",
+     RULE({"The lowest count of resident work-items over the full count", COMPUTED(fall_by_local_memory),
+           MODELLED(model_fall_by_local_memory, "what local memory holds"), AT_MOST(REDUCED)},
+          {"The model error of floor(capacity / use) work-groups", MODEL_ERROR("local"), PREDICTED(1),
+           AT_MOST(COUNT_ERROR), "the count falls, but not as the model says"}),
+     .premise = REFUTED_WITHOUT("occupancy.resident_threads"), .qualify = given_much_local_memory},
+    {"occupancy-low-slow", "B", "gpu", AS_RATIO, "Low occupancy leaves stalls exposed",
+     RULE({"The slowdown of latency-bound work at the lowest occupancy", COMPUTED(slowdown_when_emptiest),
+           MODELLED(model_slowdown_when_emptiest, "the factor by which the occupancy fell"),
+           AT_LEAST_ITS_ROOT}),
+     .premise = GIVEN_RESIDENCY, .qualify = given_low_occupancy},
+    {"occupancy-not-always", "B", "gpu", AS_RATIO, "The highest occupancy is not always the fastest",
+     RULE({"On arithmetic, the best time at reduced occupancy over the best at full occupancy",
+           COMPUTED(best_reduced_over_best_full), PREDICTED(1), AT_MOST(1.1)}),
+     .premise = GIVEN_RESIDENCY},
+    {"resident-threads", "A", "kepler", AS_COUNT("threads"), "A compute unit holds 2048 threads",
+     RULE({"The most that a compute unit is counted to hold at one time",
+           REQUIRED_FINDING("occupancy.resident_threads"), PREDICTED(DOCUMENTED_THREADS), EXACTLY})},
+    {"register-file", "A", "kepler", AS_COUNT("registers"),
      "A compute unit has 65,536 registers, which is 32 per thread when it is full",
-     {{"Every size that explains the counts", FINDING("occupancy.register_file"),
-       PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(1.25)}},
+     RULE({"Every size that explains the counts", FINDING("occupancy.register_file"),
+           PREDICTED(DOCUMENTED_REGISTERS), WITHIN_FACTOR(1.25)}),
      .correction = "GK210 has 131,072, and the \"32 KB\" given for Fermi is 32 K registers.",
-     .qualify = given_counts_and_residency},
-    {"waves-per-simd",
-     "B",
-     "gcn",
-     AS_COUNT("wavefronts"),
-     "About ten wavefronts stay resident per SIMD",
-     {{"Resident work-items / (warp width x SIMDs per compute unit)",
-       COMPUTED_FROM("occupancy.resident_threads", waves_per_simd), PREDICTED(DOCUMENTED_WAVES),
-       WITHIN_FACTOR(1.1)}},
+     .premise = GIVEN_RESIDENCY, .qualify = given_register_counts},
+    {"waves-per-simd", "B", "gcn", AS_COUNT("wavefronts"), "About ten wavefronts stay resident per SIMD",
+     RULE({"Resident work-items / (warp width x SIMDs per compute unit)",
+           COMPUTED_FROM("occupancy.resident_threads", waves_per_simd), PREDICTED(DOCUMENTED_WAVES),
+           WITHIN_FACTOR(1.1)}),
      .qualify = given_simds},
     {0},
 };

@@ -351,23 +351,16 @@ static Judgement given_reads_in_place(const Analysis *analysis, Judgement judgem
 }
 
 static const ClaimSpec claims[] = {
-    {"overlap-streams",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Transfers and kernels overlap",
-     {{"The time that eight chunks on two queues save, as a share of what a perfect pipeline would,",
-       COMPUTED(efficiency_in_chunks), PREDICTED(1), AT_LEAST(0.6)}},
+    {"overlap-streams", "A", "gpu", AS_RATIO, "Transfers and kernels overlap",
+     RULE({"The time that eight chunks on two queues save, as a share of what a perfect pipeline would,",
+           COMPUTED(efficiency_in_chunks), PREDICTED(1), AT_LEAST(0.6)}),
      "In n chunks, a perfect pipeline takes (sum + (n - 1) x the slower stage) / n. The margin allows for "
      "each command's own cost.",
      .qualify = given_balance},
-    {"overlap-direct",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "A kernel that reads host memory need not wait for the upload",
-     {{"The time that reading in place saves over copying and then running, as a share of the shorter stage,",
-       COMPUTED(efficiency_in_place), PREDICTED(1), AT_LEAST(0.5)}},
+    {"overlap-direct", "A", "gpu", AS_RATIO, "A kernel that reads host memory need not wait for the upload",
+     RULE({"The time that reading in place saves over copying and then running, as a share of the shorter "
+           "stage,",
+           COMPUTED(efficiency_in_place), PREDICTED(1), AT_LEAST(0.5)}),
      .qualify = given_reads_in_place},
     {0},
 };

@@ -57,7 +57,7 @@ static void measure(Bench *bench) {
         for (size_t i = 0; i < lengths.count; i++) {
             launch.kernel = arena_format(bench_arena(bench), "%s_%.0f",
                                          forms[form].branches ? "branch" : "select", lengths.values[i]);
-            bench_point(bench, series, lengths.values[i], &launch);
+            bench_point(bench, series, lengths.values[i], launch);
         }
     }
 }
@@ -136,13 +136,11 @@ static void predict(const Analysis *analysis) {
 /* ---- Claims ---- */
 
 static const ClaimSpec claims[] = {
-    {"predication-cost",
-     "C",
-     "any",
-     AS_RATIO,
+    {"predication-cost", "C", "any", AS_RATIO,
      "Computing both sides and selecting takes longer than branching",
-     {{"With paths of 64 steps and lanes that agree, the time of predication over that of a branch",
-       POINT("select_uniform", 64), PREDICTED(2), AT_LEAST(1.3), .divisor = POINT("branch_uniform", 64)}}},
+     RULE({"With paths of 64 steps and lanes that agree, the time of predication over that of a branch",
+           POINT("select_uniform", 64), PREDICTED(2), AT_LEAST(1.3),
+           .divisor = POINT("branch_uniform", 64)})},
     {0},
 };
 

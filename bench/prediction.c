@@ -39,7 +39,7 @@ static void add_order(Bench *bench, Series *series, const char *id, bool shuffle
      * slice. */
     size_t lanes = bench_device(bench)->class == CLASS_CPU ? 1 : WARP;
     bench_case(bench, series, id, NULL,
-               &(Launch){
+               (Launch){
                    .kernel = "sum_above_100",
                    .args = {arg_buffer(bench_buffer(bench, data, slices * elements)), arg_uint(1)},
                    .groups = slices,
@@ -79,20 +79,12 @@ static void predict(const Analysis *analysis) {
 }
 
 static const ClaimSpec claims[] = {
-    {"predictor-cpu",
-     "C",
-     "cpu",
-     AS_RATIO,
-     "A loop with \"if above 100\" runs faster over sorted data",
-     {{"The slowdown from shuffling the data", CASE("order", "shuffled"), PREDICTED(WITH_PREDICTOR),
-       AT_LEAST(1.3)}}},
-    {"predictor-gpu",
-     "A, B, C",
-     "gpu",
-     AS_RATIO,
-     "A GPU has no branch predictor",
-     {{"At a branch on which every warp agrees, the slowdown from shuffling the data",
-       CASE("order", "shuffled"), PREDICTED(1), AT_MOST(1.1)}}},
+    {"predictor-cpu", "C", "cpu", AS_RATIO, "A loop with \"if above 100\" runs faster over sorted data",
+     RULE({"The slowdown from shuffling the data", CASE("order", "shuffled"), PREDICTED(WITH_PREDICTOR),
+           AT_LEAST(1.3)})},
+    {"predictor-gpu", "A, B, C", "gpu", AS_RATIO, "A GPU has no branch predictor",
+     RULE({"At a branch on which every warp agrees, the slowdown from shuffling the data",
+           CASE("order", "shuffled"), PREDICTED(1), AT_MOST(1.1)})},
     {0},
 };
 

@@ -58,7 +58,7 @@ static void measure_orders(Bench *bench) {
         if (launch.groups * launch.group_size < plan->count)
             launch.groups = plan->count / launch.group_size;
         launch.passes = MANY_TYPES;
-        bench_case(bench, series, orders[i].id, orders[i].label, &launch);
+        bench_case(bench, series, orders[i].id, orders[i].label, launch);
     }
 }
 
@@ -93,7 +93,7 @@ static void measure_partition(Bench *bench) {
     launch.expect = NULL;
     launch.check = is_partitioned;
     launch.prepare = reset_cursors;
-    bench_case(bench, series, "two_types", "two types", &launch);
+    bench_case(bench, series, "two_types", "two types", launch);
 }
 
 static uint32_t expect_reformed(const Launch *launch, size_t item, uint32_t iterations) {
@@ -119,15 +119,15 @@ static void measure_reforming(Bench *bench) {
     launch.passes = 2 * REFORM_PASSES + REFORM_SCAN_PASSES;
     launch.min_iterations = launch.sufficient_iterations = 1;
     launch.expect = expect_reformed;
-    bench_point(bench, whole, 1, &launch);
+    bench_point(bench, whole, 1, launch);
     Numbers windows = bench_sweep(bench, "windows");
     for (size_t i = 0; i < windows.count && windows.values[i] <= (double)launch.group_size; i++) {
         launch.args[3] = arg_uint((size_t)windows.values[i]);
         if (windows.values[i] > 1)
-            bench_point(bench, whole, windows.values[i], &launch);
+            bench_point(bench, whole, windows.values[i], launch);
     }
     launch.args[4] = arg_uint(0);
-    bench_point(bench, own_cost, launch.args[3].number, &launch);
+    bench_point(bench, own_cost, launch.args[3].number, launch);
 }
 
 static void measure(Bench *bench) {
@@ -224,37 +224,27 @@ static Judgement given_several_warps(const Analysis *analysis, Judgement judgeme
 }
 
 static const ClaimSpec claims[] = {
-    {"regroup-partition",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"regroup-partition", "A", "gpu", AS_RATIO,
      "Partitioning the data by its condition removes the penalty of a branch",
-     {{"The speed-up of partitioned over shuffled data", CASE("order", "2_types_shuffled"),
-       MODELLED(model_two_types, "the number of types that a warp meets"), AT_LEAST(1.5),
-       .divisor = CASE("order", "2_types_partitioned")},
-      {"Its time over that of data of one type", CASE("order", "2_types_partitioned"), PREDICTED(1),
-       AT_MOST(FREE), "sorted data stays slower than data of one type"}}},
-    {"regroup-batch",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "Batching by material or type removes it too",
-     {{"The speed-up of eight types in batches over shuffled data", CASE("order", "8_types_shuffled"),
-       MODELLED(model_many_types, "the number of types that a warp meets"), AT_LEAST(2.5),
-       .divisor = CASE("order", "8_types_batched")},
-      {"Their time over that of data of one type", CASE("order", "8_types_batched"), PREDICTED(1),
-       AT_MOST(FREE), "sorted data stays slower than data of one type"}},
+     RULE({"The speed-up of partitioned over shuffled data", CASE("order", "2_types_shuffled"),
+           MODELLED(model_two_types, "the number of types that a warp meets"), AT_LEAST(1.5),
+           .divisor = CASE("order", "2_types_partitioned")},
+          {"Its time over that of data of one type", CASE("order", "2_types_partitioned"), PREDICTED(1),
+           AT_MOST(FREE), "sorted data stays slower than data of one type"})},
+    {"regroup-batch", "B", "gpu", AS_RATIO, "Batching by material or type removes it too",
+     RULE({"The speed-up of eight types in batches over shuffled data", CASE("order", "8_types_shuffled"),
+           MODELLED(model_many_types, "the number of types that a warp meets"), AT_LEAST(2.5),
+           .divisor = CASE("order", "8_types_batched")},
+          {"Their time over that of data of one type", CASE("order", "8_types_batched"), PREDICTED(1),
+           AT_MOST(FREE), "sorted data stays slower than data of one type"}),
      "A warp of only four lanes meets 3.3 types."},
-    {"regroup-dynamic",
-     "C",
-     "gpu",
-     AS_RATIO,
+    {"regroup-dynamic", "C", "gpu", AS_RATIO,
      "Forming new warps from threads on the same path avoids the waste; splitting one warp does not",
-     {{"The time with regrouping across a whole work-group, its own cost included, over the time without",
-       COMPUTED(time_with_widest_window),
-       MODELLED(model_widest_window, "that of one divergent warp in each window"), AT_MOST(0.8)},
-      {"The same ratio for regrouping within one warp", COMPUTED(time_with_one_warp), PREDICTED(1),
-       AT_LEAST(0.9), "regrouping within a single warp gains too"}},
+     RULE({"The time with regrouping across a whole work-group, its own cost included, over the time without",
+           COMPUTED(time_with_widest_window),
+           MODELLED(model_widest_window, "that of one divergent warp in each window"), AT_MOST(0.8)},
+          {"The same ratio for regrouping within one warp", COMPUTED(time_with_one_warp), PREDICTED(1),
+           AT_LEAST(0.9), "regrouping within a single warp gains too"}),
      .qualify = given_several_warps},
     {0},
 };

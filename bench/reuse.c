@@ -3,6 +3,7 @@
  * The same staged computation hands its values from stage to stage in registers, through local memory and
  * through global memory. The fewer operations a stage has, the more the hand-over shows. Each item reuses one
  * slot, so a cache usually holds all slots: this is the best that global memory can do. */
+#include "bench/common/chains.h"
 #include "host/probe/probe.h"
 
 #include <math.h>
@@ -13,7 +14,6 @@ enum {
     VALUES = 4,
     DIFFERENT_STARTS = 8,
     SLOT_BYTES = VALUES * sizeof(float),
-    GROUP_SIZE = 256,
     SUFFICIENT_GROUP_SIZE = 128,
     SUFFICIENT_STEPS = 16, /* Per pass, times the passes of a launch. */
 };
@@ -38,7 +38,7 @@ static const char *const places[] = {"registers", "local", "global"};
 static uint32_t expect_total(const Launch *launch, size_t item, uint32_t iterations) {
     uint32_t steps = *(const uint32_t *)launch->context;
     uint32_t first = (uint32_t)(item % launch->group_size % DIFFERENT_STARTS);
-    return VALUES * (first + iterations * STAGES_PER_PASS * steps) + VALUES * (VALUES - 1) / 2;
+    return consecutive_sum(first + iterations * STAGES_PER_PASS * steps, VALUES);
 }
 
 static bool is_wanted(Numbers asked, uint32_t steps) {
@@ -50,7 +50,7 @@ static bool is_wanted(Numbers asked, uint32_t steps) {
 
 static void measure(Bench *bench) {
     Arena *arena = bench_arena(bench);
-    size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_GROUP_SIZE, GROUP_SIZE));
+    size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_GROUP_SIZE, USUAL_GROUP_SIZE));
     size_t groups = bench_groups(bench, group_size);
     const Buffer *slots =
         bench_random_buffer(bench, groups * group_size * SLOT_BYTES, group_size * SLOT_BYTES);
@@ -77,7 +77,7 @@ static void measure(Bench *bench) {
             launch.passes = 1 + steps / LONGEST_UNROLLED * STAGES_PER_PASS;
             launch.sufficient_iterations = steps < SUFFICIENT_STEPS ? SUFFICIENT_STEPS / steps : 1;
             if (is_wanted(asked, steps))
-                bench_point(bench, series, steps, &launch);
+                bench_point(bench, series, steps, launch);
         }
     }
 }
@@ -124,15 +124,12 @@ static void predict(const Analysis *analysis) {
 /* ---- Claims ---- */
 
 static const ClaimSpec claims[] = {
-    {"keep-in-registers",
-     "A",
-     "gpu",
-     AS_RATIO,
+    {"keep-in-registers", "A", "gpu", AS_RATIO,
      "Keeping intermediate values in registers beats writing them back",
-     {{"The slowdown from passing them through global memory", FINDING("reuse.global_slowdown"), PREDICTED(3),
-       AT_LEAST(MIN_PENALTY)},
-      {"That from local memory", FINDING("reuse.local_slowdown"), PREDICTED(3), AT_LEAST(MIN_PENALTY),
-       "values kept in local memory cost little more than in registers"}},
+     RULE({"The slowdown from passing them through global memory", FINDING("reuse.global_slowdown"),
+           PREDICTED(3), AT_LEAST(MIN_PENALTY)},
+          {"That from local memory", FINDING("reuse.local_slowdown"), PREDICTED(3), AT_LEAST(MIN_PENALTY),
+           "values kept in local memory cost little more than in registers"}),
      "A store and a load around each multiply-add make three instructions of one."},
     {0},
 };

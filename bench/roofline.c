@@ -3,15 +3,14 @@
  * A kernel that does I operations for each byte that it loads can run no faster than the arithmetic units,
  * nor than I times the memory's bandwidth. One kernel streams through main memory at rising I. Both roofs are
  * measured apart from that curve, so that the model's prediction for it is a real one. */
+#include "bench/common/chains.h"
 #include "bench/common/dram.h"
 #include "bench/common/search.h"
 
 #include <math.h>
 
 enum {
-    GROUP_SIZE = 256,
-    CPU_GROUP_SIZE = 64, /* Fewer items run longer each, so that their set-up weighs less. */
-    FIRST_VALUES = 8,    /* Lanes start from their number modulo this. As in the kernel, like the next two. */
+    FIRST_VALUES = 8, /* Lanes start from their number modulo this. As in the kernel, like the next two. */
     BYTES_PER_MULTIPLY_ADD = 8,
     LONG_ROUND = 32,
     SEARCH_STEPS = 32, /* Near a CPU's ridge, where both roofs matter. */
@@ -89,13 +88,12 @@ static uint32_t expect_sums(const Launch *launch, size_t item, uint32_t iteratio
 
     uint32_t values = form->loads * form->vector_bytes / BYTES_PER_MULTIPLY_ADD;
     uint32_t lowest = (uint32_t)(lane % FIRST_VALUES) + iterations * launch->args[ARG_STEPS].number;
-    return sum + values * lowest + values * (values - 1) / 2;
+    return sum + consecutive_sum(lowest, values);
 }
 
 /* The work is in operations, or in bytes if there are no steps. */
 static Launch streaming(Bench *bench, StreamCursor *stream, const Form *form, uint32_t steps) {
-    size_t group_size =
-        bench_group_size(bench, bench_device(bench)->class == CLASS_CPU ? CPU_GROUP_SIZE : GROUP_SIZE);
+    size_t group_size = bench_group_size(bench, arithmetic_group_size(bench));
     Launch launch = {
         .kernel = form->kernel,
         .args = {arg_buffer(stream->buffer), arg_uint(0),
@@ -121,10 +119,8 @@ static const Form *fastest_form(Bench *bench, StreamCursor *stream) {
     if (count == 1)
         return &forms[0];
     Search *search = search_begin(bench, "forms", "Forms of the kernel", "FLOP/s");
-    for (size_t i = 0; i < count; i++) {
-        Launch launch = streaming(bench, stream, &forms[i], SEARCH_STEPS);
-        search_add(bench, search, forms[i].label, &launch);
-    }
+    for (size_t i = 0; i < count; i++)
+        search_add(bench, search, forms[i].label, streaming(bench, stream, &forms[i], SEARCH_STEPS));
     return ((const Reader *)search_winner(bench, search)->launch.context)->form;
 }
 
@@ -133,7 +129,7 @@ static void measure_roofs(Bench *bench, StreamCursor *stream, const Form *form) 
     Series *memory = bench_series(bench, series_like(roof, "memory_roof", NULL));
     memory->y = (Axis){"bandwidth", "B/s"};
     Launch launch = streaming(bench, stream, form, 0);
-    bench_case(bench, memory, "loads_alone", "loads alone", &launch);
+    bench_case(bench, memory, "loads_alone", "loads alone", launch);
 
     /* Every load falls on the first vector, and the stream stays where it is. */
     Series *arithmetic = bench_series(bench, series_like(roof, "compute_roof", NULL));
@@ -142,13 +138,13 @@ static void measure_roofs(Bench *bench, StreamCursor *stream, const Form *form) 
     launch.args[ARG_MASK] = arg_uint(0);
     launch.prepare = NULL;
     launch.max_iterations = 0;
-    bench_case(bench, arithmetic, "arithmetic_alone", "arithmetic alone", &launch);
+    bench_case(bench, arithmetic, "arithmetic_alone", "arithmetic alone", launch);
 }
 
 static void add_intensity(Bench *bench, Series *curve, StreamCursor *stream, const Form *form, double steps) {
     Launch launch = streaming(bench, stream, form, (uint32_t)steps);
     if (!series_point(curve, intensity(steps)))
-        bench_point(bench, curve, intensity(steps), &launch);
+        bench_point(bench, curve, intensity(steps), launch);
 }
 
 static void measure(Bench *bench) {
@@ -246,17 +242,14 @@ static Judgement given_dram(const Analysis *analysis, Judgement judgement) {
 }
 
 static const ClaimSpec claims[] = {
-    {"memory-over-arithmetic",
-     "B",
-     "gpu",
-     AS_RATIO,
-     "Saving loads usually pays more than saving arithmetic",
-     {{"At two multiply-adds per word loaded, the speed-up from halving the loads over that from halving the "
-       "arithmetic",
-       COMPUTED(gain_from_saving_loads), MODELLED(model_gain, "2, if memory alone is the limit"),
-       AT_LEAST(1.2)},
-      {"Over all intensities, the model error of min(peak, intensity x bandwidth)", MODEL_ERROR("intensity"),
-       PREDICTED(1), AT_MOST(1.5), "throughput does not follow the two roofs"}},
+    {"memory-over-arithmetic", "B", "gpu", AS_RATIO, "Saving loads usually pays more than saving arithmetic",
+     RULE({"At two multiply-adds per word loaded, the speed-up from halving the loads over that from halving "
+           "the "
+           "arithmetic",
+           COMPUTED(gain_from_saving_loads), MODELLED(model_gain, "2, if memory alone is the limit"),
+           AT_LEAST(1.2)},
+          {"Over all intensities, the model error of min(peak, intensity x bandwidth)",
+           MODEL_ERROR("intensity"), PREDICTED(1), AT_MOST(1.5), "throughput does not follow the two roofs"}),
      .qualify = given_dram},
     {0},
 };

@@ -59,10 +59,9 @@ static void measure_group_sizes(Bench *bench) {
                                                   .metric = METRIC_SLOWDOWN,
                                                   .role = ROLE_FEATURED});
     Numbers sizes = bench_sweep(bench, "group_sizes");
-    for (size_t i = 0; i < sizes.count; i++) {
-        Launch launch = shaped(bench_groups(bench, FILLING_GROUP), (size_t)sizes.values[i]);
-        bench_point(bench, series, sizes.values[i], &launch);
-    }
+    for (size_t i = 0; i < sizes.count; i++)
+        bench_point(bench, series, sizes.values[i],
+                    shaped(bench_groups(bench, FILLING_GROUP), (size_t)sizes.values[i]));
 }
 
 /* Each unit gets the document's job. The first way is its own: 63 warps of 32, the last half idle. */
@@ -76,14 +75,14 @@ static void measure_example(Bench *bench) {
             shaped(groups * bench_work(bench, 1, (size_t)bench_device(bench)->compute_units), size);
         launch.sufficient_iterations = 1;
         bench_case(bench, series, arena_format(bench_arena(bench), "%zu_groups_of_%zu", groups, size),
-                   arena_format(bench_arena(bench), "%zu work-groups of %zu", groups, size), &launch);
+                   arena_format(bench_arena(bench), "%zu work-groups of %zu", groups, size), launch);
     }
 }
 
 static void add_groups(Bench *bench, Series *series, size_t groups, size_t group_size) {
     Launch launch = shaped(groups, group_size);
     if (groups > 0 && !series_point(series, (double)groups))
-        bench_point(bench, series, (double)groups, &launch);
+        bench_point(bench, series, (double)groups, launch);
 }
 
 /* The most groups so far that took no longer than one. A disturbance only adds time, so the fastest stands
@@ -257,21 +256,9 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-static Judgement given_staircase(const Analysis *analysis, const char *id, Judgement judgement) {
-    const Finding *plateau = own_finding(analysis, id);
-    if (plateau->state == MEASURED)
-        return judgement;
-    return unmeasured(plateau->state == ABSENT ? DIFFERS : INCONCLUSIVE, judgement.predicted,
-                      plateau->reason);
-}
-
 static Estimate first_step(const Analysis *analysis) {
     double width = finding_or(analysis, "scaling.warp_width", NAN);
     return rise(analysis_series(analysis, "threads"), width, width + 1);
-}
-
-static Judgement given_warps(const Analysis *analysis, Judgement judgement) {
-    return given_staircase(analysis, "scaling.warp_width", judgement);
 }
 
 static Estimate throughput_of_all_units(const Analysis *analysis) {
@@ -280,33 +267,29 @@ static Estimate throughput_of_all_units(const Analysis *analysis) {
 }
 
 static Judgement given_units(const Analysis *analysis, Judgement judgement) {
-    if (!finding_measured(analysis, "scaling.compute_units") && analysis->report->device.compute_units == 1)
+    const Finding *units = own_finding(analysis, "scaling.compute_units");
+    if (units->state == MEASURED)
+        return judgement;
+    if (analysis->report->device.compute_units == 1)
         return unmeasured(UNTESTED, NAN, "it needs a device with two compute units or more");
-    return given_staircase(analysis, "scaling.compute_units", judgement);
+    return unmeasured(units->state == ABSENT ? DIFFERS : INCONCLUSIVE, judgement.predicted, units->reason);
 }
 
 static const ClaimSpec claims[] = {
-    {"warp-rounding",
-     "B",
-     "gpu",
-     AS_RATIO,
+    {"warp-rounding", "B", "gpu", AS_RATIO,
      "Threads are paid for in whole warps: 2000 threads take 63 warps of 32",
-     {{"The slowdown from one work-item more than a warp", COMPUTED(first_step), PREDICTED(2),
-       WITHIN_FACTOR(LEVEL)},
-      {"Over four ways to launch 2000 work-items, the model error of counting their warps",
-       MODEL_ERROR("example"), PREDICTED(1), AT_MOST(LEVEL),
-       "the ways to launch 2000 work-items do not cost what their warps should"}},
-     .qualify = given_warps},
-    {"unit-scaling",
-     "A",
-     "gpu",
-     AS_RATIO,
+     RULE({"The slowdown from one work-item more than a warp", COMPUTED(first_step), PREDICTED(2),
+           WITHIN_FACTOR(LEVEL)},
+          {"Over four ways to launch 2000 work-items, the model error of counting their warps",
+           MODEL_ERROR("example"), PREDICTED(1), AT_MOST(LEVEL),
+           "the ways to launch 2000 work-items do not cost what their warps should"}),
+     .premise = REFUTED_WITHOUT("scaling.warp_width")},
+    {"unit-scaling", "A", "gpu", AS_RATIO,
      "Throughput grows with the compute units in use, of which GK110 has 15",
-     {{"The throughput of three work-groups per compute unit over that of a single work-group",
-       COMPUTED(throughput_of_all_units), MODELLED(model_units, "the number of compute units"),
-       WITHIN_FACTOR(1.3)}},
-     "Time must be a staircase in the number of work-groups.",
-     .qualify = given_units},
+     RULE({"The throughput of three work-groups per compute unit over that of a single work-group",
+           COMPUTED(throughput_of_all_units), MODELLED(model_units, "the number of compute units"),
+           WITHIN_FACTOR(1.3)}),
+     "Time must be a staircase in the number of work-groups.", .qualify = given_units},
     {0},
 };
 

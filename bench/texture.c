@@ -14,7 +14,6 @@ enum {
     PLANE_SIDE = 512,
     WALK = 64,
     READS_PER_PASS = 8,
-    GROUP_SIZE = 256,
     TILE = 4,       /* Four nodes of a chase share a square of this many texels a side. */
     COLD_SCALE = 8, /* Spreads them to one in 4 KiB. */
     COLD_NODES = 2048,
@@ -90,34 +89,23 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
     return launch;
 }
 
-static void measure_footprints(Bench *bench) {
-    Series *series = lap_footprint_series(bench, "Image reads by footprint");
-    series->role = ROLE_FEATURED;
-    Numbers footprints = bench_sweep(bench, "footprints");
-    for (size_t i = 0; i < footprints.count; i++) {
-        PointerChain cycle =
-            chain_new(bench_random(bench), chain_round(footprints.values[i] / LAP_SPACING), 1, 1);
-        if (series_point(series, (double)cycle.nodes * LAP_SPACING))
-            continue;
-        Launch launch = through_image(bench, warm_chase(bench, "chase_image", &cycle), 1);
-        add_warm_chase(bench, series, &launch);
-    }
+static Launch warm_image_chase(Bench *bench, size_t nodes) {
+    PointerChain cycle = chain_new(bench_random(bench), nodes, 1, 1);
+    return through_image(bench, warm_chase(bench, "chase_image", &cycle), 1);
 }
 
 static void measure_miss(Bench *bench) {
     PointerChain cycle =
         chain_new(bench_random(bench), bench_work(bench, SUFFICIENT_COLD_NODES, COLD_NODES), 1, 1);
-    Launch launch =
-        through_image(bench, cold_chase(bench, "chase_image", &cycle, flush_launch(bench)), COLD_SCALE);
-    add_miss(bench, &launch);
+    add_miss(bench,
+             through_image(bench, cold_chase(bench, "chase_image", &cycle, flush_launch(bench)), COLD_SCALE));
 }
 
 /* ---- Images against buffers ---- */
 
-static Launch filling_the_device(Bench *bench, const char *kernel) {
-    return filling_device(bench, (Launch){.kernel = kernel,
-                                          .group_size = bench_work(bench, LANES, GROUP_SIZE),
-                                          .work = READS_PER_PASS});
+static Launch reading(Bench *bench, const char *kernel) {
+    return (Launch){
+        .kernel = kernel, .group_size = bench_work(bench, LANES, USUAL_GROUP_SIZE), .work = READS_PER_PASS};
 }
 
 static uint32_t expect_walk(const Launch *launch, size_t item, uint32_t iterations) {
@@ -155,15 +143,15 @@ static void measure_patterns(Bench *bench) {
     Arg image = arg_buffer(bench_image(bench, words, shape));
     Arg buffer = arg_buffer(bench_buffer(bench, words, image_bytes(shape)));
     for (size_t pattern = 0; pattern < COUNT_OF(patterns); pattern++) {
-        Launch launch = filling_the_device(bench, "walk_image");
+        Launch launch = reading(bench, "walk_image");
         launch.context = pattern_places(bench, pattern);
         launch.args[0] = image;
         launch.args[1] = arg_buffer(bench_buffer(bench, launch.context, LANES * sizeof(uint32_t)));
         launch.expect = expect_walk;
-        bench_case(bench, from_image, patterns[pattern], NULL, &launch);
+        bench_case(bench, from_image, patterns[pattern], NULL, launch);
         launch.kernel = "walk_buffer";
         launch.args[0] = buffer;
-        bench_case(bench, from_buffer, patterns[pattern], NULL, &launch);
+        bench_case(bench, from_buffer, patterns[pattern], NULL, launch);
     }
 }
 
@@ -274,14 +262,14 @@ static void add_sampling(Bench *bench, Series *series, const Sampling *sampling,
     for (size_t lane = 0; lane < LANES; lane++)
         for (size_t axis = 0; axis < 3; axis++)
             starts[lane][axis] = (float)(unit * start_of(sampling, lane, axis));
-    Launch launch = filling_the_device(bench, sampling->kernel);
+    Launch launch = reading(bench, sampling->kernel);
     launch.args[0] = arg_buffer(image);
     launch.args[1] = arg_buffer(bench_buffer(bench, starts, sizeof starts));
     for (size_t axis = 0; axis < 3; axis++)
         launch.args[2 + axis] = arg_float(axis < sampling->axes ? (float)unit : 0);
     launch.check = check_samples;
     launch.context = reference_for(bench, sampling);
-    bench_case(bench, series, sampling->id, NULL, &launch);
+    bench_case(bench, series, sampling->id, NULL, launch);
 }
 
 static void measure_samplers(Bench *bench) {
@@ -306,7 +294,7 @@ static void measure(Bench *bench) {
         bench_skip(bench, "the driver offers no images");
         return;
     }
-    measure_footprints(bench);
+    measure_hits(bench, "Image reads by footprint", INFINITY, warm_image_chase);
     measure_patterns(bench);
     measure_samplers(bench);
     bench_sample(bench);
@@ -411,43 +399,28 @@ static Judgement given_fast_sampler(const Analysis *analysis, Judgement judgemen
 }
 
 static const ClaimSpec claims[] = {
-    {"texture-latency",
-     "A, B",
-     "gpu",
-     IN_CYCLES,
+    {"texture-latency", "A, B", "gpu", IN_CYCLES,
      "A texture miss takes 400 to 600 cycles (A), or hundreds to thousands (B)",
-     {{"The latency of a read just after the caches were emptied", REQUIRED_FINDING("texture.miss_cycles"),
-       PREDICTED(500), BETWEEN(400, 600)}},
-     "That fits both documents.",
-     .qualify = with_both_documents},
-    {"texture-cache",
-     "A",
-     "gpu",
-     AS_RATIO,
+     RULE({"The latency of a read just after the caches were emptied",
+           REQUIRED_FINDING("texture.miss_cycles"), PREDICTED(500), BETWEEN(400, 600)}),
+     "That fits both documents.", .qualify = with_both_documents},
+    {"texture-cache", "A", "gpu", AS_RATIO,
      "Shared reads that are irregular but close together are faster through the texture cache",
-     {{"For random places in a moving window of 8 x 8 texels, the speed-up of an image over a buffer",
-       COMPUTED(buffer_over_image), UNPREDICTED, AT_LEAST(1.2)}}},
-    {"texture-filter",
-     "A",
-     "gpu",
-     AS_RATIO,
+     RULE({"For random places in a moving window of 8 x 8 texels, the speed-up of an image over a buffer",
+           COMPUTED(buffer_over_image), UNPREDICTED, AT_LEAST(1.2)})},
+    {"texture-filter", "A", "gpu", AS_RATIO,
      "Linear, bilinear and trilinear interpolation are done in hardware",
-     {{"The slowdown from each filter, halved for the two turns of a trilinear one,",
-       COMPUTED(slowest_filter_per_turn), PREDICTED(1), AT_MOST(IN_HARDWARE)},
-      {"The sampler's speed-up over the same filter in code", COMPUTED(least_gain_from_filters), PREDICTED(2),
-       AT_LEAST(1.2), "filtering in code is as fast"}}},
-    {"texture-border",
-     "A",
-     "gpu",
-     AS_RATIO,
-     "Wrapping and clamping are done in hardware and save a branch",
-     {{"The slowdown from letting the sampler wrap or clamp", COMPUTED(slowest_border), PREDICTED(1),
-       AT_MOST(1.1)},
-      {"Its speed-up over the same in code, whose tests may hide behind the reads,",
-       COMPUTED(least_gain_from_borders), PREDICTED(1), AT_LEAST(0.9),
-       "testing the coordinates in code is faster"}},
-     "This counts only if bilinear filtering is free too.",
-     .qualify = given_fast_sampler},
+     RULE({"The slowdown from each filter, halved for the two turns of a trilinear one,",
+           COMPUTED(slowest_filter_per_turn), PREDICTED(1), AT_MOST(IN_HARDWARE)},
+          {"The sampler's speed-up over the same filter in code", COMPUTED(least_gain_from_filters),
+           PREDICTED(2), AT_LEAST(1.2), "filtering in code is as fast"})},
+    {"texture-border", "A", "gpu", AS_RATIO, "Wrapping and clamping are done in hardware and save a branch",
+     RULE({"The slowdown from letting the sampler wrap or clamp", COMPUTED(slowest_border), PREDICTED(1),
+           AT_MOST(1.1)},
+          {"Its speed-up over the same in code, whose tests may hide behind the reads,",
+           COMPUTED(least_gain_from_borders), PREDICTED(1), AT_LEAST(0.9),
+           "testing the coordinates in code is faster"}),
+     "This counts only if bilinear filtering is free too.", .qualify = given_fast_sampler},
     {0},
 };
 

@@ -1,10 +1,19 @@
 /* The host's side of CHAIN_START, CHAIN_STEP and CHAIN_ADD in kernels/common.cl. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "host/probe/bench.h"
 
 /* The sum of an item's chains after `steps` steps of each. It is exact up to 2^24 steps. */
 static inline uint32_t chains_sum(size_t item, uint32_t chains, uint32_t steps) {
     return chains * ((uint32_t)(item & 1) + steps + chains - 1);
+}
+
+/* The sum of `count` chains that end at consecutive numbers. */
+static inline uint32_t consecutive_sum(uint32_t lowest, uint32_t count) {
+    return count * lowest + count * (count - 1) / 2;
+}
+
+/* A CPU gets fewer work-items, which run longer each, so that their set-up weighs less. */
+static inline size_t arithmetic_group_size(const Bench *bench) {
+    return bench_device(bench)->class == CLASS_CPU ? 64 : USUAL_GROUP_SIZE;
 }

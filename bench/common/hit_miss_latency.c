@@ -63,20 +63,25 @@ const Launch *flush_launch(Bench *bench) {
     return arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
 }
 
-void add_warm_chase(Bench *bench, Series *series, const Launch *warm) {
-    Launch launch = *warm;
-    launch.warm_up = warm;
-    bench_point(bench, series, (double)((const PointerChain *)warm->context)->nodes * LAP_SPACING, &launch);
+void measure_hits(Bench *bench, const char *title, double max_bytes, WarmChase *chase) {
+    Series *series = bench_series(bench, (Series){.id = "footprint",
+                                                  .title = title,
+                                                  .x = {"footprint", "B", true},
+                                                  .y = {"latency", "ns", true},
+                                                  .role = ROLE_FEATURED});
+    Numbers footprints = bench_sweep(bench, "footprints");
+    for (size_t i = 0; i < footprints.count; i++) {
+        size_t nodes = chain_round(footprints.values[i] / LAP_SPACING);
+        double bytes = (double)(nodes * LAP_SPACING);
+        if (bytes > max_bytes || series_point(series, bytes))
+            continue;
+        Launch warming = chase(bench, nodes), launch = warming;
+        launch.warm_up = &warming;
+        bench_point(bench, series, bytes, launch);
+    }
 }
 
-Series *lap_footprint_series(Bench *bench, const char *title) {
-    return bench_series(bench, (Series){.id = "footprint",
-                                        .title = title,
-                                        .x = {"footprint", "B", true},
-                                        .y = {"latency", "ns", true}});
-}
-
-void add_miss(Bench *bench, const Launch *cold) {
+void add_miss(Bench *bench, Launch cold) {
     bench_case(
         bench,
         bench_series(

@@ -28,9 +28,10 @@ const Launch *flush_launch(Bench *bench);
 
 /* The two series that infer_hits_and_misses reads. A warm chase is also run before each of its samples, so
  * that its first lap always starts from the same caches. */
-Series *lap_footprint_series(Bench *bench, const char *title);
-void add_warm_chase(Bench *bench, Series *series, const Launch *warm);
-void add_miss(Bench *bench, const Launch *cold);
+typedef Launch WarmChase(Bench *bench, size_t nodes);
+void measure_hits(Bench *bench, const char *title, double max_bytes,
+                  WarmChase *chase); /* Sweeps "footprints". */
+void add_miss(Bench *bench, Launch cold);
 
 /* Sets PROBE.cache_bytes, PROBE.hit_cycles, PROBE.miss_ns and PROBE.miss_cycles. It needs CACHE_LINE_BYTES.
  */

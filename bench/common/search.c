@@ -14,10 +14,10 @@ Search *search_begin(Bench *bench, const char *id, const char *title, const char
     return search;
 }
 
-void search_add(Bench *bench, Search *search, const char *label, const Launch *launch) {
+void search_add(Bench *bench, Search *search, const char *label, Launch launch) {
     Candidate *candidate = ARENA_NEW(bench_arena(bench), Candidate);
     const char *id = arena_format(bench_arena(bench), "candidate_%zu", search->candidates.count + 1);
-    *candidate = (Candidate){label, *launch, bench_case(bench, search->series, id, label, launch)};
+    *candidate = (Candidate){label, launch, bench_case(bench, search->series, id, label, launch)};
     LIST_ADD(bench_arena(bench), search->candidates, candidate);
 }
 
@@ -58,6 +58,6 @@ const Candidate *search_final(Bench *bench, const Search *search) {
     Search *final =
         search_begin(bench, arena_format(arena, "%s_final", heats->id), heats->title, heats->y.unit);
     for (size_t i = 0; i < finalists; i++)
-        search_add(bench, final, ranked[i]->label, &ranked[i]->launch);
+        search_add(bench, final, ranked[i]->label, ranked[i]->launch);
     return search_winner(bench, final);
 }

@@ -20,7 +20,7 @@ typedef struct {
 /* Adds a ROLE_SEARCH series of rates, in `unit`. */
 Search *search_begin(Bench *bench, const char *id, const char *title, const char *unit);
 /* The launch is copied, but not its warm_up or context. The label is kept. */
-void search_add(Bench *bench, Search *search, const char *label, const Launch *launch);
+void search_add(Bench *bench, Search *search, const char *label, Launch launch);
 
 /* The fastest candidate so far, or the first if none could run: measuring that one records why. Samples ALL
  * waiting points of the probe first, so ask for every winner before adding the points that should be paired.

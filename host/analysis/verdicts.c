@@ -53,23 +53,33 @@ static Estimate quantity_of(const Analysis *analysis, const Criterion *criterion
     return value_of(analysis, operand);
 }
 
-/* The operand's finding, if it has one and that is not measured. */
-static const Finding *missing_finding(const Analysis *analysis, const Operand *operand) {
-    bool missing = operand->finding && !finding_measured(analysis, operand->finding);
-    return missing ? own_finding(analysis, operand->finding) : NULL;
+/* The finding with this id, unless the id is NULL or the finding is measured. */
+static const Finding *missing_finding(const Analysis *analysis, const char *id) {
+    return id && !finding_measured(analysis, id) ? own_finding(analysis, id) : NULL;
 }
 
 static Judgement judge_criterion(const Analysis *analysis, const Criterion *criterion) {
     Prediction prediction = criterion->prediction;
     double predicted = prediction.model ? prediction.model(analysis) : prediction.value;
-    const Finding *missing = missing_finding(analysis, &criterion->operand);
+    const Finding *missing = missing_finding(analysis, criterion->operand.finding);
     if (missing && criterion->operand.must_exist)
         return unmeasured(missing->state == ABSENT ? DIFFERS : INCONCLUSIVE, predicted, missing->reason);
     Judgement judgement = judge_against(quantity_of(analysis, criterion), predicted, criterion->band);
-    missing = missing ? missing : missing_finding(analysis, &criterion->divisor);
+    missing = missing ? missing : missing_finding(analysis, criterion->divisor.finding);
     if (missing && !estimate_known(judgement.measured))
         judgement.reason = missing->reason;
     return judgement;
+}
+
+static Judgement given_premise(const Analysis *analysis, Premise premise, Judgement judgement) {
+    const Finding *missing = missing_finding(analysis, premise.finding);
+    if (!missing)
+        return judgement;
+    if (missing->state == UNDETERMINED)
+        return unmeasured(INCONCLUSIVE, judgement.predicted, missing->reason);
+    if (premise.lacking)
+        return unmeasured(UNTESTED, judgement.predicted, premise.lacking);
+    return premise.refutes ? unmeasured(DIFFERS, judgement.predicted, missing->reason) : judgement;
 }
 
 /* All must hold, so one that differs decides, and otherwise one that is inconclusive. */
@@ -93,7 +103,7 @@ static Judgement judge_criteria(const Analysis *analysis, const ClaimSpec *spec)
         }
     }
     memcpy(all.each, each, sizeof each);
-    return spec->qualify ? spec->qualify(analysis, all) : all;
+    return given_premise(analysis, spec->premise, spec->qualify ? spec->qualify(analysis, all) : all);
 }
 
 /* A verdict on a rate or a time must also hold over the interval that a disturbance leaves. */

@@ -70,6 +70,14 @@ size_t bench_groups(const Bench *bench, size_t group_size) {
     return (size_t)fmin((double)groups_to_fill(bench, group_size), fitting);
 }
 
+Launch filling_device(const Bench *bench, Launch launch) {
+    if (launch.groups == 0) {
+        launch.group_size = bench_group_size(bench, launch.group_size ? launch.group_size : USUAL_GROUP_SIZE);
+        launch.groups = bench_groups(bench, launch.group_size);
+    }
+    return launch;
+}
+
 void bench_fail(Bench *bench, ProbeStatus status, const char *format, ...) {
     if (!bench_ok(bench))
         return;
@@ -171,8 +179,9 @@ void bench_launch_once(Bench *bench, const Launch *launch) {
     bench->operations->launch_once(bench->harness, launch);
 }
 
-Point *bench_point(Bench *bench, Series *series, double x, const Launch *launch) {
-    return bench->operations->launch_point(bench->harness, series, x, launch);
+Point *bench_point(Bench *bench, Series *series, double x, Launch launch) {
+    launch = filling_device(bench, launch);
+    return bench->operations->launch_point(bench->harness, series, x, &launch);
 }
 
 Point *bench_host_point(Bench *bench, Series *series, double x, HostWork work) {

@@ -101,7 +101,7 @@ Arg arg_float(float value);
 Arg arg_buffer(const Buffer *buffer);
 Arg arg_local(size_t bytes);
 
-enum { MAX_ARGS = 12 };
+enum { MAX_ARGS = 12, USUAL_GROUP_SIZE = 256 };
 
 /* Every kernel is one-dimensional and begins with (global uint *out, uint iterations). It repeats its work
  * `iterations` times, which may be 0, and each work-item writes to out[get_global_id(0)] a word that depends
@@ -111,6 +111,8 @@ struct Launch {
     const char *kernel;
     const char *options; /* -D flags, with integers only. Each distinct string costs a compilation. */
     Arg args[MAX_ARGS];  /* Those after the first two. */
+    /* If `groups` is 0, enough work-groups fill the device, of `group_size` (USUAL_GROUP_SIZE if that is 0
+     * too) or as near as the device allows. */
     size_t groups, group_size;
     /* Where the kernel allows only smaller work-groups, the harness halves them and doubles their number,
      * unless this is set, in which case the point is lost. */
@@ -146,6 +148,9 @@ struct Launch {
     void *context; /* For the three functions. */
 };
 
+/* Sets `groups` and `group_size` now, as they would be set when the point is added. */
+Launch filling_device(const Bench *bench, Launch launch);
+
 typedef struct {
     size_t max_group_size; /* 0 if the kernel could not be built. */
     /* What the driver tells, or NAN. */
@@ -167,8 +172,8 @@ void bench_launch_once(Bench *bench, const Launch *launch);
 
 /* ---- Series and points ---- */
 
-/* The launch is copied, with its warm_up. */
-Point *bench_point(Bench *bench, Series *series, double x, const Launch *launch);
+/* The launch's warm_up is copied too. */
+Point *bench_point(Bench *bench, Series *series, double x, Launch launch);
 
 /* Work for one thread of the host, to set beside the device's. It is calibrated and sampled like a launch. */
 typedef struct {

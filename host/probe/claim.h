@@ -52,6 +52,15 @@ typedef struct {
     bool (*applies)(const Analysis *analysis); /* Optional; `quantity` then says when it does. */
 } Criterion;
 
+/* One of the probe's findings, without which the claim cannot be judged: it is inconclusive while that
+ * finding is undetermined. */
+typedef struct {
+    const char *finding;
+    /* What follows if the finding is absent: the criteria still decide, unless one of these is set. */
+    bool refutes;
+    const char *lacking; /* The claim is untested, and this says what hardware it needs. */
+} Premise;
+
 enum { MAX_CRITERIA = 3 };
 
 /* The figures are those of the first criterion that applies. */
@@ -73,6 +82,7 @@ typedef struct {
     Criterion criteria[MAX_CRITERIA]; /* All must hold. */
     const char *note;                 /* Optional: ends the rule. It states no tolerance. */
     const char *correction;
+    Premise premise; /* Optional. It is applied last. */
     /* Optional: replaces the judgement where the experiment cannot test the claim, or adds to its reason. */
     Judgement (*qualify)(const Analysis *analysis, Judgement judgement);
 } ClaimSpec;

@@ -14,6 +14,9 @@
 #define AS_RATE(unit) unit, KIND_TIME
 #define AS_COUNT(unit) unit, KIND_COUNT
 
+/* A claim's criteria, all of which must hold. */
+#define RULE(...) {__VA_ARGS__}
+
 /* A criterion's operand. */
 #define FINDING(id) {.finding = (id)}
 #define REQUIRED_FINDING(id) {.finding = (id), .must_exist = true}
@@ -36,4 +39,9 @@
 #define WITHIN_FACTOR(factor) {BAND_FACTOR, NAN, (factor)}
 #define AT_LEAST_ITS_ROOT {BAND_ROOT}
 #define EXACTLY {BAND_EXACT}
+
+/* A claim's premise. */
+#define NEEDS_KNOWN(id) {(id)}
+#define REFUTED_WITHOUT(id) {(id), .refutes = true}
+#define UNTESTED_WITHOUT(id, hardware) {(id), .lacking = (hardware)}
 // clang-format on

@@ -21,7 +21,7 @@ static Point *named(Point *point, const char *id, const char *label) {
     return point;
 }
 
-Point *bench_case(Bench *bench, Series *series, const char *id, const char *label, const Launch *launch) {
+Point *bench_case(Bench *bench, Series *series, const char *id, const char *label, Launch launch) {
     return named(bench_point(bench, series, (double)series->points.count, launch), id, label);
 }
 
@@ -32,12 +32,6 @@ Point *bench_sequence_case(Bench *bench, Series *series, const char *id, const c
 
 Point *bench_host_case(Bench *bench, Series *series, const char *id, const char *label, HostWork work) {
     return named(bench_host_point(bench, series, (double)series->points.count, work), id, label);
-}
-
-Launch filling_device(const Bench *bench, Launch launch) {
-    launch.group_size = bench_group_size(bench, launch.group_size);
-    launch.groups = bench_groups(bench, launch.group_size);
-    return launch;
 }
 
 Numbers sweep_from(Bench *bench, const char *name, double first) {

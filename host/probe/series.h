@@ -9,14 +9,11 @@ Series *bench_series(Bench *bench, Series series);
 Series series_like(Series pattern, const char *id, const char *legend);
 
 /* A case is looked up by its id, which is released. The label is for display, and is the id if NULL. */
-Point *bench_case(Bench *bench, Series *series, const char *id, const char *label, const Launch *launch);
+Point *bench_case(Bench *bench, Series *series, const char *id, const char *label, Launch launch);
 Point *bench_sequence_case(Bench *bench, Series *series, const char *id, const char *label,
                            Sequence sequence);
 Point *bench_host_case(Bench *bench, Series *series, const char *id, const char *label, HostWork work);
 
-/* `launch`, with enough work-groups to fill the device. Its group_size is lowered to what the device allows.
- */
-Launch filling_device(const Bench *bench, Launch launch);
 /* The values of a parameter that are above `first`, after `first` itself: for a sweep that needs its
  * baseline. */
 Numbers sweep_from(Bench *bench, const char *name, double first);

@@ -18,11 +18,13 @@ static bool declares(const Probe *probe, const char *id) {
 
 START_TEST(its_claims_name_only_findings_that_it_declares) {
     const Probe *probe = all_probes.items[_i];
-    for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++)
+    for (const ClaimSpec *claim = probe->claims; claim && claim->id; claim++) {
+        ck_assert_msg(!claim->premise.finding || declares(probe, claim->premise.finding), "%s", claim->id);
         for (const Criterion *each = claim->criteria; each < claim->criteria + MAX_CRITERIA; each++) {
             ck_assert_msg(!each->operand.finding || declares(probe, each->operand.finding), "%s", claim->id);
             ck_assert_msg(!each->divisor.finding || declares(probe, each->divisor.finding), "%s", claim->id);
         }
+    }
 }
 
 START_TEST(it_describes_itself) {
