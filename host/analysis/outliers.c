@@ -1,6 +1,7 @@
 #include "host/analysis/outliers.h"
 
 #include "host/analysis/vote.h"
+#include "host/report/units.h"
 #include "host/stats/estimate.h"
 
 #include <math.h>
@@ -13,28 +14,27 @@ static const double deviation_per_mad = 1.4826;
 static const double small_sample = 10;
 
 /* If there is a consensus, each member that votes otherwise gets an outlier. */
-static void judge_votes(Arena *arena, Fleet fleet, Votes votes, OutlierKind kind) {
-    const Vote *usual = NULL;
-    if (votes.count < MIN_FLEET || (double)votes_majority(votes, &usual) < consensus * (double)votes.count)
+static void judge_votes(Arena *arena, Votes votes, OutlierKind kind, const char *id) {
+    Votes majority = votes_majority(arena, votes);
+    if (votes.count < MIN_FLEET || (double)majority.count < consensus * (double)votes.count)
         return;
+    const Vote *usual = majority.items[0];
     FOR_EACH (const Vote, vote, votes)
-        if (!votes_agree(vote, usual)) {
-            Outlier outlier = kind == OUTLIER_FINDING
-                                  ? (Outlier){kind, .finding = vote->record, .typical = usual->record}
-                                  : (Outlier){kind, .typical_device = usual->record};
-            LIST_ADD_COPY(arena, fleet.items[vote->voter]->outliers, outlier);
-        }
+        if (!text_equal(vote->choice, usual->choice))
+            LIST_ADD_COPY(arena, ((FleetMember *)vote->voter)->outliers,
+                          (Outlier){kind, id, vote->choice, usual->choice, vote->record, usual->record});
 }
 
 static void judge_devices(Arena *arena, Fleet fleet) {
     Votes drivers = {0}, sizes = {0};
-    for (size_t i = 0; i < fleet.count; i++) {
-        const Device *device = &fleet.items[i]->run->report.device;
-        LIST_ADD_COPY(arena, drivers, (Vote){i, device, .text = text_or(device->driver, NULL)});
-        LIST_ADD_COPY(arena, sizes, (Vote){i, device, .value = fmax(device->compute_units, -1)});
+    FOR_EACH (FleetMember, member, fleet) {
+        const Device *device = &member->run->report.device;
+        const char *size = format_quantity(arena, device->compute_units, "compute units");
+        LIST_ADD_COPY(arena, drivers, (Vote){text_or(device->driver, "unknown"), .voter = member});
+        LIST_ADD_COPY(arena, sizes, (Vote){size, .voter = member});
     }
-    judge_votes(arena, fleet, drivers, OUTLIER_DRIVER);
-    judge_votes(arena, fleet, sizes, OUTLIER_COMPUTE_UNITS);
+    judge_votes(arena, drivers, OUTLIER_DEVICE, "driver");
+    judge_votes(arena, sizes, OUTLIER_DEVICE, "compute units");
 }
 
 static bool has_magnitude(const Finding *finding) {
@@ -42,11 +42,11 @@ static bool has_magnitude(const Finding *finding) {
 }
 
 /* The test is on logarithms, so that half and double are equally far out. */
-static void judge_figures(Arena *arena, Arena *scratch, Fleet fleet, Votes votes, const char *unit) {
+static void judge_figures(Arena *arena, Votes votes, const char *unit) {
     Numbers logs = {0};
     FOR_EACH (const Vote, vote, votes)
         if (has_magnitude(vote->record))
-            numbers_add(scratch, &logs, log(((const Finding *)vote->record)->value));
+            numbers_add(arena, &logs, log(((const Finding *)vote->record)->value));
     if (logs.count < MIN_FLEET)
         return;
     double centre = estimate_median(logs.values, logs.count).value;
@@ -62,24 +62,22 @@ static void judge_figures(Arena *arena, Arena *scratch, Fleet fleet, Votes votes
         /* The figure's whole interval must lie beyond the reach. */
         if (has_magnitude(own) && (fmin(own->low, own->value) > exp(centre + reach) ||
                                    fmax(own->high, own->value) < exp(centre - reach)))
-            LIST_ADD_COPY(arena, fleet.items[vote->voter]->outliers,
-                          (Outlier){OUTLIER_FIGURE, .finding = own, .typical = typical});
+            LIST_ADD_COPY(arena, ((FleetMember *)vote->voter)->outliers,
+                          (Outlier){OUTLIER_FIGURE, own->id, .finding = own, .typical = typical});
     }
 }
 
 /* An undetermined finding is noise rather than evidence, so it has no vote. */
 static void judge_findings(Arena *arena, Fleet fleet, const Finding *wanted) {
-    Arena *scratch = arena_new();
     Votes votes = {0};
-    for (size_t i = 0; i < fleet.count; i++) {
-        const Finding *own = report_finding(&fleet.items[i]->run->report, wanted->id);
+    FOR_EACH (FleetMember, member, fleet) {
+        const Finding *own = report_finding(&member->run->report, wanted->id);
         if (own && own->state != UNDETERMINED && text_equal(own->unit, wanted->unit))
-            vote_for_finding(scratch, &votes, i, own);
+            LIST_ADD_COPY(arena, votes, (Vote){finding_choice(arena, own), own, member});
     }
-    judge_votes(arena, fleet, votes, OUTLIER_FINDING);
+    judge_votes(arena, votes, OUTLIER_FINDING, wanted->id);
     if (!wanted->discrete)
-        judge_figures(arena, scratch, fleet, votes, wanted->unit);
-    arena_free(scratch);
+        judge_figures(arena, votes, wanted->unit);
 }
 
 static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *report) {
@@ -104,7 +102,8 @@ Fleets find_outliers(Arena *arena, RunSummaries runs, Texts probes, Findings fin
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (ProbeRecord, probe, member->run->report.probes)
                 if (probe_failed(probe) && texts_contain(probes, probe->id))
-                    LIST_ADD_COPY(arena, member->outliers, (Outlier){OUTLIER_PROBE, .probe = probe});
+                    LIST_ADD_COPY(arena, member->outliers,
+                                  (Outlier){OUTLIER_PROBE, probe->id, probe_status_names[probe->status], ""});
         FOR_EACH (const Finding, finding, findings)
             judge_findings(arena, *fleet, finding);
     }

@@ -12,19 +12,17 @@ enum {
 };
 
 typedef enum {
-    OUTLIER_DRIVER,
-    OUTLIER_COMPUTE_UNITS,
+    OUTLIER_DEVICE,  /* The driver or the number of compute units is not the usual one. */
     OUTLIER_PROBE,   /* The probe failed. */
     OUTLIER_FINDING, /* The finding's state or discrete value is not the usual one. */
     OUTLIER_FIGURE,  /* The finding's value is far from the fleet's median. */
 } OutlierKind;
 
-/* Only the members that its kind speaks of are set. */
 typedef struct {
     OutlierKind kind;
-    const Device *typical_device;
-    const ProbeRecord *probe;
-    const Finding *finding, *typical;
+    const char *id;            /* The id of a finding or a probe, or "driver" or "compute units". */
+    const char *value, *usual; /* What the device has, and what most have; or the probe's status, and "". */
+    const Finding *finding, *typical; /* These are NULL unless it is about a finding. */
 } Outlier;
 
 typedef struct {

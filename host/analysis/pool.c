@@ -13,12 +13,12 @@ typedef struct {
     double low, high;
 } Spread;
 
-/* A series of the pooled report, with a spread for each of its points. */
-typedef struct PooledSeries {
+typedef struct PooledPoint {
     const ProbeRecord *probe;
     const Series *series;
-    Spread *spreads;
-} PooledSeries;
+    Point *point; /* All three belong to the pooled report. */
+    Spread spread;
+} PooledPoint;
 
 static void spread_add(Arena *arena, Spread *spread, double value, double low, double high) {
     if (isnan(value))
@@ -42,15 +42,6 @@ bool may_pool(const Report *a, const Report *b) {
            !sizes_differ && a->run.effort == b->run.effort && text_equal(a->tool.version, b->tool.version);
 }
 
-static void add_points(Arena *arena, PooledSeries *pooled, const Series *series) {
-    for (size_t i = 0; i < pooled->series->points.count; i++) {
-        const Point *like = pooled->series->points.items[i];
-        const Point *point = like->id ? series_case(series, like->id) : series_point(series, like->x);
-        if (point)
-            spread_add(arena, &pooled->spreads[i], point->y, point->low, point->high);
-    }
-}
-
 /* Returns whether the pooled report now points into the probe's record. */
 static bool add_probe(Pool *pool, ProbeRecord *probe) {
     Arena *arena = pool->arena;
@@ -63,13 +54,17 @@ static bool add_probe(Pool *pool, ProbeRecord *probe) {
     if (adopted) {
         *record = *probe;
         FOR_EACH (Series, series, record->series)
-            LIST_ADD_COPY(arena, pool->series,
-                          (PooledSeries){record, series, ARENA_ARRAY(arena, Spread, series->points.count)});
+            FOR_EACH (Point, point, series->points)
+                LIST_ADD_COPY(arena, pool->points, (PooledPoint){record, series, point});
     }
     record->disturbed |= probe->disturbed;
-    FOR_EACH (PooledSeries, pooled, pool->series)
-        if (pooled->probe == record)
-            add_points(arena, pooled, probe_series(probe, pooled->series->id));
+    FOR_EACH (PooledPoint, pooled, pool->points) {
+        const Series *series = pooled->probe == record ? probe_series(probe, pooled->series->id) : NULL;
+        const Point *like = pooled->point;
+        const Point *own = like->id ? series_case(series, like->id) : series_point(series, like->x);
+        if (own)
+            spread_add(arena, &pooled->spread, own->y, own->low, own->high);
+    }
     return adopted;
 }
 
@@ -103,7 +98,7 @@ static bool merge(Pool *pool, Report *report) {
 }
 
 /* The summary outlives the report, so it borrows ids and titles from the pooled report. */
-static RunSummary summarize(Pool *pool, const Report *report, const char *path) {
+static const RunSummary *summarize(Pool *pool, const Report *report, const char *path) {
     Arena *arena = pool->arena;
     Report kept = {.device = pool->report->device,
                    .run = {.effort = report->run.effort, .disturbed = report->run.disturbed}};
@@ -131,109 +126,97 @@ static RunSummary summarize(Pool *pool, const Report *report, const char *path) 
             copy.reason = arena_text(arena, claim->reason);
         LIST_ADD_COPY(arena, kept.claims, copy);
     }
-    return (RunSummary){arena_text(arena, path), kept};
+    return LIST_ADD_COPY(arena, pool->runs, (RunSummary){arena_text(arena, path), kept});
 }
 
 const RunSummary *pool_add(Pool *pool, Report *report, const char *path) {
     pool->report = pool->report ? pool->report : report;
     bool needed = merge(pool, report);
-    RunSummary summary = summarize(pool, report, path);
+    const RunSummary *summary = summarize(pool, report, path);
     if (needed)
         LIST_ADD(pool->arena, pool->kept, report);
     else
         report_free(report);
-    return LIST_ADD_COPY(pool->arena, pool->runs, summary);
+    return summary;
 }
 
 /* Returns a run's report, or NULL if the probe did not work in that run, which then has no vote. */
-static const Report *voter(const Pool *pool, size_t run, const char *probe) {
-    const Report *report = &pool->runs.items[run]->report;
-    const ProbeRecord *record = report_probe(report, probe);
-    return !record || record->status == PROBE_OK ? report : NULL;
+static const Report *voter(const RunSummary *run, const char *probe) {
+    const ProbeRecord *record = report_probe(&run->report, probe);
+    return !record || record->status == PROBE_OK ? &run->report : NULL;
 }
 
-static void pool_finding(Pool *pool, Arena *scratch, Finding *finding) {
+/* Returns the majority, and notes the id as disputed unless the vote is unanimous. */
+static Votes decide(Pool *pool, Votes votes, const char *id) {
+    Votes majority = votes_majority(pool->arena, votes);
+    if (majority.count < votes.count)
+        LIST_ADD(pool->arena, pool->disputed, id);
+    return majority;
+}
+
+static void pool_finding(Pool *pool, Finding *finding) {
     Votes votes = {0};
-    for (size_t run = 0; run < pool->runs.count; run++) {
-        const Finding *own = report_finding(voter(pool, run, finding->probe), finding->id);
+    FOR_EACH (const RunSummary, run, pool->runs) {
+        const Finding *own = report_finding(voter(run, finding->probe), finding->id);
         if (own)
-            vote_for_finding(scratch, &votes, run, own);
+            LIST_ADD_COPY(pool->arena, votes, (Vote){finding_choice(pool->arena, own), own});
     }
-    const Vote *winner = NULL;
-    size_t majority = votes_majority(votes, &winner);
-    if (!winner)
+    if (!votes.count)
         return;
-    *finding = *(const Finding *)winner->record;
+    Votes majority = decide(pool, votes, finding->id);
+    const Finding *winner = majority.count ? majority.items[0]->record : NULL;
+    finding->state = winner ? winner->state : UNDETERMINED;
+    finding->reason = winner ? winner->reason : no_majority;
+    if (votes.count > 1 && finding->state == MEASURED)
+        finding->reason = NULL; /* The reason quotes one run's figures. */
     Spread spread = {0};
-    FOR_EACH (const Vote, vote, votes) {
+    FOR_EACH (const Vote, vote, majority) {
         const Finding *own = vote->record;
-        if (majority && own->state == MEASURED && votes_agree(vote, winner))
-            spread_add(scratch, &spread, own->value, own->low, own->high);
+        if (own->state == MEASURED)
+            spread_add(pool->arena, &spread, own->value, own->low, own->high);
     }
     spread_median(spread, &finding->value, &finding->low, &finding->high);
-    if (!majority) {
-        finding->state = UNDETERMINED;
-        finding->reason = no_majority;
-    } else if (votes.count > 1 && finding->state == MEASURED) {
-        finding->reason = NULL; /* The reason quotes one run's figures. */
-    }
-    if (majority < votes.count)
-        LIST_ADD(pool->arena, pool->disputed, finding->id);
 }
 
-static void pool_claim(Pool *pool, Arena *scratch, Claim *claim) {
+static void pool_claim(Pool *pool, Claim *claim) {
     Votes votes = {0};
-    for (size_t run = 0; run < pool->runs.count; run++) {
-        const Claim *own = report_claim(voter(pool, run, claim->probe), claim->id);
+    FOR_EACH (const RunSummary, run, pool->runs) {
+        const Claim *own = report_claim(voter(run, claim->probe), claim->id);
         if (own)
-            LIST_ADD_COPY(scratch, votes, (Vote){run, own, (int)own->verdict});
+            LIST_ADD_COPY(pool->arena, votes, (Vote){verdict_names[own->verdict], own});
     }
-    const Vote *winner = NULL;
-    size_t majority = votes_majority(votes, &winner);
-    if (!winner)
+    if (!votes.count)
         return;
-    *claim = *(const Claim *)winner->record;
-    if (votes.count > 1 && (!majority || !isnan(claim->measured))) {
-        claim->reason = majority ? NULL : no_majority; /* The winner's reason quotes one run's figures. */
+    Votes majority = decide(pool, votes, claim->id), counted = majority.count ? majority : votes;
+    *claim = *(const Claim *)counted.items[0]->record;
+    claim->verdict = majority.count ? claim->verdict : INCONCLUSIVE;
+    if (votes.count > 1 && (!majority.count || !isnan(claim->measured))) {
+        claim->reason = majority.count ? NULL : no_majority; /* The reason quotes one run's figures. */
         claim->reason_repeats_figures = false;
     }
-    claim->verdict = majority ? claim->verdict : INCONCLUSIVE;
     Spread measured = {0}, predicted = {0};
-    FOR_EACH (const Vote, vote, votes)
-        if (!majority || votes_agree(vote, winner)) {
-            const Claim *own = vote->record;
-            spread_add(scratch, &measured, own->measured, own->low, own->high);
-            spread_add(scratch, &predicted, own->predicted, NAN, NAN);
-        }
+    FOR_EACH (const Vote, vote, counted) {
+        const Claim *own = vote->record;
+        spread_add(pool->arena, &measured, own->measured, own->low, own->high);
+        spread_add(pool->arena, &predicted, own->predicted, NAN, NAN);
+    }
     spread_median(measured, &claim->measured, &claim->low, &claim->high);
     claim->predicted = estimate_median(predicted.values.values, predicted.values.count).value;
-    if (majority < votes.count)
-        LIST_ADD(pool->arena, pool->disputed, claim->id);
 }
 
 void pool_finish(Pool *pool) {
     if (pool->runs.count < 2)
         return;
-    Arena *scratch = arena_new();
     FOR_EACH (Finding, finding, pool->report->findings)
-        pool_finding(pool, scratch, finding);
+        pool_finding(pool, finding);
     FOR_EACH (Claim, claim, pool->report->claims)
-        pool_claim(pool, scratch, claim);
-    arena_free(scratch);
-    FOR_EACH (PooledSeries, pooled, pool->series)
-        for (size_t i = 0; i < pooled->series->points.count; i++) {
-            Point *point = pooled->series->points.items[i];
-            spread_median(pooled->spreads[i], &point->y, &point->low, &point->high);
-        }
+        pool_claim(pool, claim);
+    FOR_EACH (PooledPoint, pooled, pool->points)
+        spread_median(pooled->spread, &pooled->point->y, &pooled->point->low, &pooled->point->high);
     /* The first run's advice stands only where the runs agree on what it follows from. */
     Remarks agreed = {0};
     FOR_EACH (Remark, advice, pool->report->advice)
         if (!texts_contain(pool->disputed, advice->about))
             LIST_ADD(pool->arena, agreed, advice);
     pool->report->advice = agreed;
-}
-
-void pool_free_reports(Pool *pool) {
-    FOR_EACH (Report, report, pool->kept)
-        report_free(report);
 }

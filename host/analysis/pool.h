@@ -21,8 +21,8 @@ typedef struct {
     Report *report;
     RunSummaries runs;
     Texts disputed;       /* The ids of the findings and claims on which the runs do not all agree. */
-    LIST_OF(Report) kept; /* The reports that the pooled one points into. */
-    LIST_OF(struct PooledSeries) series;
+    LIST_OF(Report) kept; /* The reports that the pooled one points into; the caller frees them. */
+    LIST_OF(struct PooledPoint) points;
 } Pool;
 
 /* Whether two reports have the same device, driver, number of compute units, effort and warpgauge version. */
@@ -32,4 +32,3 @@ const RunSummary *pool_add(Pool *pool, Report *report, const char *path);
 /* Replaces the pooled report's figures by medians over the runs. A state, a discrete value or a verdict needs
  * a majority of the runs. Curves keep the sweep of the first run that completed them. */
 void pool_finish(Pool *pool);
-void pool_free_reports(Pool *pool);

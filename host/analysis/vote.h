@@ -3,19 +3,14 @@
 
 #include "host/report/report.h"
 
-/* Two votes agree if their states, their values and their texts are equal. */
 typedef struct {
-    size_t voter;       /* The index of the run. */
-    const void *record; /* The finding, claim or device that the vote comes from. */
-    int state;
-    double value;
-    const char *text;
+    const char *choice; /* Two votes agree if their choices are equal. */
+    const void *record; /* The finding or claim that the vote comes from, if any. */
+    void *voter;        /* For the caller's use. */
 } Vote;
 typedef LIST_OF(const Vote) Votes;
 
-/* Adds a vote for the finding's state and, if the finding is discrete, for its value. */
-void vote_for_finding(Arena *arena, Votes *votes, size_t voter, const Finding *finding);
-bool votes_agree(const Vote *a, const Vote *b);
-/* Returns how many votes agree with `winner` if more than half do, and otherwise 0. Unless there are no
- * votes, `winner` is set to one of them either way. */
-size_t votes_majority(Votes votes, const Vote **winner);
+/* Returns a finding's choice: its state and, if the finding is discrete, its value. */
+const char *finding_choice(Arena *arena, const Finding *finding);
+/* Returns the votes for the choice that more than half of them make, or none. */
+Votes votes_majority(Arena *arena, Votes votes);

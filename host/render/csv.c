@@ -62,11 +62,10 @@ static void write_outliers(FILE *out, const ReportSet *set) {
             FOR_EACH (const Outlier, outlier, member->outliers) {
                 const Device *device = &member->run->report.device;
                 const Finding *own = outlier->finding ? outlier->finding : &unknown;
-                OutlierText text = outlier_text(set->arena, member, outlier);
                 put_device(out, device->name, device);
-                print_csv(out, "%s,%s,%s," NUMBER NUMBER "%s,%s\n", device->host, member->run->path, text.id,
-                          own->value, outlier->typical ? outlier->typical->value : NAN, own->unit,
-                          text.difference);
+                print_csv(out, "%s,%s,%s," NUMBER NUMBER "%s,%s\n", device->host, member->run->path,
+                          outlier->id, own->value, outlier->typical ? outlier->typical->value : NAN,
+                          own->unit, outlier_text(set->arena, outlier).difference);
             }
 }
 

@@ -4,35 +4,22 @@
 
 #include <math.h>
 
-static const char *device_text(Arena *arena, const Device *device, OutlierKind kind) {
-    if (kind == OUTLIER_DRIVER)
-        return text_or(device->driver, "unknown");
-    return format_quantity(arena, device->compute_units, "compute units");
-}
-
 static const char *finding_text(Arena *arena, const Finding *finding) {
     return finding->state == MEASURED ? reading_brief(arena, finding_reading(finding), finding->unit)
                                       : finding_state_names[finding->state];
 }
 
-OutlierText outlier_text(Arena *arena, const FleetMember *member, const Outlier *outlier) {
-    const ProbeRecord *probe = outlier->probe;
+OutlierText outlier_text(Arena *arena, const Outlier *outlier) {
     const Finding *own = outlier->finding;
-    if (probe)
-        return (OutlierText){probe->id, probe->id,          probe_status_names[probe->status],
-                             "",        "the probe failed", TONE_BAD};
-    OutlierText text = {.tone = own ? TONE_BAD : TONE_UNSURE};
+    OutlierText text = {outlier->id, outlier->value, outlier->usual, "the probe failed",
+                        outlier->kind == OUTLIER_DEVICE ? TONE_UNSURE : TONE_BAD};
     if (own) {
-        text.id = own->id;
         text.title = text_or(own->title, own->id);
         text.value = finding_text(arena, own);
         text.typical = finding_text(arena, outlier->typical);
-    } else {
-        text.id = text.title = outlier->kind == OUTLIER_DRIVER ? "driver" : "compute units";
-        text.value = device_text(arena, &member->run->report.device, outlier->kind);
-        text.typical = device_text(arena, outlier->typical_device, outlier->kind);
     }
-    text.difference = arena_format(arena, "%s, not %s", text.value, text.typical);
+    if (outlier->kind != OUTLIER_PROBE)
+        text.difference = arena_format(arena, "%s, not %s", text.value, text.typical);
     if (own && outlier->kind == OUTLIER_FIGURE) {
         double change = own->value / outlier->typical->value - 1;
         bool worse = own->better == (change > 0 ? BETTER_LOWER : BETTER_HIGHER);
@@ -70,7 +57,7 @@ Table *fleet_table(Arena *arena, Fleets fleets) {
             fleets.count > 1 ? arena_format(arena, ", %s", fleet_name(arena, fleets, fleet)) : "";
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (const Outlier, outlier, member->outliers) {
-                OutlierText text = outlier_text(arena, member, outlier);
+                OutlierText text = outlier_text(arena, outlier);
                 Cell *cells = table_add_row(table, NULL, NULL);
                 cells[0].text = arena_format(arena, "%s%s%s", member_name(arena, fleet, member), whose,
                                              member->run->report.run.disturbed ? " (disturbed)" : "");

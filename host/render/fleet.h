@@ -4,12 +4,11 @@
 #include "host/render/table.h"
 
 typedef struct {
-    const char *id; /* The id of a finding or a probe, or "driver" or "compute units". */
     const char *title, *value, *typical, *difference;
     Tone tone;
 } OutlierText;
 
-OutlierText outlier_text(Arena *arena, const FleetMember *member, const Outlier *outlier);
+OutlierText outlier_text(Arena *arena, const Outlier *outlier);
 /* Names the device, with its platform and the effort if an earlier fleet has a device of that name. */
 const char *fleet_name(Arena *arena, Fleets fleets, const Fleet *fleet);
 /* Names the host, with the file if the host has several reports. Without a host, it names the file. */

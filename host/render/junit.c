@@ -73,10 +73,8 @@ static TestCases fleet_cases(Arena *arena, const Fleet *fleet) {
     TestCases cases = {0};
     FOR_EACH (FleetMember, member, *fleet) {
         Texts differences = {0};
-        FOR_EACH (const Outlier, outlier, member->outliers) {
-            OutlierText text = outlier_text(arena, member, outlier);
-            texts_add(arena, &differences, "%s: %s", text.id, text.difference);
-        }
+        FOR_EACH (const Outlier, outlier, member->outliers)
+            texts_add(arena, &differences, "%s: %s", outlier->id, outlier_text(arena, outlier).difference);
         LIST_ADD_COPY(arena, cases,
                       (TestCase){"reports", member_name(arena, fleet, member),
                                  differences.count ? FAILED : PASSED,

@@ -73,7 +73,8 @@ void report_set_finish(ReportSet *set) {
 
 void report_set_free_reports(ReportSet *set) {
     FOR_EACH (DeviceResults, results, set->devices)
-        pool_free_reports(&results->pool);
+        FOR_EACH (Report, report, results->pool.kept)
+            report_free(report);
 }
 
 bool pattern_matches(const char *pattern, const char *id, const char *probe) {
