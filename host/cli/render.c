@@ -143,34 +143,34 @@ static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *point
     return true;
 }
 
-static bool offer(Suggestion *suggestion, const char *id, const char *probe) {
-    suggestion_offer(suggestion, id);
-    return pattern_matches(suggestion->typed, id, probe);
-}
-
-static bool picks_something(Arena *arena, const Report *report, Suggestion *pattern) {
-    bool found = false;
-    FOR_EACH (Finding, finding, report->findings)
-        found |= offer(pattern, finding->id, finding->probe);
-    FOR_EACH (Claim, claim, report->claims)
-        found |= offer(pattern, claim->id, claim->probe);
+/* Adds every name in a report that a pattern may match. */
+static void add_names(Arena *arena, Texts *names, const Report *report) {
+    FOR_EACH (Finding, finding, report->findings) {
+        LIST_ADD(arena, *names, finding->id);
+        LIST_ADD(arena, *names, finding->probe);
+    }
+    FOR_EACH (Claim, claim, report->claims) {
+        LIST_ADD(arena, *names, claim->id);
+        LIST_ADD(arena, *names, claim->probe);
+    }
     FOR_EACH (ProbeRecord, probe, report->probes) {
-        found |= offer(pattern, probe->id, probe->id);
+        LIST_ADD(arena, *names, probe->id);
         FOR_EACH (Series, series, probe->series) {
-            found |= offer(pattern, arena_format(arena, "%s.%s", probe->id, series->id), probe->id);
-            found |= series->plot &&
-                     offer(pattern, arena_format(arena, "%s.%s", probe->id, series->plot), probe->id);
+            texts_add(arena, names, "%s.%s", probe->id, series->id);
+            texts_add(arena, names, "%s.%s", probe->id, text_or(series->plot, series->id));
         }
     }
-    return found;
 }
 
 static bool check_patterns(const ReportSet *set, Error *error) {
+    Texts names = {0};
+    FOR_EACH (DeviceResults, results, set->devices)
+        add_names(set->arena, &names, results->report);
     FOR_EACH (const char, pattern, set->patterns) {
         Suggestion suggestion = {.typed = pattern};
         bool found = false;
-        FOR_EACH (DeviceResults, results, set->devices)
-            found = found || picks_something(set->arena, results->report, &suggestion);
+        FOR_EACH (const char, name, names)
+            found = found || suggestion_offer(&suggestion, name) || wildcard_matches(pattern, name);
         if (!found)
             return set_error(error, "--select: the reports have no probe, finding, claim or plot '%s'%s",
                              pattern, suggestion_hint(set->arena, &suggestion));

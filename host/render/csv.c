@@ -19,9 +19,8 @@ static void write_findings(FILE *out, const ReportSet *set) {
     fputs("device,driver,simulated,runs,probe,finding,state,value,low,high,unit,reported,documented,relative,"
           "reason\n",
           out);
-    Findings findings = report_set_findings(set);
     FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (const Finding, wanted, findings) {
+        FOR_EACH (const Finding, wanted, set->findings) {
             Cell cell = result_cell(set->arena, results->report, wanted, (Scale){1, ""});
             const Finding *own = report_finding(results->report, wanted->id);
             own = own ? own : &unknown;
@@ -39,9 +38,8 @@ static void write_claims(FILE *out, const ReportSet *set) {
     fputs("device,driver,simulated,runs,probe,claim,verdict,in_scope,predicted,accept_low,accept_high,"
           "measured,low,high,unit,statement,reason\n",
           out);
-    Claims claims = report_set_claims(set);
     FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (const Claim, wanted, claims) {
+        FOR_EACH (const Claim, wanted, set->claims) {
             const Claim *claim = report_claim(results->report, wanted->id);
             if (!claim)
                 continue;
@@ -56,8 +54,7 @@ static void write_claims(FILE *out, const ReportSet *set) {
 
 static void write_outliers(FILE *out, const ReportSet *set) {
     fputs("device,driver,simulated,host,report,about,value,typical,unit,difference\n", out);
-    Fleets fleets = report_set_fleets(set);
-    FOR_EACH (Fleet, fleet, fleets)
+    FOR_EACH (Fleet, fleet, set->fleets)
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (const Outlier, outlier, member->outliers) {
                 const Device *device = &member->run->report.device;

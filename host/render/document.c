@@ -1,8 +1,10 @@
 #include "host/render/document.h"
 
 #include "host/render/fleet.h"
-#include "host/render/methods.h"
 #include "host/render/tables.h"
+
+/* With the headings and a few plots, more rows than this have scrolled the first ones off the screen. */
+enum { MAX_ROWS_WITHOUT_SUMMARY = 60 };
 
 typedef Texts RemarksOf(Arena *arena, const DeviceResults *results);
 
@@ -64,32 +66,18 @@ static Texts advice_of(Arena *arena, const DeviceResults *results) {
 
 Plots document_plots(const ReportSet *set) {
     Plots all = report_set_plots(set), featured = {0};
-    FOR_EACH (const Plot, plot, all)
+    FOR_EACH (Plot, plot, all)
         if (plot->featured)
             LIST_ADD(set->arena, featured, plot);
     return featured.count && !set->patterns.count ? featured : all;
 }
 
-static Section device_section(const ReportSet *set) {
-    size_t count = set->devices.count;
-    Section section = {.warnings = remarks_once(set, device_caveats)};
-    section.title = count > 1 ? arena_format(set->arena, "%zu devices", count) : set->devices.items[0]->label;
-    FOR_EACH (DeviceResults, results, set->devices)
-        LIST_ADD(set->arena, section.paragraphs,
-                 about_device(set, results, device_line(set->arena, results)));
-    return section;
-}
-
 /* Fleets that are too small to judge are shown only if the user asks for nothing else. */
-static Section fleet_section(const ReportSet *set) {
-    Fleets fleets = report_set_fleets(set);
-    bool wanted = set->parts == PART_BIT(PART_FLEET);
-    FOR_EACH (Fleet, fleet, fleets)
-        wanted |= fleet->count >= MIN_FLEET;
-    if (!wanted)
-        return (Section){.title = "Fleet"};
-    return (Section){
-        .title = "Fleet", fleet_paragraphs(set->arena, fleets), .table = fleet_table(set->arena, fleets)};
+static bool shows_fleets(const ReportSet *set) {
+    FOR_EACH (Fleet, fleet, set->fleets)
+        if (fleet->count >= MIN_FLEET)
+            return true;
+    return set->parts == PART_BIT(PART_FLEET);
 }
 
 static Section section_of(const ReportSet *set, Part part, bool terse) {
@@ -98,47 +86,81 @@ static Section section_of(const ReportSet *set, Part part, bool terse) {
     const char *title = "Measured parameters";
     switch (part) {
     case PART_DEVICE:
-        return device_section(set);
+        title = set->devices.count > 1 ? arena_format(arena, "%zu devices", set->devices.count)
+                                       : set->devices.items[0]->label;
+        FOR_EACH (DeviceResults, results, set->devices)
+            LIST_ADD(arena, paragraphs, about_device(set, results, device_line(arena, results)));
+        return (Section){part, title, paragraphs, remarks_once(set, device_caveats)};
     case PART_FLEET:
-        return fleet_section(set);
+        return (Section){part, "Fleet", fleet_paragraphs(set), .table = fleet_table(set)};
     case PART_FINDINGS:
         if (set->reference)
             title = arena_format(arena, "%s, relative to %s", title, set->reference->label);
-        return (Section){.title = title, .table = findings_table(set)};
+        return (Section){part, title, .table = findings_table(set, set->findings)};
     case PART_PLOTS:
-        return (Section){.title = "Effects", .plots = document_plots(set)};
+        return (Section){part, "Effects", .plots = document_plots(set)};
     case PART_MEMORY:
-        return (Section){.title = "Memory", .table = memory_table(set)};
+        return (Section){part, "Memory", .table = memory_table(set)};
     case PART_CLAIMS:
         FOR_EACH (DeviceResults, results, set->devices)
             if (!set->patterns.count && results->report->claims.count)
                 LIST_ADD(arena, paragraphs,
                          about_device(set, results, verdict_tally(arena, results->report)));
-        return (Section){.title = "Claims", .paragraphs = paragraphs, .table = claims_table(set, terse)};
+        return (Section){part, "Claims", paragraphs, .table = claims_table(set, terse)};
     case PART_NOTICES:
-        return (Section){.title = "Notices", .items = remarks_once(set, notices_of)};
+        return (Section){part, "Notices", .items = remarks_once(set, notices_of)};
     case PART_ADVICE:
-        return (Section){.title = "Advice", .items = remarks_once(set, advice_of)};
+        return (Section){part, "Advice", .items = remarks_once(set, advice_of)};
     default:
         LIST_ADD(arena, paragraphs, methods_paragraph(set));
-        return (Section){.title = "Methods", .paragraphs = paragraphs};
+        return (Section){part, "Methods", paragraphs};
     }
+}
+
+/* A lone device whose tables run over several screens gets a summary, so that the last screen stands alone.
+ */
+static bool needs_summary(const ReportSet *set) {
+    return set->devices.count == 1 && !set->patterns.count && set->parts & PART_BIT(PART_FINDINGS) &&
+           set->findings.count + set->claims.count > MAX_ROWS_WITHOUT_SUMMARY;
+}
+
+static Section summary_section(const ReportSet *set) {
+    Arena *arena = set->arena;
+    const DeviceResults *results = set->devices.items[0];
+    Table *table = findings_table(set, headline_findings(set));
+    table->annotated = false;
+    table->legend = NULL;
+    Texts items = {0}, refuted = {0};
+    texts_add(arena, &items, "Claims: %s.", verdict_tally(arena, results->report));
+    FOR_EACH (const Claim, claim, set->claims)
+        if (claim->verdict == DIFFERS && claim->in_scope)
+            LIST_ADD(arena, refuted, claim->id);
+    if (refuted.count)
+        texts_add(arena, &items, "Meant for such a device, but not true of it: %s.",
+                  texts_joined(arena, refuted, ", "));
+    return (Section){PART_FINDINGS, arena_format(arena, "In short: %s", results->label),
+                     .warnings = device_caveats(arena, results), table, .items = items};
+}
+
+/* Leaves out an empty table or section, and returns whether the section was added. */
+static bool add_section(Arena *arena, Sections *sections, Section section) {
+    if (section.table && !section.table->rows.count)
+        section.table = NULL;
+    bool shows = section.paragraphs.count || section.table || section.plots.count || section.items.count;
+    return shows && LIST_ADD_COPY(arena, *sections, section);
 }
 
 Sections document_sections(const ReportSet *set, unsigned parts, bool terse) {
     Sections sections = {0};
     for (Part part = 0; part <= PART_METHODS; part++) {
-        if (!(parts & PART_BIT(part)))
+        if (!(parts & PART_BIT(part)) || (part == PART_FLEET && !shows_fleets(set)))
             continue;
         Section section = section_of(set, part, terse);
-        section.part = part;
         /* Without the device's own section, a lone device's table would not say whose it is. */
         if (set->devices.count == 1 && !(set->parts & PART_BIT(PART_DEVICE)) && part != PART_METHODS)
             section.title = arena_format(set->arena, "%s: %s", section.title, set->devices.items[0]->label);
-        if (section.table && !section.table->rows.count)
-            section.table = NULL;
-        if (section.paragraphs.count || section.table || section.plots.count || section.items.count)
-            LIST_ADD_COPY(set->arena, sections, section);
+        if (add_section(set->arena, &sections, section) && terse && part == PART_CLAIMS && needs_summary(set))
+            add_section(set->arena, &sections, summary_section(set));
     }
     return sections;
 }

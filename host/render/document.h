@@ -15,7 +15,8 @@ typedef struct {
 } Section;
 typedef LIST_OF(const Section) Sections;
 
-/* Returns the sections of `parts` that have something to show. A terse one names claims by their ids. */
+/* Returns the sections of `parts` that have something to show. A terse document is for the screen: it names
+ * claims by their ids and, if it is long, repeats the headline findings and the tally after them. */
 Sections document_sections(const ReportSet *set, unsigned parts, bool terse);
 /* Returns the plots that the patterns pick or, without patterns, the featured ones. */
 Plots document_plots(const ReportSet *set);

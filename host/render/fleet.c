@@ -31,12 +31,13 @@ OutlierText outlier_text(Arena *arena, const Outlier *outlier) {
     return text;
 }
 
-const char *fleet_name(Arena *arena, Fleets fleets, const Fleet *fleet) {
+const char *fleet_name(const ReportSet *set, const Fleet *fleet) {
     const Report *report = &fleet->items[0]->run->report;
-    const char *name = marked_label(arena, report->device.name, &report->device);
-    for (size_t i = 0; fleets.items[i] != fleet; i++)
-        if (text_equal(fleets.items[i]->items[0]->run->report.device.name, report->device.name))
-            return arena_format(arena, "%s, %s, %s", name, text_or(report->device.platform, "no platform"),
+    const char *name = marked_label(set->arena, report->device.name, &report->device);
+    for (size_t i = 0; set->fleets.items[i] != fleet; i++)
+        if (text_equal(set->fleets.items[i]->items[0]->run->report.device.name, report->device.name))
+            return arena_format(set->arena, "%s, %s, %s", name,
+                                text_or(report->device.platform, "no platform"),
                                 effort_names[report->run.effort]);
     return name;
 }
@@ -49,12 +50,12 @@ const char *member_name(Arena *arena, const Fleet *fleet, const FleetMember *mem
     return host ? host : member->run->path;
 }
 
-Table *fleet_table(Arena *arena, Fleets fleets) {
+Table *fleet_table(const ReportSet *set) {
+    Arena *arena = set->arena;
     Table *table = TABLE_NEW(arena, {"Outlier", COLUMN_PROSE}, {"Parameter", COLUMN_PROSE}, {"Value"},
                              {"Typical"}, {"Difference", COLUMN_WORDS});
-    FOR_EACH (Fleet, fleet, fleets) {
-        const char *whose =
-            fleets.count > 1 ? arena_format(arena, ", %s", fleet_name(arena, fleets, fleet)) : "";
+    FOR_EACH (Fleet, fleet, set->fleets) {
+        const char *whose = set->fleets.count > 1 ? arena_format(arena, ", %s", fleet_name(set, fleet)) : "";
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (const Outlier, outlier, member->outliers) {
                 OutlierText text = outlier_text(arena, outlier);
@@ -72,16 +73,17 @@ Table *fleet_table(Arena *arena, Fleets fleets) {
     return table;
 }
 
-Texts fleet_paragraphs(Arena *arena, Fleets fleets) {
+Texts fleet_paragraphs(const ReportSet *set) {
+    Arena *arena = set->arena;
     Texts paragraphs = {0};
-    FOR_EACH (Fleet, fleet, fleets) {
+    FOR_EACH (Fleet, fleet, set->fleets) {
         size_t odd = 0;
         FOR_EACH (FleetMember, member, *fleet)
             odd += member->outliers.count > 0;
         const char *judgement = fleet->count < MIN_FLEET ? "too few to judge" : "of which none stands out";
         if (odd)
             judgement = arena_format(arena, "of which %zu stand%s out", odd, odd == 1 ? "s" : "");
-        texts_add(arena, &paragraphs, "%s: %zu report%s, %s.", fleet_name(arena, fleets, fleet), fleet->count,
+        texts_add(arena, &paragraphs, "%s: %zu report%s, %s.", fleet_name(set, fleet), fleet->count,
                   fleet->count == 1 ? "" : "s", judgement);
     }
     texts_add(

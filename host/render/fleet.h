@@ -10,10 +10,10 @@ typedef struct {
 
 OutlierText outlier_text(Arena *arena, const Outlier *outlier);
 /* Names the device, with its platform and the effort if an earlier fleet has a device of that name. */
-const char *fleet_name(Arena *arena, Fleets fleets, const Fleet *fleet);
+const char *fleet_name(const ReportSet *set, const Fleet *fleet);
 /* Names the host, with the file if the host has several reports. Without a host, it names the file. */
 const char *member_name(Arena *arena, const Fleet *fleet, const FleetMember *member);
 
-Table *fleet_table(Arena *arena, Fleets fleets);
+Table *fleet_table(const ReportSet *set);
 /* Returns a sentence for each fleet, and then the rule. */
-Texts fleet_paragraphs(Arena *arena, Fleets fleets);
+Texts fleet_paragraphs(const ReportSet *set);

@@ -19,5 +19,3 @@ void pgfplots_pictures(FILE *out, Plots plots, bool abreast);
 /* Writes one <svg> element that scales to its container. Its ink is the current colour, each curve has the
  * class "s" followed by its style, and each value has the class "value" and a <title>. */
 void svg_inline(FILE *out, Arena *arena, const Plot *plot);
-/* Writes the page's chapter for each probe. */
-void html_probes(FILE *out, const ReportSet *set);

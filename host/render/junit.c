@@ -89,10 +89,9 @@ void write_junit(FILE *out, const ReportSet *set) {
     if (set->parts & PART_BIT(PART_CLAIMS))
         FOR_EACH (DeviceResults, results, set->devices)
             write_suite(out, results->label, device_cases(set, results));
-    Fleets fleets = set->parts & PART_BIT(PART_FLEET) ? report_set_fleets(set) : (Fleets){0};
-    FOR_EACH (Fleet, fleet, fleets)
-        if (fleet->count >= MIN_FLEET)
-            write_suite(out, arena_format(arena, "Fleet of %s", fleet_name(arena, fleets, fleet)),
+    FOR_EACH (Fleet, fleet, set->fleets)
+        if (set->parts & PART_BIT(PART_FLEET) && fleet->count >= MIN_FLEET)
+            write_suite(out, arena_format(arena, "Fleet of %s", fleet_name(set, fleet)),
                         fleet_cases(arena, fleet));
     fputs("</testsuites>\n", out);
 }

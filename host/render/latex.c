@@ -2,8 +2,7 @@
 #include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
-#include "host/render/preamble.h"
-#include "host/render/terminal.h"
+#include "host/render/wrap.h"
 
 #include <ctype.h>
 
@@ -121,10 +120,31 @@ static void write_section(FILE *out, const ReportSet *set, const Section *sectio
     fputs("\\end{itemize}\n\n", out);
 }
 
+/* Opens a whole document if `standalone`, and otherwise names the packages that are needed in comments. */
+static void write_preamble(FILE *out, bool standalone, bool tables, bool plots) {
+    const char *prefix = standalone ? "" : "% Needs ";
+    if (standalone)
+        fputs("\\documentclass{article}\n\\usepackage[margin=20mm]{geometry}\n\\setlength{\\parindent}{0pt}\n"
+              "\\setlength{\\parskip}{1ex}\n",
+              out);
+    if (tables)
+        fprintf(out, "%s\\usepackage{array,booktabs,graphicx,siunitx}\n", prefix);
+    if (plots)
+        fprintf(out, "%s\\usepackage{pgfplots}\\pgfplotsset{compat=1.16}\n", prefix);
+    fputs(standalone ? "\\begin{document}\n\n" : "\n", out);
+}
+
 void write_latex(FILE *out, const ReportSet *set) {
-    latex_begin(out, set->standalone, true, set->parts & PART_BIT(PART_PLOTS));
+    write_preamble(out, set->standalone, true, set->parts & PART_BIT(PART_PLOTS));
     Sections sections = document_sections(set, set->parts, false);
     FOR_EACH (const Section, section, sections)
         write_section(out, set, section);
-    latex_end(out, set->standalone);
+    fputs(set->standalone ? "\\end{document}\n" : "", out);
+}
+
+/* The pgfplots format is LaTeX with nothing but the pictures. */
+void write_pgfplots(FILE *out, const ReportSet *set) {
+    write_preamble(out, set->standalone, false, true);
+    pgfplots_pictures(out, document_plots(set), set->standalone);
+    fputs(set->standalone ? "\\end{document}\n" : "", out);
 }

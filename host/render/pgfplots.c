@@ -1,8 +1,6 @@
 /* Plots as pgfplots pictures. Coordinates are in base units, so that an author can restyle them. */
-#include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
-#include "host/render/preamble.h"
 
 #include <math.h>
 #include <string.h>
@@ -171,10 +169,4 @@ void pgfplots_pictures(FILE *out, Plots plots, bool abreast) {
                                               : "\\end{minipage}%\n",
               out);
     }
-}
-
-void write_pgfplots(FILE *out, const ReportSet *set) {
-    latex_begin(out, set->standalone, false, true);
-    pgfplots_pictures(out, document_plots(set), set->standalone);
-    latex_end(out, set->standalone);
 }

@@ -1,6 +1,6 @@
 #include "host/render/plot.h"
 
-#include "host/render/wording.h"
+#include "host/render/digits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,19 +8,6 @@
 /* Okabe and Ito's palette for colour-blind readers, with grey and wine for its pale yellow and its black. */
 const char *const plot_colours[PLOT_STYLES] = {"0072B2", "D55E00", "009E73", "CC79A7",
                                                "E69F00", "56B4E9", "882255", "777777"};
-
-typedef struct {
-    const Series *series;
-    const DeviceResults *results;
-    size_t device; /* The index of `results` in the set. */
-} CurveSource;
-
-/* The series that go into one plot. */
-typedef struct {
-    const char *id, *probe;
-    LIST_OF(CurveSource) sources;
-} PlotSource;
-typedef LIST_OF(PlotSource) PlotSources;
 
 size_t span_style(const Span *span) {
     return (size_t)fmod(fabs(span->queue), PLOT_STYLES);
@@ -62,11 +49,9 @@ static double case_row(Arena *arena, Plot *plot, const Series *series, const Poi
     return (double)row;
 }
 
-/* The series must have a point. */
-static PlotCurve *add_curve(Arena *arena, Plot *plot, const Series *series) {
-    PlotCurve curve = {.featured = series->role == ROLE_FEATURED};
-    FOR_EACH (Point, point, series->points) {
-        double x = plot->kind == PLOT_CASES ? case_row(arena, plot, series, point) : point->x;
+static void add_curve(Arena *arena, Plot *plot, PlotCurve curve) {
+    FOR_EACH (Point, point, curve.series->points) {
+        double x = plot->kind == PLOT_CASES ? case_row(arena, plot, curve.series, point) : point->x;
         LIST_ADD_COPY(arena, curve.dots, (Dot){x, point->y, point->low, point->high, point->predicted});
         curve.predicts |= !isnan(point->predicted);
     }
@@ -75,9 +60,9 @@ static PlotCurve *add_curve(Arena *arena, Plot *plot, const Series *series) {
     FOR_EACH (PlotCurve, earlier, plot->curves)
         curve.predicts &= plot->kind == PLOT_CASES || !repeats_predictions(earlier, &curve);
     plot->predictions += curve.predicts;
-    plot->featured |= curve.featured;
-    plot->title = text_or(plot->title, series->title);
-    return LIST_ADD_COPY(arena, plot->curves, curve);
+    plot->featured |= curve.series->role == ROLE_FEATURED;
+    plot->title = text_or(plot->title, curve.series->title);
+    LIST_ADD_COPY(arena, plot->curves, curve);
 }
 
 /* Intervals stretch an axis by at most this factor, or one wild sample would flatten the curve. */
@@ -107,65 +92,50 @@ static bool has_mark(const Plot *plot, const Mark *mark) {
     return false;
 }
 
-static const Plot *plot_of(const ReportSet *set, const PlotSource *group) {
-    Arena *arena = set->arena;
-    bool overlay = set->devices.count > 1;
-    const Series *first = group->sources.items[0]->series;
-    Plot *plot = ARENA_NEW(arena, Plot);
-    *plot = (Plot){first->points.items[0]->label ? PLOT_CASES : PLOT_CURVES, group->id, group->probe,
-                   .overlay = overlay};
-    FOR_EACH (CurveSource, source, group->sources) {
-        size_t style = overlay ? source->device : plot->curves.count % PLOT_STYLES;
-        const char *name =
-            overlay ? source->results->label
-                    : text_or(source->series->legend, group->sources.count > 1 ? source->series->id : NULL);
-        PlotCurve *curve = add_curve(arena, plot, source->series);
-        curve->style = style;
-        curve->name = text_or(name, "measured");
-        plot->legend |= name || curve->predicts;
+/* Sets what depends on all of a plot's curves. */
+static void finish_plot(Arena *arena, Plot *plot) {
+    const PlotCurve *first = plot->curves.items[0];
+    plot->title = text_or(plot->title, plot->id);
+    if (!plot->overlay)
+        plot->title = marked_label(arena, plot->title, &first->results->report->device);
+    else if (first->series->legend)
+        plot->title = arena_format(arena, "%s: %s", plot->title, first->series->legend);
+    fit_axes(arena, plot, first->series);
+    FOR_EACH (PlotCurve, curve, plot->curves) {
+        const char *name = text_or(curve->series->legend, plot->curves.count > 1 ? curve->series->id : NULL);
+        curve->name = plot->overlay ? curve->results->label : text_or(name, "measured");
+        plot->legend |= plot->overlay || name || curve->predicts;
+        FOR_EACH (Mark, mark, curve->series->marks)
+            if (plot->kind == PLOT_CURVES && axis_clamp(&plot->x, mark->x) == mark->x &&
+                !has_mark(plot, mark))
+                LIST_ADD(arena, curve->marks, mark);
     }
-    plot->title = text_or(plot->title, group->id);
-    if (overlay && first->legend)
-        plot->title = arena_format(arena, "%s: %s", plot->title, first->legend);
-    if (!overlay)
-        plot->title = marked_label(arena, plot->title, &set->devices.items[0]->report->device);
-    fit_axes(arena, plot, first);
-    for (size_t i = 0; i < plot->curves.count && plot->kind == PLOT_CURVES; i++)
-        FOR_EACH (Mark, mark, group->sources.items[i]->series->marks)
-            if (mark->x >= plot->x.min && mark->x <= plot->x.max && !has_mark(plot, mark))
-                LIST_ADD(arena, plot->curves.items[i]->marks, mark);
-    return plot;
 }
 
-static const Plot *timeline_of(const ReportSet *set, const PlotSource *group, const CurveSource *source,
-                               const Point *point) {
-    Arena *arena = set->arena;
-    const Series *series = source->series;
-    Plot *plot = ARENA_NEW(arena, Plot);
-    *plot = (Plot){PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", group->probe, series->id),
-                   group->probe, .legend = true};
-    const char *title = arena_format(arena, "Timeline: %s%s%s", text_or(series->legend, ""),
-                                     series->legend ? ", " : "", case_name(arena, series, point));
-    plot->title = set->devices.count > 1 ? arena_format(arena, "%s, on %s", title, source->results->label)
-                                         : marked_label(arena, title, &source->results->report->device);
-    Numbers times = {0};
-    FOR_EACH (Span, span, point->timeline) {
-        texts_add_once(arena, &plot->rows, span->stage);
-        LIST_ADD(arena, plot->spans, span);
-        numbers_add(arena, &times, span->end_ns);
-    }
-    plot->x = axis_over(arena, &(Axis){"time", "ns"}, times, true);
-    return plot;
-}
-
-/* Returns the fastest of the points that recorded a timeline, or NULL if none did. */
-static const Point *timeline_point(const Series *series) {
+/* Adds the timeline of the curve's fastest point among those that recorded one, if any did. */
+static void add_timeline(Arena *arena, Plots *plots, const Plot *parent, const PlotCurve *curve) {
+    const Series *series = curve->series;
     const Point *best = NULL;
     double sign = series->metric == METRIC_RATE ? -1 : 1;
     FOR_EACH (Point, point, series->points)
         if (point->timeline.count && (!best || sign * point->y < sign * best->y))
             best = point;
-    return best;
+    if (!best)
+        return;
+    const char *title = arena_format(arena, "Timeline: %s%s%s", text_or(series->legend, ""),
+                                     series->legend ? ", " : "", case_name(arena, series, best));
+    title = parent->overlay ? arena_format(arena, "%s, on %s", title, curve->name)
+                            : marked_label(arena, title, &curve->results->report->device);
+    Plot plot = {PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", parent->probe, series->id),
+                 parent->probe, title, .legend = true};
+    Numbers times = {0};
+    FOR_EACH (Span, span, best->timeline) {
+        texts_add_once(arena, &plot.rows, span->stage);
+        LIST_ADD(arena, plot.spans, span);
+        numbers_add(arena, &times, span->end_ns);
+    }
+    plot.x = axis_over(arena, &(Axis){"time", "ns"}, times, true);
+    LIST_ADD_COPY(arena, *plots, plot);
 }
 
 static bool worth_plotting(const Series *series) {
@@ -175,42 +145,38 @@ static bool worth_plotting(const Series *series) {
     return false;
 }
 
-static bool share_axes(const Series *a, const Series *b) {
-    return text_equal(a->x.unit, b->x.unit) && text_equal(a->y.unit, b->y.unit);
-}
-
-static void group_add(const ReportSet *set, PlotSources *groups, const char *probe, CurveSource source) {
-    const Series *series = source.series;
-    const char *shared = arena_format(set->arena, "%s.%s", probe, text_or(series->plot, series->id));
-    const char *own = arena_format(set->arena, "%s.%s", probe, series->id);
-    const char *id = set->devices.count == 1 ? shared : own;
-    PlotSource *group = NULL;
-    FOR_EACH (PlotSource, known, *groups)
-        if (text_equal(known->id, id) && share_axes(known->sources.items[0]->series, series))
-            group = known;
-    if (!group)
-        group = LIST_ADD_COPY(set->arena, *groups, (PlotSource){id, probe});
-    LIST_ADD_COPY(set->arena, group->sources, source);
+/* Returns the plot that has the series' id and units, which is added if there is none. */
+static Plot *plot_for(const ReportSet *set, Plots *plots, const char *probe, const Series *series) {
+    bool overlay = set->devices.count > 1;
+    const char *id =
+        arena_format(set->arena, "%s.%s", probe, overlay ? series->id : text_or(series->plot, series->id));
+    FOR_EACH (Plot, plot, *plots) {
+        const Series *first = plot->curves.items[0]->series;
+        if (text_equal(plot->id, id) && text_equal(first->x.unit, series->x.unit) &&
+            text_equal(first->y.unit, series->y.unit))
+            return plot;
+    }
+    PlotKind kind = series->points.items[0]->label ? PLOT_CASES : PLOT_CURVES;
+    return LIST_ADD_COPY(set->arena, *plots, (Plot){kind, id, probe, .overlay = overlay});
 }
 
 Plots report_set_plots(const ReportSet *set) {
-    PlotSources groups = {0};
+    Plots plots = {0};
     for (size_t device = 0; device < set->devices.count && device < PLOT_STYLES; device++) {
         const DeviceResults *results = set->devices.items[device];
         FOR_EACH (ProbeRecord, probe, results->report->probes)
             FOR_EACH (Series, series, probe->series)
                 if (worth_plotting(series) && probe->status != PROBE_WRONG_OUTPUT &&
-                    report_set_picks_series(set, set->arena, probe->id, series))
-                    group_add(set, &groups, probe->id, (CurveSource){series, results, device});
+                    report_set_picks_series(set, set->arena, probe->id, series)) {
+                    Plot *plot = plot_for(set, &plots, probe->id, series);
+                    size_t style = plot->overlay ? device : plot->curves.count % PLOT_STYLES;
+                    add_curve(set->arena, plot, (PlotCurve){results, series, style});
+                }
     }
-    Plots plots = {0};
-    FOR_EACH (PlotSource, group, groups)
-        LIST_ADD(set->arena, plots, plot_of(set, group));
-    FOR_EACH (PlotSource, group, groups)
-        FOR_EACH (CurveSource, source, group->sources) {
-            const Point *point = timeline_point(source->series);
-            if (point)
-                LIST_ADD(set->arena, plots, timeline_of(set, group, source, point));
-        }
+    for (size_t i = 0, count = plots.count; i < count; i++) {
+        finish_plot(set->arena, plots.items[i]);
+        FOR_EACH (PlotCurve, curve, plots.items[i]->curves)
+            add_timeline(set->arena, &plots, plots.items[i], curve);
+    }
     return plots;
 }

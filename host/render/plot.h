@@ -18,12 +18,13 @@ typedef struct {
 } Dot;
 
 typedef struct {
-    const char *name;
+    const DeviceResults *results;
+    const Series *series;
     size_t style;
+    const char *name;
     LIST_OF(const Dot) dots; /* In order of x. */
-    bool featured;
-    bool predicts;       /* Whether it has predictions that no earlier curve shows. */
-    LIST_OF(Mark) marks; /* Those within the axis. */
+    bool predicts;           /* Whether it has predictions that no earlier curve shows. */
+    LIST_OF(Mark) marks;     /* Those within the axis. */
 } PlotCurve;
 
 typedef enum { PLOT_CURVES, PLOT_CASES, PLOT_TIMELINE } PlotKind;
@@ -42,7 +43,7 @@ typedef struct {
     size_t predictions; /* The number of curves that predict. */
     LIST_OF(Span) spans;
 } Plot;
-typedef LIST_OF(const Plot) Plots;
+typedef LIST_OF(Plot) Plots;
 
 /* Returns the plots that the patterns pick, with the first PLOT_STYLES devices overlaid. Series that share a
  * plot are drawn apart when there are several devices. */

@@ -61,32 +61,13 @@ static void distinguish_by(ReportSet *set, size_t trait) {
                 devices[i]->label = arena_format(set->arena, "%s, %s", labels[i], traits[i]);
 }
 
-void report_set_finish(ReportSet *set) {
-    FOR_EACH (DeviceResults, results, set->devices) {
-        const Device *device = &results->report->device;
-        pool_finish(&results->pool);
-        results->label = marked_label(set->arena, text_or(results->label, device->name), device);
-    }
-    for (size_t trait = 0; trait < TRAITS; trait++)
-        distinguish_by(set, trait);
-}
-
-void report_set_free_reports(ReportSet *set) {
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Report, report, results->pool.kept)
-            report_free(report);
-}
-
-bool pattern_matches(const char *pattern, const char *id, const char *probe) {
-    return wildcard_matches(pattern, id) || wildcard_matches(pattern, probe);
-}
-
 /* Returns the index of the first pattern that matches, or the number of patterns if none does. */
 static size_t rank_of(const ReportSet *set, const char *id, const char *probe) {
-    size_t rank = 0;
-    while (rank < set->patterns.count && !pattern_matches(set->patterns.items[rank], id, probe))
-        rank++;
-    return rank;
+    for (size_t rank = 0; rank < set->patterns.count; rank++)
+        if (wildcard_matches(set->patterns.items[rank], id) ||
+            wildcard_matches(set->patterns.items[rank], probe))
+            return rank;
+    return set->patterns.count;
 }
 
 bool report_set_picks(const ReportSet *set, const char *id, const char *probe) {
@@ -125,40 +106,46 @@ static void pick(const ReportSet *set, PickedList *list, const char *id, const c
     list->items[place] = added;
 }
 
-Findings report_set_findings(const ReportSet *set) {
-    PickedList list = {0};
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Finding, finding, results->report->findings)
-            pick(set, &list, finding->id, finding->probe, finding);
-    Findings findings = {0};
-    FOR_EACH (const Picked, picked, list)
-        LIST_ADD(set->arena, findings, picked->record);
-    return findings;
-}
-
-Claims report_set_claims(const ReportSet *set) {
-    PickedList list = {0};
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (Claim, claim, results->report->claims)
-            pick(set, &list, claim->id, claim->probe, claim);
-    Claims claims = {0};
-    FOR_EACH (const Picked, picked, list)
-        LIST_ADD(set->arena, claims, picked->record);
-    return claims;
-}
-
-const ProbeRecord *report_set_probe(const ReportSet *set, const char *id) {
-    FOR_EACH (DeviceResults, results, set->devices)
-        if (report_probe(results->report, id))
-            return report_probe(results->report, id);
-    return NULL;
-}
-
-Fleets report_set_fleets(const ReportSet *set) {
+void report_set_finish(ReportSet *set) {
+    PickedList findings = {0}, claims = {0};
     Texts probes = {0};
-    FOR_EACH (DeviceResults, results, set->devices)
-        FOR_EACH (ProbeRecord, probe, results->report->probes)
+    FOR_EACH (DeviceResults, results, set->devices) {
+        const Report *report = results->report;
+        pool_finish(&results->pool);
+        results->label =
+            marked_label(set->arena, text_or(results->label, report->device.name), &report->device);
+        FOR_EACH (Finding, finding, report->findings)
+            pick(set, &findings, finding->id, finding->probe, finding);
+        FOR_EACH (Claim, claim, report->claims)
+            pick(set, &claims, claim->id, claim->probe, claim);
+        FOR_EACH (ProbeRecord, probe, report->probes)
             if (report_set_picks(set, probe->id, probe->id))
                 texts_add_once(set->arena, &probes, probe->id);
-    return find_outliers(set->arena, set->runs, probes, report_set_findings(set));
+    }
+    for (size_t trait = 0; trait < TRAITS; trait++)
+        distinguish_by(set, trait);
+    FOR_EACH (const Picked, picked, findings)
+        LIST_ADD(set->arena, set->findings, picked->record);
+    FOR_EACH (const Picked, picked, claims)
+        LIST_ADD(set->arena, set->claims, picked->record);
+    set->fleets = find_outliers(set->arena, set->runs, probes, set->findings);
+}
+
+void report_set_free_reports(ReportSet *set) {
+    FOR_EACH (DeviceResults, results, set->devices)
+        FOR_EACH (Report, report, results->pool.kept)
+            report_free(report);
+}
+
+Findings headline_findings(const ReportSet *set) {
+    Findings findings = {0};
+    for (unsigned rank = 1, last = 1; rank <= last; rank++)
+        FOR_EACH (const Probe, probe, set->suite)
+            for (const FindingSpec *spec = probe->findings; spec->id; spec++) {
+                const Finding *finding = report_finding(set->devices.items[0]->report, spec->id);
+                last = spec->headline > last ? spec->headline : last;
+                if (finding && spec->headline == rank)
+                    LIST_ADD(set->arena, findings, finding);
+            }
+    return findings;
 }

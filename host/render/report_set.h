@@ -38,6 +38,11 @@ typedef struct {
     const DeviceResults *reference; /* If there is one, findings are shown as multiples of its own. */
     unsigned parts;                 /* A sum of PART_BITs. */
     bool standalone, colour;
+    /* A finished set lists one record of each id that is picked, in the patterns' order and then the
+     * reports'. */
+    Findings findings;
+    LIST_OF(const Claim) claims;
+    Fleets fleets; /* They are judged only on what is picked. */
 } ReportSet;
 
 /* Makes a finished set of one report, which stays the caller's and must outlive the set. */
@@ -45,25 +50,17 @@ ReportSet report_set_of(Arena *arena, ProbeSuite suite, const Report *report, un
 
 /* Takes the report over. `label` may be NULL; reports with different labels are never pooled. */
 void report_set_add(ReportSet *set, Report *report, const char *path, const char *label);
-/* Pools the runs and labels the devices. Call it once, after the last report. */
+/* Pools the runs, labels the devices and lists what is picked. Call it once, after the last report. */
 void report_set_finish(ReportSet *set);
 void report_set_free_reports(ReportSet *set);
 
-/* Whether a pattern, with shell wildcards, matches the id or its probe. */
-bool pattern_matches(const char *pattern, const char *id, const char *probe);
+/* Whether there is no pattern, or one that matches the id or its probe. Patterns have shell wildcards. */
 bool report_set_picks(const ReportSet *set, const char *id, const char *probe);
 /* Whether the patterns pick a series: by its probe, as PROBE.SERIES or as PROBE.PLOT. */
 bool report_set_picks_series(const ReportSet *set, Arena *arena, const char *probe, const Series *series);
 
-typedef LIST_OF(const Claim) Claims;
-
-/* These list one record of each id that the patterns pick, in the patterns' order and then the reports'. */
-Findings report_set_findings(const ReportSet *set);
-Claims report_set_claims(const ReportSet *set);
-/* Returns a probe's record from the first device that has it, or NULL. */
-const ProbeRecord *report_set_probe(const ReportSet *set, const char *id);
-/* Only the findings and probes that the patterns pick are judged. */
-Fleets report_set_fleets(const ReportSet *set);
+/* Returns the headline findings that the first device has, by rank. */
+Findings headline_findings(const ReportSet *set);
 
 /* Adds "(simulated)" to the label if that is true and the label does not say it. */
 const char *marked_label(Arena *arena, const char *label, const Device *device);

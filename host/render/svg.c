@@ -3,7 +3,7 @@
 #include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
-#include "host/render/terminal.h"
+#include "host/render/wrap.h"
 
 #include <math.h>
 

@@ -22,6 +22,16 @@ static Cell quantity_cell(Arena *arena, double value, const char *unit, bool exa
     return number_cell(arena, (Reading){value, NAN, NAN, exact}, scale_for(value, unit));
 }
 
+/* Says why a report has no result from a probe. */
+static Cell missing_cell(const Report *report, const char *probe) {
+    const ProbeRecord *record = report_probe(report, probe);
+    if (record && probe_failed(record))
+        return (Cell){.text = "failed", .note = record->reason, .tone = TONE_BAD};
+    if (record && record->status == PROBE_SKIPPED)
+        return (Cell){.text = "skipped", .note = record->reason, .tone = TONE_MUTED};
+    return (Cell){.text = record && record->status == PROBE_OK ? "no result" : "not run", .tone = TONE_MUTED};
+}
+
 Cell result_cell(Arena *arena, const Report *report, const Finding *wanted, Scale scale) {
     const Finding *finding = report_finding(report, wanted->id);
     const ProbeRecord *probe = report_probe(report, wanted->probe);
@@ -36,12 +46,11 @@ Cell result_cell(Arena *arena, const Report *report, const Finding *wanted, Scal
     return (Cell){.text = finding_state_names[UNDETERMINED], .note = finding->reason, .tone = TONE_UNSURE};
 }
 
-static Table *datasheet(const ReportSet *set) {
+static Table *datasheet(const ReportSet *set, Findings findings) {
     Arena *arena = set->arena;
     Table *table = TABLE_NEW(arena, {"Parameter", COLUMN_PROSE}, {"Measured"}, {"Interval", COLUMN_WORDS},
                              {"Driver"}, {"Documented value"});
     table->annotated = true;
-    Findings findings = report_set_findings(set);
     FOR_EACH (const Finding, finding, findings) {
         Cell *cells = table_add_row(table, finding->id, finding->probe);
         Scale scale = scale_for(finding->value, finding->unit);
@@ -96,14 +105,13 @@ static Cell compared_cell(const ReportSet *set, const DeviceResults *results, co
     return cell;
 }
 
-Table *findings_table(const ReportSet *set) {
+Table *findings_table(const ReportSet *set, Findings findings) {
     if (set->devices.count == 1 && !set->reference)
-        return datasheet(set);
+        return datasheet(set, findings);
     Arena *arena = set->arena;
     Table *table =
         TABLE_NEW(arena, {"Parameter", COLUMN_PROSE}, {"Unit", COLUMN_WORDS}, {"Documented value"});
     table_add_devices(table, set, COLUMN_NUMBERS);
-    Findings findings = report_set_findings(set);
     FOR_EACH (const Finding, finding, findings) {
         Cell *cell = table_add_row(table, finding->id, finding->probe);
         double reference = reference_value(set, finding);
@@ -147,8 +155,7 @@ Table *claims_table(const ReportSet *set, bool terse) {
     } else {
         table_add_devices(table, set, COLUMN_WORDS);
     }
-    Claims claims = report_set_claims(set);
-    FOR_EACH (const Claim, claim, claims) {
+    FOR_EACH (const Claim, claim, set->claims) {
         Cell *cell = table_add_row(table, claim->id, claim->probe);
         (cell++)->text = terse ? claim->id : as_sentence(arena, claim->statement);
         *cell++ = predicted_cell(set, claim);
@@ -166,4 +173,67 @@ Table *claims_table(const ReportSet *set, bool terse) {
         }
     }
     return table;
+}
+
+/* Each finding's descriptor says which cell of the memory table it fills. */
+static const char *const row_names[ROW_COUNT] = {NULL, "Registers", "Local", "Constant", "Texture", "Global"};
+static const char *const column_names[MEMORY_COLUMN_COUNT] = {"bandwidth", "latency"};
+
+typedef struct {
+    const char *probe, *finding;
+    MemoryCell hints;
+} MemoryEntry;
+
+static Cell measured_cell(Arena *arena, const Report *report, const MemoryEntry *entry) {
+    const Finding *finding = report_finding(report, entry->finding);
+    const Finding *time = report_finding(report, entry->hints.as_time);
+    if (!finding)
+        return missing_cell(report, entry->probe);
+    if (finding->state == UNDETERMINED && time && time->state == MEASURED)
+        finding = time;
+    Cell cell = result_cell(arena, report, finding, scale_for(finding->value, finding->unit));
+    cell.digits.low = cell.note = NULL;
+    if (cell.digits.value && entry->hints.upper_bound)
+        return (Cell){.text = arena_format(arena, "at most %s", cell_text(arena, &cell))};
+    return cell;
+}
+
+static Table *one_device(const ReportSet *set, MemoryEntry entries[][MEMORY_COLUMN_COUNT]) {
+    Table *table = TABLE_NEW(set->arena, {"Memory", COLUMN_WORDS}, {"Bandwidth"}, {"Documented value"},
+                             {"Latency"}, {"Documented value"});
+    for (MemoryRow row = ROW_REGISTERS; row < ROW_COUNT; row++) {
+        Cell *cell = table_add_row(table, NULL, NULL);
+        (cell++)->text = row_names[row];
+        for (MemoryColumn column = 0; column < MEMORY_COLUMN_COUNT; column++) {
+            *cell++ = measured_cell(set->arena, set->devices.items[0]->report, &entries[row][column]);
+            *cell++ = (Cell){.text = entries[row][column].hints.documented, .tone = TONE_MUTED};
+        }
+    }
+    return table;
+}
+
+static Table *side_by_side(const ReportSet *set, MemoryEntry entries[][MEMORY_COLUMN_COUNT]) {
+    Table *table = TABLE_NEW(set->arena, {"Memory", COLUMN_WORDS}, {"Documented value"});
+    table_add_devices(table, set, COLUMN_NUMBERS);
+    for (MemoryColumn column = 0; column < MEMORY_COLUMN_COUNT; column++)
+        for (MemoryRow row = ROW_REGISTERS; row < ROW_COUNT; row++) {
+            Cell *cell = table_add_row(table, NULL, NULL);
+            (cell++)->text = arena_format(set->arena, "%s, %s", row_names[row], column_names[column]);
+            *cell++ = (Cell){.text = entries[row][column].hints.documented, .tone = TONE_MUTED};
+            FOR_EACH (DeviceResults, results, set->devices)
+                *cell++ = measured_cell(set->arena, results->report, &entries[row][column]);
+        }
+    return table;
+}
+
+Table *memory_table(const ReportSet *set) {
+    MemoryEntry entries[ROW_COUNT][MEMORY_COLUMN_COUNT] = {0};
+    bool any = false;
+    FOR_EACH (const Probe, probe, set->suite)
+        for (const FindingSpec *spec = probe->findings; spec->id; spec++) {
+            entries[spec->memory.row][spec->memory.column] = (MemoryEntry){probe->id, spec->id, spec->memory};
+            FOR_EACH (DeviceResults, results, set->devices)
+                any |= spec->memory.row != ROW_NONE && report_finding(results->report, spec->id);
+        }
+    return !any ? NULL : set->devices.count == 1 ? one_device(set, entries) : side_by_side(set, entries);
 }

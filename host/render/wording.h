@@ -6,9 +6,6 @@
 Reading finding_reading(const Finding *finding);
 Reading claim_reading(const Claim *claim);
 
-/* Says why a report has no result from a probe: "skipped", "failed", "not run" or, if the probe worked, "no
- * result". */
-Cell missing_cell(const Report *report, const char *probe);
 /* Says "agrees", "differs (2.1x)", "differs, as expected (14x)" and so on, with the claim's reason as the
  * note. The factor is measured over predicted. */
 Cell verdict_cell(Arena *arena, const Claim *claim);
@@ -23,6 +20,8 @@ const char *device_line(Arena *arena, const DeviceResults *results);
 Texts device_caveats(Arena *arena, const DeviceResults *results);
 /* Gives a probe's id, status and reason as a phrase, or NULL if the probe worked. */
 const char *probe_trouble(Arena *arena, const ProbeRecord *probe);
+/* Tells a paper's readers how the figures were measured. */
+const char *methods_paragraph(const ReportSet *set);
 
 /* Puts the device's label before the text if there are several devices. */
 const char *about_device(const ReportSet *set, const DeviceResults *results, const char *text);

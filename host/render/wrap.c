@@ -1,4 +1,4 @@
-#include "host/render/terminal.h"
+#include "host/render/wrap.h"
 
 #include <string.h>
 
@@ -45,27 +45,4 @@ Texts text_wrapped(Arena *arena, const char *text, size_t columns) {
         text += length + strspn(text + length, " ");
     } while (*text);
     return lines;
-}
-
-void terminal_put(Terminal *terminal, Ink ink, const char *text, size_t columns, bool to_right) {
-    size_t used = text_columns(text), spare = columns > used ? columns - used : 0;
-    terminal->pending += to_right ? spare : 0;
-    if (*text) {
-        char *line = arena_text(terminal->arena, text);
-        for (char *at = line; (at = strpbrk(at, "\t\n"));)
-            *at = ' ';
-        fprintf(terminal->out, "%*s", (int)terminal->pending, "");
-        terminal->pending = 0;
-        if (terminal->colour && ink)
-            fprintf(terminal->out, "\033[%sm", ink);
-        text_print_safely(terminal->out, line);
-        if (terminal->colour && ink)
-            fputs("\033[0m", terminal->out);
-    }
-    terminal->pending += to_right ? 0 : spare;
-}
-
-void terminal_end_line(Terminal *terminal) {
-    terminal->pending = 0;
-    fputc('\n', terminal->out);
 }
