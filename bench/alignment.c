@@ -12,9 +12,9 @@ enum {
     WORD = 4,
     PADDED = 16,
     REQUEST_LANES = 32,
-    REQUEST_BYTES = REQUEST_LANES * WORD, /* Also the largest segment of any GPU. */
-    REQUEST_PITCH = 4 * REQUEST_BYTES,    /* At any offset, no two requests share a pair of segments. */
-    GROUP_BYTES = MAX_VISITORS * PADDED,  /* The room that a group needs behind the last place. */
+    REQUEST_BYTES = REQUEST_LANES * WORD,     /* Also the largest segment of any GPU. */
+    REQUEST_PITCH = 4 * REQUEST_BYTES,        /* At any offset, no two requests share a pair of segments. */
+    GROUP_BYTES = MAX_PATTERN_LANES * PADDED, /* The room that a work-group needs behind the last place. */
 };
 
 static const Parameter parameters[] = {
@@ -60,27 +60,27 @@ static AccessPattern aligned_places(const Buffer *buffer, const char *kernel) {
 }
 
 static void add_offset(Bench *bench, Series *series, const Buffer *buffer, uint32_t offset) {
-    AccessPattern visits = aligned_places(buffer, "read_word");
-    visits.fields[0] = (RecordField){0, WORD};
-    for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
-        visits.lane_offsets[lane] =
+    AccessPattern pattern = aligned_places(buffer, "read_word");
+    pattern.fields[0] = (RecordField){0, WORD};
+    for (uint32_t lane = 0; lane < MAX_PATTERN_LANES; lane++)
+        pattern.lane_offsets[lane] =
             lane / REQUEST_LANES * REQUEST_PITCH + lane % REQUEST_LANES * WORD + offset;
-    bench_point(bench, series, offset, roaming_launch(bench, &visits));
+    bench_point(bench, series, offset, random_order_launch(bench, &pattern));
 }
 
 static void add_layout(Bench *bench, Series *series, const Buffer *buffer, const RecordLayout *layout) {
-    AccessPattern visits = aligned_places(buffer, layout->kernel);
-    visits.extra =
-        layout->field_bytes * (layout->arrays ? (uint32_t)visitor_count(bench, layout->kernel) : 1);
+    AccessPattern pattern = aligned_places(buffer, layout->kernel);
+    pattern.extra =
+        layout->field_bytes * (layout->arrays ? (uint32_t)pattern_lanes(bench, layout->kernel) : 1);
     for (uint32_t field = 0; field < layout->fields; field++)
-        visits.fields[field] = (RecordField){field * visits.extra, layout->field_bytes};
-    for (uint32_t lane = 0; lane < MAX_VISITORS; lane++)
-        visits.lane_offsets[lane] = lane * layout->pitch;
-    bench_case(bench, series, layout->id, layout->label, roaming_launch(bench, &visits));
+        pattern.fields[field] = (RecordField){field * pattern.extra, layout->field_bytes};
+    for (uint32_t lane = 0; lane < MAX_PATTERN_LANES; lane++)
+        pattern.lane_offsets[lane] = lane * layout->pitch;
+    bench_case(bench, series, layout->id, layout->label, random_order_launch(bench, &pattern));
 }
 
 static void measure(Bench *bench) {
-    size_t bytes = visits_footprint(bench) + GROUP_BYTES;
+    size_t bytes = pattern_footprint(bench) + GROUP_BYTES;
     const Buffer *buffer = bench_random_buffer(bench, bytes, bytes);
 
     Series *series = bench_series(bench, (Series){.id = "offset",
@@ -105,9 +105,9 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"alignment.offset_slowdown", "Cost of a misaligned request", AS_RATIO},
+    {"alignment.offset_slowdown", "Slowdown from a misaligned request", AS_RATIO},
     {"alignment.packed_cost", "Packed 12-byte record against padded", AS_RATIO},
-    {"alignment.field_slowdown", "Cost of one field from 16-byte records", AS_RATIO},
+    {"alignment.field_slowdown", "Slowdown from reading one field of 16-byte records", AS_RATIO},
     {0},
 };
 
@@ -178,11 +178,11 @@ const Probe alignment_probe = {
     .id = "alignment",
     .title = "Alignment and records",
     .question = "What do misaligned requests and odd-sized records cost?",
-    .method =
-        "Many warps roam over a footprint that fits the last cache. Each run of 32 lanes reads consecutive "
-        "words at a chosen offset from a boundary, with a gap before the next run, so that a segment which "
-        "it spills into is of no use to a neighbour. Then lanes read whole records of 8 to 16 bytes, packed, "
-        "padded and as a structure of arrays, and one field from records and from an array of its own.",
+    .method = "Many warps read a footprint that fits the last cache, in a random order. Each run of 32 lanes "
+              "reads consecutive words at a chosen offset from a boundary, with a gap before the next run, "
+              "so that a segment which it spills into is of no use to a neighbour. Then lanes read whole "
+              "records of 8 to 16 bytes, packed, padded and as a structure of arrays, and one field from "
+              "records and from an array of its own.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,24 +1,24 @@
 /* Atomic additions against contention.
  *
- * Additions to one address must take turns. So throughput falls as more items share a counter, until the
- * whole group (in local memory) or the whole device (in global memory) queues for one. The documents make no
- * claim about atomics: this probe only measures. */
+ * Additions to one address must take turns. So throughput falls as more work-items share a counter, until the
+ * whole work-group (in local memory) or the whole device (in global memory) queues for one. The documents
+ * make no claim about atomics: this probe only measures. */
 #include "bench/common/slowdown.h"
 
 #include <math.h>
 
 enum {
-    ADDS_PER_PASS = 8, /* As in the kernel. */
+    ADDS_PER_PASS = 8, /* This matches the kernel. */
     GROUP_SIZE = 256,
-    /* An addition does not wait for its result, so a quarter of the usual groups saturate a GPU. It keeps
-     * even one pass on a single counter, which takes nanoseconds an addition, far from a watchdog. */
+    /* An addition does not wait for its result, so a quarter of the usual work-groups saturate a GPU. It
+       keeps even one pass on a single counter, which takes nanoseconds an addition, far from a watchdog. */
     GLOBAL_GROUPS_DIVISOR = 4,
 };
 
 enum { ARG_COUNTERS, ARG_SHARERS, ARG_ZERO };
 
 static const Parameter parameters[] = {
-    {"sharers", "Items that add to each counter; 1 and all are always measured",
+    {"sharers", "Work-items that add to each counter; 1 and all are always measured",
      .values = "2..256*2,1024..65536*4", .tiny = "2,8,32", .quick = "2..64*2,256..65536*16", .min = 1,
      .max = 1 << 24},
     {0},
@@ -26,7 +26,7 @@ static const Parameter parameters[] = {
 
 /* ---- Measuring ---- */
 
-/* What a counter ends at. Item i adds 2i + 1, and the odd numbers below 2n sum to n squared. */
+/* Returns a counter's final value. Work-item i adds 2i + 1, and the odd numbers below 2n sum to n squared. */
 static uint32_t counter_total(size_t counter, size_t sharers, size_t items, uint32_t iterations) {
     size_t first = counter * sharers, end = first + sharers < items ? first + sharers : items;
     return (uint32_t)(end * end - first * first) * ADDS_PER_PASS * iterations;
@@ -67,7 +67,7 @@ static bool check_counters(Bench *bench, const Launch *launch, const uint32_t *o
     return true;
 }
 
-/* The sweep's last point depends on the group size, so the harness must not change that. */
+/* The sweep's last point depends on the work-group size, so the harness must not change that. */
 static Launch adding(Bench *bench, const char *kernel) {
     size_t group_size = bench_kernel_group_size(bench, kernel, GROUP_SIZE);
     return (Launch){.kernel = kernel,
@@ -83,7 +83,7 @@ static void sweep_sharers(Bench *bench, const char *id, Launch launch, size_t al
                                                   .legend = id,
                                                   .title = "Atomic additions by contention",
                                                   .plot = "sharers",
-                                                  .x = {"items per counter", "items", true},
+                                                  .x = {"work-items per counter", "items", true},
                                                   .y = {"additions", "op/s", true},
                                                   .metric = METRIC_RATE,
                                                   .role = ROLE_FEATURED});
@@ -121,9 +121,9 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"atomics.local_rate", "Local atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
-    {"atomics.local_contention", "Cost of a whole group on one local counter", AS_RATIO},
+    {"atomics.local_contention", "Slowdown from a whole work-group on one local counter", AS_RATIO},
     {"atomics.global_rate", "Global atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
-    {"atomics.global_contention", "Cost of the whole device on one global counter", AS_RATIO},
+    {"atomics.global_contention", "Slowdown from the whole device on one global counter", AS_RATIO},
     {0},
 };
 
@@ -153,8 +153,8 @@ static void predict(const Analysis *analysis) {
     Estimate gain = cost_ratio(max_shared(analysis, "global"), max_shared(analysis, "local"));
     if (gain.low > worth_a_second_step)
         advise(analysis, "atomics.global_contention",
-               "Let each group count in local memory and add its total once: that is %.0f times as fast as "
-               "one global counter.",
+               "Let each work-group count in local memory and add its total once: that is %.0f times as fast "
+               "as one global counter.",
                gain.value);
 }
 
@@ -163,10 +163,11 @@ const Probe atomics_probe = {
     .title = "Atomics",
     .question =
         "How fast are atomic additions in local and global memory, and what does sharing a counter cost?",
-    .method = "Every item adds to a 32-bit counter over and over, without using the old value. The counters "
-              "lie side by side, and each is shared by a chosen number of neighbouring items: from one up to "
-              "the whole group in local memory, and up to the whole launch in global memory. The totals are "
-              "checked. The cost of contention is the last point's time per addition over the first's.",
+    .method =
+        "Every work-item adds to a 32-bit counter over and over, without using the old value. The counters "
+        "lie side by side, and each is shared by a chosen number of neighbouring work-items: from one up to "
+        "the whole work-group in local memory, and up to the whole launch in global memory. The totals are "
+        "checked. The cost of contention is the last point's time per addition over the first's.",
     .parameters = parameters,
     .findings = findings,
     .measure = measure,

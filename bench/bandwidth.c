@@ -2,7 +2,7 @@
  *
  * No one kernel is fastest everywhere, so each figure comes from a short search over the forms of a kernel,
  * whose winner is then measured afresh. Global memory is streamed, through a buffer past every cache. A sweep
- * of footprints shows the caches, and small kernels of their own the memories on the chip. */
+ * of footprints shows the caches, and separate kernels measure registers and local memory. */
 #include "bench/common/dram.h"
 #include "bench/common/search.h"
 #include "bench/common/stream.h"
@@ -14,21 +14,22 @@
 
 enum {
     WORD = sizeof(uint32_t),
-    CIRCLE_LOADS = 4, /* As in the kernel, like the next five. */
+    CIRCLE_LOADS = 4, /* This and the next five match the kernel. */
     LOCAL_LOADS = 16,
     LOCAL_VECTORS = 256,
     LOCAL_STEP = 8,
     LOCAL_WINDOWS = 8,
     STEPS_PER_CHAIN = 16,
-    BLOCK_BYTES = WIDEST_WARP * CIRCLE_LOADS * 4 * WORD, /* The most that a circling group reads in a pass. */
-    LONE_ITEMS = 1024,         /* Enough that the host can check one of them in no time. */
-    CONSTANT_BYTES = 48 << 10, /* Drivers keep some of the 64 KiB that they must offer. */
-    OPERAND_BYTES = 3 * WORD,  /* Of one multiply-add. */
+    BLOCK_BYTES =
+        WIDEST_WARP * CIRCLE_LOADS * 4 * WORD, /* The most that a circling work-group reads in a pass. */
+    LONE_ITEMS = 1024,                         /* Enough that the host can check one of them in no time. */
+    CONSTANT_BYTES = 48 << 10,                 /* Drivers keep some of the 64 KiB that they must offer. */
+    OPERAND_BYTES = 3 * WORD,                  /* Of one multiply-add. */
 };
 
 static const double DOCUMENTED_GLOBAL = 200e9, PRINTED_GLOBAL = 200e6, DOCUMENTED_LOCAL = 1.5e12,
                     DOCUMENTED_REGISTERS = 8e12;
-/* How far from a figure that the document gives as "about" still counts, and what "faster" takes. */
+/* A figure that the document gives as "about" holds within the first factor. "Faster" takes the second. */
 static const double ABOUT = 1.5, FASTER = 1.2;
 /* 2^32 over the golden ratio and over the root of 2, whose multiples spread out evenly and never in step. */
 static const uint32_t GOLDEN_STEP = 0x9E3779B1U, ROOT_TWO_STEP = 0xB504F333U;
@@ -55,7 +56,8 @@ static Search *begin(Bench *bench, const char *name, const char *unit) {
                         arena_format(arena, "Forms of the %s kernel", name), unit);
 }
 
-/* Alone, as a point that shared its rounds with others might find its data in a cache. */
+/* The winner is sampled alone, because a point that shared its rounds with others might find its data in a
+ * cache. */
 static void measure_winner(Bench *bench, Series *peaks, const char *id, const char *label,
                            const Search *search) {
     const Candidate *winner = search_final(bench, search);
@@ -75,7 +77,7 @@ static Stream best_stream(Bench *bench, const Search *search) {
     return *(const Stream *)search_winner(bench, search)->launch.context;
 }
 
-/* The interleaved layouts with one width, and the runs with another. */
+/* Tries the interleaved layouts with one vector width, and the layouts of runs with another. */
 static void try_layouts(Bench *bench, Search *search, Stream stream, uint32_t interleaved, uint32_t in_runs) {
     for (stream.layout = 0; stream.layout < LAYOUT_COUNT; stream.layout++) {
         stream.width = stream.layout < RUN_PER_ITEM ? interleaved : in_runs;
@@ -83,7 +85,7 @@ static void try_layouts(Bench *bench, Search *search, Stream stream, uint32_t in
     }
 }
 
-/* One choice at a time: the layout, the vectors, the group size. */
+/* The search makes one choice at a time: the layout, the vectors, and then the work-group size. */
 static void measure_read(Bench *bench, Series *peaks, Stream stream) {
     static const uint32_t other_forms[][2] = {{2, 8}, {4, 2}, {4, 8}, {16, 8}};
     static const size_t other_group_sizes[] = {WIDEST_WARP, 2 * USUAL_GROUP_SIZE};
@@ -139,15 +141,15 @@ static uint32_t expect_circle(const Launch *launch, size_t item, uint32_t iterat
     return sum;
 }
 
-/* A lone item begins where the one before it ends. */
+/* A lone work-item begins where the one before it ends. */
 static void start_elsewhere(Bench *bench, Launch *launch, uint32_t iterations) {
     launch->args[ARG_START] = arg_uint(random_next(bench_random(bench)));
     if (launch->args[ARG_STEP_GAP].number == 0)
         launch->args[ARG_GROUP_GAP].number = iterations * launch->args[ARG_STEP].number;
 }
 
-/* Warps take the blocks in orders of their own, so that none follows another through a cache. Lone items,
- * which suit a CPU, take them in a row, with each load in its own quarter of the footprint. */
+/* Warps take the blocks in orders of their own, so that none follows another through a cache. Lone
+ * work-items, which suit a CPU, take them in a row, with each load in its own quarter of the footprint. */
 static Launch circling(Bench *bench, const char *kernel, const Buffer *buffer, size_t bytes, bool lone) {
     size_t width = lone ? 16 : 4;
     const char *name = arena_format(bench_arena(bench), "%s_%zux%d", kernel, width, CIRCLE_LOADS);
@@ -171,7 +173,7 @@ static Search *search_circles(Bench *bench, const char *name, const char *kernel
                               size_t bytes) {
     Search *search = begin(bench, name, "B/s");
     for (int lone = 0; lone <= 1; lone++)
-        search_add(bench, search, lone ? "4 x 64 B, lone items" : "4 x 16 B, interleaved",
+        search_add(bench, search, lone ? "4 x 64 B, lone work-items" : "4 x 16 B, interleaved",
                    circling(bench, kernel, buffer, bytes, lone));
     return search;
 }
@@ -453,8 +455,8 @@ const Probe bandwidth_probe = {
     .method =
         "Kernels read, write, copy and combine random data in a buffer past every cache, each launch going "
         "on where the last one stopped. A short search picks the layout, the vector width, the loads in "
-        "flight and the group size, and the winner is measured afresh. Constant memory and an image are "
-        "streamed alike. Groups that circle over footprints from 4 KiB up show each cache as a plateau. "
+        "flight and the work-group size, and the winner is measured afresh. Constant memory and an image are "
+        "streamed alike. Work-groups that circle over footprints from 4 KiB up show each cache as a plateau. "
         "Local memory is read without conflicts, and registers by multiply-adds at their peak rate.",
     .parameters = parameters,
     .findings = findings,

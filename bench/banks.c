@@ -11,7 +11,8 @@
 #include <math.h>
 
 enum {
-    LANES = WIDEST_WARP, /* Larger groups repeat the pattern. As in the kernel, like the next three. */
+    LANES =
+        WIDEST_WARP, /* Larger work-groups repeat the pattern. This and the next three match the kernel. */
     READS_PER_PASS = 16,
     STEPS_PER_CHAIN = 16,
     TILE = 32,
@@ -76,7 +77,8 @@ static Launch reading(Bench *bench, Pattern pattern, size_t table_bytes) {
     };
 }
 
-/* What the largest stride that fits needs, with room for the few bytes that some drivers take. */
+/* Returns the bytes that the largest stride needs, among those that fit beside the few bytes that some
+ * drivers take. */
 static size_t common_table_bytes(Bench *bench, Numbers strides) {
     double bytes = 0;
     for (size_t i = 0; i < strides.count; i++) {
@@ -105,7 +107,7 @@ static void measure_patterns(Bench *bench) {
                         .y.log = true,
                         .metric = METRIC_SLOWDOWN};
     Series *full = bench_series(bench, series_like(by_stride, "stride", "full device"));
-    Series *alone = bench_series(bench, series_like(by_stride, "stride_alone", "one small group"));
+    Series *alone = bench_series(bench, series_like(by_stride, "stride_alone", "one small work-group"));
     full->role = ROLE_FEATURED;
     for (size_t i = 0; i < strides.count; i++)
         add_stride(bench, full, alone, (size_t)strides.values[i], table_bytes);
@@ -203,7 +205,7 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"banks.count", "Local-memory banks", AS_COUNT("banks"), .discrete = true, .reported = "local_banks",
      .documented = DOCUMENTED_BANKS, .headline = 2},
-    {"banks.conflict_slowdown", "Cost of a full bank conflict", AS_RATIO},
+    {"banks.conflict_slowdown", "Slowdown from a full bank conflict", AS_RATIO},
     {0},
 };
 
@@ -222,7 +224,7 @@ static double model_banks(const Analysis *analysis) {
     return finding_or(analysis, "banks.count", DOCUMENTED_BANKS);
 }
 
-/* gcd(stride, banks). A warp with fewer lanes than there are banks has that much room before it conflicts. */
+/* The model is gcd(stride, banks), less in proportion where a warp has fewer lanes than there are banks. */
 static double model_slowdown(const Analysis *analysis, double stride) {
     double banks = model_banks(analysis), degree = banks;
     for (double rest = stride; rest >= 1;) {
@@ -323,8 +325,8 @@ const Probe banks_probe = {
         "Many warps make independent reads of local memory, with neighbouring lanes a chosen number of words "
         "apart. With B banks the cost follows gcd(stride, B), so the bank count is the stride at which the "
         "cost stops doubling, provided that odd strides fall back. The same kernel reads permuted, broadcast "
-        "and partly shared words, in a full device and in one small group. Two more read a tile by rows and "
-        "by columns, with and without padding, and run arithmetic warps beside conflicting ones.",
+        "and partly shared words, in a full device and in one small work-group. Two more read a tile by rows "
+        "and by columns, with and without padding, and run arithmetic warps beside conflicting ones.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -2,7 +2,7 @@
  *
  * Lanes read elements a stride apart. Memory moves in aligned segments, so the lanes that fall into one share
  * it, and an access costs in proportion to the stride until each lane has a segment to itself. That stride is
- * the transaction size. It is found inside the last cache: main memory has a fetch size of its own, which a
+ * the transaction size. It is found inside the last cache: DRAM has a fetch granularity of its own, which a
  * second sweep finds. */
 #include "bench/common/access_pattern.h"
 #include "bench/common/dram.h"
@@ -22,9 +22,10 @@ enum {
     LARGEST_FIRST_CACHE = 512 << 10, /* Of any GPU. */
 };
 
-static const uint32_t WRITE_FACTOR = 0x9E3779B1U; /* As in the kernel. */
-/* Shared transactions double the cost up to the knee, in all by the elements in one, less what instructions
- * cost. Prefetchers, TLBs and cache sets make lower knees. */
+static const uint32_t WRITE_FACTOR = 0x9E3779B1U; /* This matches the kernel. */
+/* With shared transactions, each doubling of the stride doubles the cost up to the knee, where the whole rise
+ * is the number of elements in a transaction. Instructions dilute both figures, but prefetchers, TLBs and
+ * cache sets make far lower knees. */
 static const double MIN_LAST_STEP = 1.6, MIN_SHARE_OF_RISE = 0.4;
 /* Fixed costs dilute the early steps most, so the last one is at least about as steep as the one before. */
 static const double MIN_SHARE_OF_STEP_BEFORE = 0.9;
@@ -53,15 +54,15 @@ static const char *reader(Arena *arena, uint32_t width) {
 static AccessPattern strided(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width,
                              uint32_t stride) {
     const char *kernel = reader(bench_arena(bench), width);
-    uint32_t lanes = (uint32_t)visitor_count(bench, kernel), last = (uint32_t)footprint - 1;
-    AccessPattern visits = {.kernel = kernel,
-                            .buffer = buffer,
-                            .place_bits = last & ~((lanes - 1) * stride) & ~(width - 1),
-                            .fields = {{0, width}},
-                            .span = lanes * stride};
+    uint32_t lanes = (uint32_t)pattern_lanes(bench, kernel), last = (uint32_t)footprint - 1;
+    AccessPattern pattern = {.kernel = kernel,
+                             .buffer = buffer,
+                             .place_bits = last & ~((lanes - 1) * stride) & ~(width - 1),
+                             .fields = {{0, width}},
+                             .span = lanes * stride};
     for (uint32_t lane = 0; lane < lanes; lane++)
-        visits.lane_offsets[lane] = lane * stride & last;
-    return visits;
+        pattern.lane_offsets[lane] = lane * stride & last;
+    return pattern;
 }
 
 static Series by_stride(const char *plot, const char *title) {
@@ -76,8 +77,8 @@ static Series *sweep_cache(Bench *bench, const Buffer *buffer, uint32_t width) {
                                         reader(arena, width), arena_format(arena, "%u B", width)));
     Numbers strides = sweep_from(bench, "strides", width);
     for (size_t i = 0; i < strides.count; i++) {
-        AccessPattern visits = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
-        bench_point(bench, series, strides.values[i], roaming_launch(bench, &visits));
+        AccessPattern pattern = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
+        bench_point(bench, series, strides.values[i], random_order_launch(bench, &pattern));
     }
     return series;
 }
@@ -87,28 +88,28 @@ static void measure_patterns(Bench *bench, const Buffer *buffer) {
                                                   .title = "Other patterns, against consecutive words",
                                                   .metric = METRIC_SLOWDOWN,
                                                   .baseline = "read_4"});
-    size_t lanes = visitor_count(bench, "read_4"), half = buffer->bytes / 2;
-    AccessPattern visits = strided(bench, buffer, buffer->bytes, WORD, WORD);
+    size_t lanes = pattern_lanes(bench, "read_4"), half = buffer->bytes / 2;
+    AccessPattern pattern = strided(bench, buffer, buffer->bytes, WORD, WORD);
     for (size_t first = 0; first + SHUFFLED_LANES <= lanes; first += SHUFFLED_LANES)
-        random_shuffle(bench_random(bench), visits.lane_offsets + first, SHUFFLED_LANES);
-    Launch launch = roaming_launch(bench, &visits);
+        random_shuffle(bench_random(bench), pattern.lane_offsets + first, SHUFFLED_LANES);
+    Launch launch = random_order_launch(bench, &pattern);
     bench_case(bench, series, "shuffled_in_a_segment", "shuffled in a segment", launch);
 
-    visits.place_bits = (uint32_t)half - WORD;
+    pattern.place_bits = (uint32_t)half - WORD;
     for (size_t lane = 0; lane < lanes; lane++)
-        visits.lane_offsets[lane] = WORD * (uint32_t)random_below(bench_random(bench), half / WORD);
-    bench_case(bench, series, "random", NULL, roaming_launch(bench, &visits));
+        pattern.lane_offsets[lane] = WORD * (uint32_t)random_below(bench_random(bench), half / WORD);
+    bench_case(bench, series, "random", NULL, random_order_launch(bench, &pattern));
 }
 
 static Launch consecutive(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width) {
-    AccessPattern visits = strided(bench, buffer, footprint, width, width);
-    Launch launch = roaming_launch(bench, &visits);
+    AccessPattern pattern = strided(bench, buffer, footprint, width, width);
+    Launch launch = random_order_launch(bench, &pattern);
     launch.work *= width;
     return launch;
 }
 
-/* In the first cache, where the number of instructions is the limit. Beyond it, enough narrow loads in flight
- * reach the same rate as wide ones. */
+/* This runs in the first cache, where the number of instructions is the limit. Beyond that cache, enough
+ * narrow loads in flight reach the same rate as wide ones. */
 static void measure_widths(Bench *bench, const Buffer *buffer) {
     Series *series = bench_series(bench, (Series){.id = "width",
                                                   .title = "Consecutive reads by element, in the first cache",
@@ -117,7 +118,7 @@ static void measure_widths(Bench *bench, const Buffer *buffer) {
                                                   .metric = METRIC_RATE});
     for (uint32_t width = 1; width <= WIDEST; width *= 2)
         bench_point(bench, series, width,
-                    consecutive(bench, buffer, visitor_count(bench, "read_4") * WIDEST, width));
+                    consecutive(bench, buffer, pattern_lanes(bench, "read_4") * WIDEST, width));
     series = bench_series(bench, (Series){.id = "footprint",
                                           .title = "16-byte elements over the whole footprint",
                                           .y = {"bandwidth", "B/s"},
@@ -126,7 +127,7 @@ static void measure_widths(Bench *bench, const Buffer *buffer) {
 }
 
 static void measure_in_cache(Bench *bench) {
-    size_t footprint = visits_footprint(bench);
+    size_t footprint = pattern_footprint(bench);
     Buffer *buffer = bench_random_buffer(bench, footprint, footprint);
     Numbers widths = bench_sweep(bench, "widths");
     sweep_cache(bench, buffer, WORD)->role = ROLE_FEATURED;
@@ -139,24 +140,24 @@ static void measure_in_cache(Bench *bench) {
 }
 
 static uint32_t written_word(const Launch *launch, uint32_t address) {
-    return (address ^ launch->args[VISITS_EXTRA_ARG].number) * WRITE_FACTOR;
+    return (address ^ launch->args[PATTERN_EXTRA_ARG].number) * WRITE_FACTOR;
 }
 
 static uint32_t expect_written(const Launch *launch, size_t item, uint32_t iterations) {
-    AccessIterator visitor = visitor_of(launch, item);
+    AccessIterator iterator = iterator_of(launch, item);
     uint32_t sum = 0;
-    for (uint32_t visit = 0; visit < iterations * VISITS_PER_PASS; visit++)
-        sum += written_word(launch, next_address(&visitor));
+    for (uint32_t visit = 0; visit < iterations * ACCESSES_PER_PASS; visit++)
+        sum += written_word(launch, next_address(&iterator));
     return sum;
 }
 
 static bool was_written(Bench *bench, const Launch *launch, size_t item, uint32_t visit) {
-    const AccessPattern *visits = launch->context;
-    AccessIterator visitor = visitor_of(launch, item);
-    uint32_t address = next_address(&visitor), word = 0;
+    const AccessPattern *pattern = launch->context;
+    AccessIterator iterator = iterator_of(launch, item);
+    uint32_t address = next_address(&iterator), word = 0;
     for (uint32_t passed = 0; passed < visit; passed++)
-        address = next_address(&visitor);
-    bench_read(bench, visits->buffer, address, &word, sizeof word);
+        address = next_address(&iterator);
+    bench_read(bench, pattern->buffer, address, &word, sizeof word);
     return word == written_word(launch, address);
 }
 
@@ -165,28 +166,28 @@ static bool check_written(Bench *bench, const Launch *launch, const uint32_t *ou
                           double *count) { // NOLINT(readability-non-const-parameter)
     (void)out, (void)count;
     size_t items = launch->groups * launch->group_size;
-    uint32_t visits = iterations * VISITS_PER_PASS;
+    uint32_t accesses = iterations * ACCESSES_PER_PASS;
     Random *random = bench_random(bench);
     size_t item = random_below(random, items);
-    return was_written(bench, launch, items - 1, visits - 1) &&
-           was_written(bench, launch, item, (uint32_t)random_below(random, visits));
+    return was_written(bench, launch, items - 1, accesses - 1) &&
+           was_written(bench, launch, item, (uint32_t)random_below(random, accesses));
 }
 
 static void prepare_writing(Bench *bench, Launch *launch, uint32_t iterations) {
     continue_stream(bench, launch, iterations);
-    launch->args[VISITS_EXTRA_ARG].number = (uint32_t)random_next(bench_random(bench));
+    launch->args[PATTERN_EXTRA_ARG].number = (uint32_t)random_next(bench_random(bench));
 }
 
 static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
-    Series pattern = by_stride("memory", "Words by stride, in main memory");
-    Series *series = bench_series(bench, writes ? series_like(pattern, "memory_write", "writes")
-                                                : series_like(pattern, "memory_read", "reads"));
+    Series plot = by_stride("memory", "Words by stride, in DRAM");
+    Series *series = bench_series(bench, writes ? series_like(plot, "memory_write", "writes")
+                                                : series_like(plot, "memory_read", "reads"));
     uint32_t *position = ARENA_NEW(bench_arena(bench), uint32_t);
     Numbers strides = sweep_from(bench, "strides", WORD);
     for (size_t i = 0; i < strides.count; i++) {
-        AccessPattern visits = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
-        visits.position = position;
-        Launch launch = streaming_launch(bench, &visits);
+        AccessPattern pattern = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
+        pattern.position = position;
+        Launch launch = streaming_launch(bench, &pattern);
         if (writes) {
             launch.kernel = "write_4";
             launch.prepare = prepare_writing;
@@ -211,8 +212,8 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"coalescing.transaction_bytes", "Memory transaction", IN_BYTES, .discrete = true,
      .provides = TRANSACTION_BYTES, .documented = DOCUMENTED_TRANSACTION, .headline = 7},
-    {"coalescing.fetch_bytes", "Fetch from main memory", IN_BYTES, .discrete = true},
-    {"coalescing.scatter_slowdown", "Cost of scattered reads", AS_RATIO},
+    {"coalescing.fetch_bytes", "DRAM fetch granularity", IN_BYTES, .discrete = true},
+    {"coalescing.scatter_slowdown", "Slowdown from scattered reads", AS_RATIO},
     {0},
 };
 
@@ -243,12 +244,11 @@ static Fetch find_knee(const Analysis *analysis, const char *series, double widt
     return knee;
 }
 
-/* A sweep in main memory shows its fetch size, and one in the first cache that cache's line. */
+/* A sweep in DRAM shows its fetch granularity, and one in the first cache that cache's line. */
 static const char *doubt_about_footprint(const Analysis *analysis, double stride) {
     double gain = cost_at(analysis, "memory_read", stride).value / cost_at(analysis, "read_4", stride).value;
     if (!dram_doubt(analysis) && gain < MIN_CACHE_GAIN)
-        return "the sweep was no faster than main memory, so no cache held it; try a smaller "
-               "coalescing.footprint";
+        return "the sweep was no faster than DRAM, so no cache held it; try a smaller coalescing.footprint";
     double loss = cost_at(analysis, "footprint", 0).value / cost_at(analysis, "width", WIDEST).value;
     if (!(fact_get(analysis->record->facts, "footprint_bytes") > LARGEST_FIRST_CACHE ||
           loss >= MIN_CACHE_GAIN))
@@ -256,8 +256,8 @@ static const char *doubt_about_footprint(const Analysis *analysis, double stride
     return NULL;
 }
 
-static void settle_knee(const Analysis *analysis, const char *id, const char *series, Fetch knee,
-                        const char *label) {
+static void set_knee(const Analysis *analysis, const char *id, const char *series, Fetch knee,
+                     const char *label) {
     set_detected(analysis, id, knee.detection, estimate_exact(knee.stride), knee.reason);
     if (knee.detection == DETECTED)
         mark_series(analysis, series, knee.stride, label);
@@ -268,18 +268,18 @@ static void infer(const Analysis *analysis) {
     const char *doubt = doubt_about_footprint(analysis, transaction.stride);
     if (transaction.detection == DETECTED && doubt)
         transaction = (Fetch){NOT_CLEAR, doubt, 0};
-    settle_knee(analysis, "coalescing.transaction_bytes", "read_4", transaction, "transaction");
+    set_knee(analysis, "coalescing.transaction_bytes", "read_4", transaction, "transaction");
 
     doubt = dram_doubt(analysis);
-    settle_knee(analysis, "coalescing.fetch_bytes", "memory_read",
-                doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read", WORD), "fetch");
+    set_knee(analysis, "coalescing.fetch_bytes", "memory_read",
+             doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read", WORD), "fetch");
     set_finding(analysis, "coalescing.scatter_slowdown", case_estimate(analysis, "pattern", "random"),
                 "random words against consecutive ones, within the footprint");
 }
 
 /* ---- The documents' model ---- */
 
-/* The bytes in the segments touched, over the useful ones. */
+/* The slowdown should be the bytes in the segments touched, over the useful bytes. */
 static void predict_sweep(const Analysis *analysis, const char *series, double width, double segment) {
     FOR_EACH (Point, point, analysis_points(analysis, series))
         point->predicted = fmax(fmin(point->x, segment) / width, 1);
@@ -370,13 +370,13 @@ static const ClaimSpec claims[] = {
 const Probe coalescing_probe = {
     .id = "coalescing",
     .title = "Memory coalescing",
-    .question = "In what units does global memory move, and what do scattered accesses cost?",
+    .question = "In what sizes does global memory move, and what do scattered accesses cost?",
     .method = "Many warps make independent reads, with neighbouring lanes a chosen number of bytes apart. "
               "The cost doubles with the stride until each lane has a segment to itself, and that stride is "
-              "the transaction size. Every group roams over one footprint that is too large for the first "
-              "cache and fits the last. The same sweep through a buffer past every cache gives main memory's "
-              "fetch size, and is repeated with writes. Further points shuffle the lanes inside a segment, "
-              "gather random words, and read elements of 1 to 16 bytes.",
+              "the transaction size. Every work-group reads, in an order of its own, one footprint that is "
+              "too large for the first cache and fits the last. The same sweep through a buffer past every "
+              "cache gives DRAM's fetch granularity, and is repeated with writes. Further points shuffle the "
+              "lanes inside a segment, gather random words, and read elements of 1 to 16 bytes.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -36,7 +36,7 @@ static const struct {
 #define FOR(type) (1U << (type))
 #define FOR_ALL (FOR(TYPE_COUNT) - 1)
 
-/* As in the kernel. */
+/* This matches the kernel. */
 typedef struct {
     const char *kernel, *label;
     uint32_t width, chains, steps;
@@ -52,8 +52,8 @@ static const Shape shapes[] = {
     /* Packed pairs, as on CDNA and for halves. */
     {"multiply_add_4x8", "8 chains of 4", 4, 8, 16, FOR_ALL},
     {"accumulate_1x8", "8 accumulating pairs", 1, 8, 16, FOR(FP32), .paired = true},
-    /* The rest fill 8 or 12 vector registers of a CPU, the first where the runtime vectorises across items.
-     */
+    /* The rest fill 8 or 12 vector registers of a CPU, the first where the runtime vectorises across
+       work-items. */
     {"multiply_add_1x12", "12 scalar chains", 1, 12, 32, FOR(FP32)},
     {"multiply_add_8x6", "6 chains of 8", 8, 6, 8, FOR(FP64)},
     {"multiply_add_16x4", "4 chains of 16", 16, 4, 8, FOR(FP32)},
@@ -130,10 +130,10 @@ static void measure_peaks(Bench *bench) {
 /* Work is counted in operations as written, whatever their width. */
 static void measure_vector_unit(Bench *bench, TypeId type, const char *id) {
     Series *series = bench_series(
-        bench,
-        (Series){.id = id,
-                 .title = arena_format(bench_arena(bench), "Cost of one %s operation", types[type].name),
-                 .metric = METRIC_SLOWDOWN});
+        bench, (Series){.id = id,
+                        .title = arena_format(bench_arena(bench), "Relative time of one %s operation",
+                                              types[type].name),
+                        .metric = METRIC_SLOWDOWN});
     for (size_t i = SCALAR; i <= FOUR_WIDE; i++) {
         Launch launch = multiply_adds(bench, type, &shapes[i]);
         launch.work = shapes[i].chains * shapes[i].steps;
@@ -237,7 +237,7 @@ static const FindingSpec findings[] = {
     {"compute.fp64", "Peak FP64 rate", AS_RATE("FLOP/s"), BETTER_HIGHER},
     {"compute.fp16", "Peak FP16 rate", AS_RATE("FLOP/s"), BETTER_HIGHER},
     {"compute.int32", "Peak INT32 multiply-add rate", AS_RATE("op/s"), BETTER_HIGHER},
-    {"compute.lanes_per_unit", "FP32 multiply-adds per unit and cycle", AS_COUNT("lanes"),
+    {"compute.lanes_per_unit", "FP32 multiply-adds per compute unit and cycle", AS_COUNT("lanes"),
      .documented = DOCUMENTED_LANES},
     {"compute.native_cos", "Native cosine rate", AS_RATE("op/s"), BETTER_HIGHER},
     {"compute.native_speedup", "Gain from the native cosine", AS_RATIO},
@@ -265,8 +265,9 @@ static void derive(const Analysis *analysis) {
             estimate_scaled(finding_estimate(analysis, "compute.fp32"), 1 / (2 * unit_cycles)),
             "at the stated clock; a device that really runs faster shows more, and a throttled one fewer");
     else
-        set_undetermined(analysis, "compute.lanes_per_unit",
-                         "it needs the unit count and the clock; --clock gives one that the driver does not");
+        set_undetermined(
+            analysis, "compute.lanes_per_unit",
+            "it needs the number of compute units and the clock; --clock gives one that the driver does not");
 }
 
 static Estimate native_speedup(const Analysis *analysis) {
@@ -353,7 +354,8 @@ static const ClaimSpec claims[] = {
            FINDING("compute.lanes_per_unit"), PREDICTED(DOCUMENTED_LANES), WITHIN_FACTOR(1.25)})},
     {"peak-flops", "A", "kepler", AS_RATE("FLOP/s"), "The chip peaks at 1 TFLOP/s",
      RULE({"The peak FP32 rate", FINDING("compute.fp32"), PREDICTED(DOCUMENTED_FLOPS), WITHIN_FACTOR(1.5)}),
-     .correction = "That is about GK110's FP64 rate. The 192 lanes per unit give 3.5 to 4 TFLOP/s in FP32."},
+     .correction =
+         "That is about GK110's FP64 rate. The 192 lanes per compute unit give 3.5 to 4 TFLOP/s in FP32."},
     {"vector-alu", "C", "gpu", AS_RATIO, "The arithmetic unit of one lane can be 4 x 64 bits wide",
      RULE({"The time of a multiply-add on four doubles over that on one", CASE("vector_fp64", "four_wide"),
            PREDICTED(1), AT_MOST(ONE_OPERATION), .applies = has_doubles},
@@ -376,13 +378,13 @@ static const ClaimSpec claims[] = {
 const Probe compute_probe = {
     .id = "compute",
     .title = "Peak arithmetic",
-    .question = "How fast can the device do arithmetic in each type, and on what kind of units?",
-    .method =
-        "The full device runs independent chains of multiply-adds, each counted as two operations. For every "
-        "type that the driver offers, a short search over vector widths and numbers of chains picks the "
-        "fastest shape, and the peak is a fresh measurement of that one. The FP32 peak over the unit count "
-        "and the clock gives the lanes per unit. Further kernels compare four-wide with scalar operations, "
-        "native with precise special functions, and native cosines beside multiply-adds with each alone.",
+    .question = "How fast can the device do arithmetic in each type, and on what kind of execution units?",
+    .method = "The full device runs independent chains of multiply-adds, each counted as two operations. For "
+              "every type that the driver offers, a short search over vector widths and numbers of chains "
+              "picks the fastest shape, and the peak is a fresh measurement of that one. The FP32 peak over "
+              "the number of compute units and the clock gives the lanes per compute unit. Further kernels "
+              "compare four-wide with scalar operations, native with precise special functions, and native "
+              "cosines beside multiply-adds with each alone.",
     .findings = findings,
     .claims = claims,
     .measure = measure,

@@ -1,16 +1,16 @@
 /* Constant memory.
  *
  * A pointer chase by footprint shows the constant cache. The constant space is so small that a second cache
- * may hold all of it, so a miss is timed apart: one lap, just after the caches were emptied. Hardware that
- * serves one constant address at a time takes N turns for a warp that reads N, in the cache and outside it.
- */
+ * may hold all of it, so a miss is timed apart: one traversal, just after the caches were emptied. Hardware
+ * that serves one constant address at a time takes N turns for a warp that reads N, in the cache and outside
+ * it. */
 #include "bench/common/hit_miss_latency.h"
 #include "bench/common/slowdown.h"
 
 #include <math.h>
 
 enum {
-    LANES = WIDEST_WARP, /* As in the kernel, like the next two. */
+    LANES = WIDEST_WARP, /* This and the next two match the kernel. */
     SHARED_WORDS = 256,
     WORDS_PER_PASS = 16,
     ROWS = 8, /* Of up to 32 words: 1 KiB, which fits the smallest constant cache. */
@@ -37,16 +37,16 @@ static const Parameter parameters[] = {
 
 /* ---- Measuring ---- */
 
-static Arg linked_table(Bench *bench, const PointerChain *cycle) {
-    size_t bytes = (size_t)cycle->nodes * cycle->spacing;
+static Arg linked_table(Bench *bench, const PointerChain *chain) {
+    size_t bytes = (size_t)chain->nodes * chain->spacing;
     uint32_t *table = arena_alloc(bench_arena(bench), bytes, 1);
-    chain_link(cycle, table);
+    chain_link(chain, table);
     return arg_buffer(bench_buffer(bench, table, bytes));
 }
 
 static uint32_t expect_together(const Launch *launch, size_t item, uint32_t iterations) {
     (void)item;
-    return lap_end(launch, iterations, 0);
+    return chase_end(launch, iterations, 0);
 }
 
 static Launch together(Launch launch, Arg table) {
@@ -57,30 +57,30 @@ static Launch together(Launch launch, Arg table) {
 }
 
 static Launch warm_constant_chase(Bench *bench, size_t nodes) {
-    PointerChain cycle = chain_new(bench_random(bench), nodes, LAP_SPACING, 1);
-    return together(warm_chase(bench, "chase_together", &cycle), linked_table(bench, &cycle));
+    PointerChain chain = chain_new(bench_random(bench), nodes, NODE_SPACING, 1);
+    return together(warm_chase(bench, "chase_together", &chain), linked_table(bench, &chain));
 }
 
-/* Lanes start a share of the cycle ahead of each other, or side by side in a row. It begins with a Cycle, as
- * lap_end needs. */
+/* Lanes start a share of the chain ahead of each other, or side by side in a row. The first member is the
+ * PointerChain that chase_end reads. */
 typedef struct {
-    PointerChain cycle;
+    PointerChain chain;
     size_t addresses, positions_apart, bytes_apart;
 } Lanes;
 
 static uint32_t expect_apart(const Launch *launch, size_t item, uint32_t iterations) {
     const Lanes *lanes = launch->context;
-    size_t chain = item % launch->group_size % lanes->addresses;
-    return lap_end(launch, iterations, chain * lanes->positions_apart) +
-           (uint32_t)(chain * lanes->bytes_apart);
+    size_t address = item % launch->group_size % lanes->addresses;
+    return chase_end(launch, iterations, address * lanes->positions_apart) +
+           (uint32_t)(address * lanes->bytes_apart);
 }
 
 static void add_apart(Bench *bench, Series *series, Launch launch, Arg table, Lanes lanes) {
     uint32_t starts[LANES];
     for (size_t lane = 0; lane < LANES; lane++) {
-        size_t chain = lane % lanes.addresses;
-        starts[lane] =
-            chain_offset(&lanes.cycle, chain * lanes.positions_apart) + (uint32_t)(chain * lanes.bytes_apart);
+        size_t address = lane % lanes.addresses;
+        starts[lane] = chain_offset(&lanes.chain, address * lanes.positions_apart) +
+                       (uint32_t)(address * lanes.bytes_apart);
     }
     launch.args[1] = table;
     launch.args[2] = arg_buffer(bench_buffer(bench, starts, sizeof starts));
@@ -99,12 +99,12 @@ static Series *address_series(Bench *bench, const char *id, const char *legend) 
                                         .metric = METRIC_SLOWDOWN});
 }
 
-/* Neighbouring words, which any other cache would serve at once. Each leads to the same word of the next row.
- */
+/* The lanes read neighbouring words, which any other cache would serve at once. Each word leads to the same
+ * word of the next row. */
 static void measure_cached_addresses(Bench *bench) {
-    PointerChain cycle = chain_new(bench_random(bench), ROWS, ROW_WORDS * sizeof(uint32_t), 1);
+    PointerChain chain = chain_new(bench_random(bench), ROWS, ROW_WORDS * sizeof(uint32_t), 1);
     uint32_t words[ROWS * ROW_WORDS];
-    chain_link(&cycle, words);
+    chain_link(&chain, words);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = words[i - i % ROW_WORDS] + (uint32_t)(i % ROW_WORDS * sizeof *words);
     Arg table = arg_buffer(bench_buffer(bench, words, sizeof words));
@@ -118,28 +118,28 @@ static void measure_cached_addresses(Bench *bench) {
     for (size_t i = 0; i < counts.count; i++)
         add_apart(
             bench, series, launch, table,
-            (Lanes){.cycle = cycle, .addresses = (size_t)counts.values[i], .bytes_apart = sizeof *words});
+            (Lanes){.chain = chain, .addresses = (size_t)counts.values[i], .bytes_apart = sizeof *words});
 }
 
 static void measure_misses(Bench *bench) {
     double room = USABLE_SHARE * fmin(bench_device(bench)->constant_bytes,
                                       (double)bench_work(bench, 64 << 10, LARGEST_COLD_TABLE));
-    PointerChain cycle = chain_new(bench_random(bench), chain_round(room / COLD_SPACING), COLD_SPACING, 1);
-    if (cycle.nodes < COLD_ADDRESSES * CHASE_STEPS)
+    PointerChain chain = chain_new(bench_random(bench), chain_round(room / COLD_SPACING), COLD_SPACING, 1);
+    if (chain.nodes < COLD_ADDRESSES * CHASE_STEPS)
         return;
-    Arg table = linked_table(bench, &cycle);
+    Arg table = linked_table(bench, &chain);
     const Launch *flush = flush_launch(bench);
-    Launch launch = together(cold_chase(bench, "chase_together", &cycle, flush), table);
+    Launch launch = together(cold_chase(bench, "chase_together", &chain, flush), table);
     add_miss(bench, launch);
 
     Series *series = address_series(bench, "missing", "missing every cache");
     for (size_t addresses = 1; addresses <= COLD_ADDRESSES; addresses *= 2) {
-        launch = cold_chase(bench, "chase_apart", &cycle, flush);
+        launch = cold_chase(bench, "chase_apart", &chain, flush);
         launch.group_size = bench_group_size(bench, COLD_ADDRESSES);
         launch.iterations /= (uint32_t)addresses;
         add_apart(
             bench, series, launch, table,
-            (Lanes){.cycle = cycle, .addresses = addresses, .positions_apart = cycle.nodes / addresses});
+            (Lanes){.chain = chain, .addresses = addresses, .positions_apart = chain.nodes / addresses});
     }
 }
 
@@ -152,9 +152,9 @@ static uint32_t expect_applied(const Launch *launch, size_t item, uint32_t itera
 }
 
 static void measure_shared_data(Bench *bench) {
-    Series *series = bench_series(
-        bench,
-        (Series){.id = "shared", .title = "Coefficients that all items share", .metric = METRIC_SLOWDOWN});
+    Series *series = bench_series(bench, (Series){.id = "shared",
+                                                  .title = "Coefficients that all work-items share",
+                                                  .metric = METRIC_SLOWDOWN});
     size_t bytes = SHARED_WORDS * sizeof(uint32_t);
     Launch launch = {.kernel = "apply_constant",
                      .args = {arg_buffer(bench_random_buffer(bench, bytes, bytes))},
@@ -184,11 +184,11 @@ static const FindingSpec findings[] = {
     {"constant.miss_ns", "Constant miss latency", IN_NANOSECONDS},
     {"constant.miss_cycles", "Constant miss latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_CONSTANT, COLUMN_LATENCY, "400 to 600 cycles", "constant.miss_ns"}},
-    {"constant.serial_slowdown", "Cost of 8 constant addresses in a warp", AS_RATIO},
+    {"constant.serial_slowdown", "Slowdown from 8 constant addresses in a warp", AS_RATIO},
     {0},
 };
 
-/* Halfway, as a ratio, between free and taking turns. */
+/* This is the geometric mean of no slowdown and of eight addresses that take turns. */
 static const double CLEARLY_SERIAL = 2.8;
 
 static void infer(const Analysis *analysis) {
@@ -232,8 +232,8 @@ static const ClaimSpec claims[] = {
      .correction =
          "The first constant cache of NVIDIA's GPUs measures 2 KiB; a larger, slower one follows it.",
      .qualify = unless_flat},
-    /* A CPU runs the items one after another, so their misses add up whatever the memory does. The cached
-     * reads tell that apart, since there one address would cost as much as many. */
+    /* A CPU runs the work-items one after another, so their misses add up whatever the memory does. The
+       cached reads tell that apart, since there one address would cost as much as many. */
     {"constant-serial", "A", "gpu", AS_RATIO,
      "N different constant addresses in a warp that miss the cache cost N global reads",
      RULE({"The slowdown from four addresses that miss", POINT("missing", COLD_ADDRESSES),
@@ -256,11 +256,11 @@ const Probe constant_probe = {
     .title = "Constant memory",
     .question =
         "How large and how fast is the constant cache, and do different addresses in a warp take turns?",
-    .method = "One item chases pointers through constant memory, one in every 64 bytes; the first step in "
-              "latency is the cache's capacity. A miss is timed over a single lap, just after a large buffer "
-              "has emptied the caches. Warps then chase 1 to 32 neighbouring words at once in the cache, and "
-              "1 to 4 distant ones outside it. Last, a full device applies the same coefficients from "
-              "constant and from global memory.",
+    .method = "One work-item chases pointers through constant memory, one in every 64 bytes; the first step "
+              "in latency is the cache's capacity. A miss is timed over a single traversal, just after a "
+              "large buffer has emptied the caches. Warps then chase 1 to 32 neighbouring words at once in "
+              "the cache, and 1 to 4 distant ones outside it. Last, a full device applies the same "
+              "coefficients from constant and from global memory.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

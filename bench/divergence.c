@@ -1,9 +1,9 @@
 /* Branch divergence, and the warp width.
  *
- * Items take one of two equally long arms in alternating runs. While a run is shorter than a warp, every warp
- * holds both kinds of lane and pays for both arms; from the warp's width on, none does. So the cost falls
- * from 2 to 1 at exactly that width. Further plans vary the number of paths, which lanes stray, and the arms'
- * lengths. */
+ * Work-items take one of two equally long paths in alternating runs. While a run is shorter than a warp,
+ * every warp holds both kinds of lane and pays for both paths; from the warp's width on, none does. So the
+ * cost falls from 2 to 1 at exactly that width. Further points vary the number of paths, which lanes diverge,
+ * and the paths' lengths. */
 #include "bench/common/branch_paths.h"
 #include "bench/common/slowdown.h"
 
@@ -12,30 +12,30 @@
 #include <math.h>
 
 enum {
-    PERIOD = 256,          /* Of the regular plans. */
-    RANDOM_PLAN = 1 << 14, /* Enough warps for the share that split to be near its expectation. */
+    PERIOD = 256,                /* The regular assignments repeat after this many lanes. */
+    RANDOM_ASSIGNMENT = 1 << 14, /* Enough warps for the share that diverges to be near its expectation. */
     SUFFICIENT_RANDOM_GROUPS = 4,
-    COMMON_LENGTH = 4,       /* Beside the arms whose length is swept. */
+    COMMON_LENGTH = 4,       /* Beside the paths whose length is swept. */
     LANES_PER_LONG_LOOP = 4, /* So that a warp of any width has a lane with the long loop. */
     EXAMPLE_LANES = 10,      /* Of each 32, in document D's example. */
     LONE_GROUP = 64,
-    /* No CPU has more lanes, and Mesa's llvmpipe takes 5 s to compile this many arms but 50 s for twice. */
+    /* No CPU has more lanes, and Mesa's llvmpipe takes 5 s to compile this many paths but 50 s for twice. */
     MAX_CPU_PATHS = 32,
 };
 
-/* A split costs 2 and no split 1. A point is one or the other if its median is past FREE or SPLIT and its
- * whole interval is on that side of the middle. */
+/* A divergent branch costs 2 and a uniform one 1. A point is one or the other if its median is past FREE or
+ * SPLIT and its whole confidence interval is on that side of the middle. */
 static const double SPLIT = 1.6, MIDDLE = 1.42;
-/* How far a curve may miss its model: loop overhead and uneven last waves are all that should be left. */
+/* Loop overhead and uneven last waves are all that should make a curve miss its model. */
 static const double MAX_MODEL_ERROR = 1.2;
 
 static const Parameter parameters[] = {
-    {"runs", "Neighbouring lanes that take the same arm", .values = "1..128*2", .min = 1, .max = 128,
+    {"runs", "Neighbouring lanes that take the same path", .values = "1..128*2", .min = 1, .max = 128,
      .powers_of_two = true},
-    {"paths", "Different arms within a warp; a CPU stops at 32", .values = "2..64*2", .tiny = "2,8,32",
+    {"paths", "Different paths within a warp; a CPU stops at 32", .values = "2..64*2", .tiny = "2,8,32",
      .quick = "2,8,32", .min = 2, .max = 64, .powers_of_two = true},
-    {"rarity", "One lane in this many, chosen at random, takes the other arm", .values = "2,4,8,16,32,64,256",
-     .tiny = "2,16,128", .quick = "2,16,128", .min = 2, .max = 4096},
+    {"rarity", "One lane in this many, chosen at random, takes the other path",
+     .values = "2,4,8,16,32,64,256", .tiny = "2,16,128", .quick = "2,16,128", .min = 2, .max = 4096},
     {0},
 };
 
@@ -43,48 +43,49 @@ static const Parameter parameters[] = {
 
 /* Of every `period` lanes, the first `leading` get `first` and the rest `rest`. */
 static PathAssignment *periodic(Bench *bench, size_t period, size_t leading, uint32_t first, uint32_t rest) {
-    PathAssignment *plan = plan_new(bench, PERIOD);
+    PathAssignment *assignment = assignment_new(bench, PERIOD);
     for (size_t lane = 0; lane < PERIOD; lane++)
-        plan->values[lane] = lane % period < leading ? first : rest;
-    return plan;
+        assignment->values[lane] = lane % period < leading ? first : rest;
+    return assignment;
 }
 
 static PathAssignment *in_runs(Bench *bench, size_t run) {
     return periodic(bench, 2 * run, run, 0, 1);
 }
 
-/* One lane in every `period`, at a random place. At a fixed place the split warps would all fall to the same
- * one of a unit's four schedulers, and the unit would take as long as if every warp were split. */
-static PathAssignment *with_strays(Bench *bench, size_t period) {
-    PathAssignment *plan = plan_new(bench, RANDOM_PLAN);
-    for (size_t first = 0; first < plan->count; first += period)
-        plan->values[first + random_below(bench_random(bench), period)] = 1;
-    return plan;
+/* One lane in every `period`, at a random place. At a fixed place the divergent warps would all fall to the
+ * same one of a compute unit's four schedulers, and the compute unit would take as long as if every warp
+ * diverged. */
+static PathAssignment *with_divergent_lanes(Bench *bench, size_t period) {
+    PathAssignment *assignment = assignment_new(bench, RANDOM_ASSIGNMENT);
+    for (size_t first = 0; first < assignment->count; first += period)
+        assignment->values[first + random_below(bench_random(bench), period)] = 1;
+    return assignment;
 }
 
 static uint32_t expect_two_paths(const Launch *launch, size_t item, uint32_t iterations) {
     const Arg *lengths = &launch->args[3];
-    uint32_t arm = planned(launch, item) == 0 ? lengths[1].number : 2 * lengths[2].number;
-    return (uint32_t)(item & 7) + iterations * ARM_STEPS * (3 * lengths[0].number + arm);
+    uint32_t path = assigned(launch, item) == 0 ? lengths[1].number : 2 * lengths[2].number;
+    return (uint32_t)(item & 7) + iterations * PATH_STEPS * (3 * lengths[0].number + path);
 }
 
-/* Its work is that of an item that takes the first arm. */
-static Launch branching(Bench *bench, const PathAssignment *plan, uint32_t common, uint32_t first,
+/* Its work is that of a work-item that takes the first path. */
+static Launch branching(Bench *bench, const PathAssignment *assignment, uint32_t common, uint32_t first,
                         uint32_t second) {
-    Launch launch = planned_launch(bench, "two_paths", plan);
+    Launch launch = assigned_launch(bench, "two_paths", assignment);
     launch.args[3] = arg_uint(common);
     launch.args[4] = arg_uint(first);
     launch.args[5] = arg_uint(second);
     launch.work *= common + first;
     launch.passes = common + first + second;
-    launch.min_iterations = (LONG_ARM_PASSES + first - 1) / first;
+    launch.min_iterations = (LONG_PATH_PASSES + first - 1) / first;
     launch.sufficient_iterations = (launch.sufficient_iterations + first - 1) / first;
     launch.expect = expect_two_paths;
     return launch;
 }
 
-static Launch even_arms(Bench *bench, const PathAssignment *plan) {
-    return branching(bench, plan, 0, 1, 1);
+static Launch even_paths(Bench *bench, const PathAssignment *assignment) {
+    return branching(bench, assignment, 0, 1, 1);
 }
 
 static Series *against_uniform(Bench *bench, const char *id, const char *title, Axis x) {
@@ -93,36 +94,37 @@ static Series *against_uniform(Bench *bench, const char *id, const char *title, 
 }
 
 static void measure_runs(Bench *bench) {
-    Launch launch = even_arms(bench, plan_new(bench, 1));
+    Launch launch = even_paths(bench, assignment_new(bench, 1));
     Series *uniform = bench_series(
-        bench, (Series){.id = "uniform", .title = "Branches that split no warp", .metric = METRIC_SLOWDOWN});
+        bench, (Series){.id = "uniform", .title = "Uniform branches", .metric = METRIC_SLOWDOWN});
     bench_case(bench, uniform, "all_take_one_arm", "all take one path", launch);
     Launch straight = launch;
     straight.args[3] = arg_uint(1);
     straight.args[4] = straight.args[5] = arg_uint(0);
     bench_case(bench, uniform, "no_branch", "no branch", straight);
 
-    Series *runs = against_uniform(bench, "run", "Two arms, taken in alternating runs",
+    Series *runs = against_uniform(bench, "run", "Two paths, taken in alternating runs",
                                    (Axis){"run length", "lanes", true});
-    Series *strays = against_uniform(bench, "stray", "One stray lane in every so many",
-                                     (Axis){"lanes per stray", "lanes", true});
+    Series *lone_lanes = against_uniform(bench, "stray", "One divergent lane in every so many",
+                                         (Axis){"lanes per divergent lane", "lanes", true});
     runs->role = ROLE_FEATURED;
     Numbers lengths = bench_sweep(bench, "runs");
     for (size_t i = 0; i < lengths.count; i++) {
         size_t length = (size_t)lengths.values[i];
-        launch = even_arms(bench, in_runs(bench, length));
+        launch = even_paths(bench, in_runs(bench, length));
         bench_point(bench, runs, (double)length, launch);
-        launch = even_arms(bench, with_strays(bench, length));
+        launch = even_paths(bench, with_divergent_lanes(bench, length));
         if (length > 2)
-            bench_point(bench, strays, (double)length, launch);
+            bench_point(bench, lone_lanes, (double)length, launch);
     }
 }
 
 static void measure_lone_group(Bench *bench) {
-    Series *series = bench_series(
-        bench, (Series){.id = "alone", .title = "A split in one small group", .metric = METRIC_SLOWDOWN});
+    Series *series = bench_series(bench, (Series){.id = "alone",
+                                                  .title = "A divergent branch in one small work-group",
+                                                  .metric = METRIC_SLOWDOWN});
     for (size_t split = 0; split < 2; split++) {
-        Launch launch = even_arms(bench, split ? in_runs(bench, 1) : plan_new(bench, 1));
+        Launch launch = even_paths(bench, split ? in_runs(bench, 1) : assignment_new(bench, 1));
         launch.groups = 1;
         launch.group_size = bench_group_size(bench, LONE_GROUP);
         bench_case(bench, series, split ? "split" : "uniform", split ? "divergent" : NULL, launch);
@@ -130,10 +132,10 @@ static void measure_lone_group(Bench *bench) {
 }
 
 static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t paths) {
-    PathAssignment *plan = plan_new(bench, paths);
+    PathAssignment *assignment = assignment_new(bench, paths);
     for (uint32_t lane = 0; lane < paths; lane++)
-        plan->values[lane] = lane;
-    Launch launch = planned_launch(bench, kernel, plan);
+        assignment->values[lane] = lane;
+    Launch launch = assigned_launch(bench, kernel, assignment);
     launch.passes = paths;
     launch.group_size = bench_work(bench, bench_group_size(bench, LONE_GROUP), launch.group_size);
     bench_point(bench, series, paths, launch);
@@ -154,7 +156,7 @@ static void measure_paths(Bench *bench) {
 }
 
 static uint32_t expect_loops(const Launch *launch, size_t item, uint32_t iterations) {
-    return (uint32_t)(item & 7) + iterations * ARM_STEPS * planned(launch, item);
+    return (uint32_t)(item & 7) + iterations * PATH_STEPS * assigned(launch, item);
 }
 
 static void measure_loops(Bench *bench) {
@@ -165,27 +167,27 @@ static void measure_loops(Bench *bench) {
                                                   .metric = METRIC_SLOWDOWN});
     for (uint32_t longest = 1; longest <= 9; longest *= 3) {
         Launch launch =
-            planned_launch(bench, "uneven_loops", periodic(bench, LANES_PER_LONG_LOOP, 1, longest, 1));
+            assigned_launch(bench, "uneven_loops", periodic(bench, LANES_PER_LONG_LOOP, 1, longest, 1));
         launch.passes = longest;
         launch.expect = expect_loops;
         bench_point(bench, series, longest, launch);
     }
 }
 
-static void measure_arm_lengths(Bench *bench) {
-    Series *series = against_uniform(bench, "arm_length", "A split after 64 common steps",
-                                     (Axis){"arm length", "steps", true});
+static void measure_path_lengths(Bench *bench) {
+    Series *series = against_uniform(bench, "arm_length", "A divergent branch after 64 common steps",
+                                     (Axis){"path length", "steps", true});
     for (uint32_t length = 1; length <= 16; length *= 4)
-        bench_point(bench, series, length * ARM_STEPS,
+        bench_point(bench, series, length * PATH_STEPS,
                     branching(bench, in_runs(bench, 1), COMMON_LENGTH, length, length));
 }
 
-/* Document D's instructions, each scaled up to a loop: one in the first arm, two in the second, one in
+/* Document D's instructions, each scaled up to a loop: one in the first path, two in the second, one in
  * common. */
 static void measure_example(Bench *bench) {
     static const struct {
         const char *id, *label;
-        size_t lanes_in_first_arm;
+        size_t lanes_on_first_path;
     } cases[] = {{"all_if", "all if", 32},
                  {"all_else", "all else", 0},
                  {"lanes_1_to_10_if", "lanes 1 to 10 if", EXAMPLE_LANES}};
@@ -193,18 +195,18 @@ static void measure_example(Bench *bench) {
         bench, (Series){.id = "example", .title = "Document D's if and else", .metric = METRIC_SLOWDOWN});
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         bench_case(bench, series, cases[i].id, cases[i].label,
-                   branching(bench, periodic(bench, 32, cases[i].lanes_in_first_arm, 0, 1), 1, 1, 2));
+                   branching(bench, periodic(bench, 32, cases[i].lanes_on_first_path, 0, 1), 1, 1, 2));
 }
 
 static void measure_random(Bench *bench) {
     Series *series =
-        against_uniform(bench, "probability", "Lanes stray at random", (Axis){"probability", "", true});
+        against_uniform(bench, "probability", "Lanes diverge at random", (Axis){"probability", "", true});
     Numbers rarities = bench_sweep(bench, "rarity");
     for (size_t i = rarities.count; i-- > 0;) {
-        PathAssignment *plan = plan_new(bench, RANDOM_PLAN);
-        for (size_t lane = 0; lane < plan->count; lane++)
-            plan->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
-        Launch launch = even_arms(bench, plan);
+        PathAssignment *assignment = assignment_new(bench, RANDOM_ASSIGNMENT);
+        for (size_t lane = 0; lane < assignment->count; lane++)
+            assignment->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
+        Launch launch = even_paths(bench, assignment);
         launch.groups = bench_work(bench, SUFFICIENT_RANDOM_GROUPS, launch.groups);
         bench_point(bench, series, 1 / rarities.values[i], launch);
     }
@@ -215,7 +217,7 @@ static void measure(Bench *bench) {
     measure_lone_group(bench);
     measure_paths(bench);
     measure_loops(bench);
-    measure_arm_lengths(bench);
+    measure_path_lengths(bench);
     measure_example(bench);
     measure_random(bench);
 }
@@ -225,11 +227,12 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"divergence.warp_width", "Warp width", AS_COUNT("lanes"), .discrete = true, .provides = WARP_WIDTH,
      .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH, .headline = 1},
-    {"divergence.split_slowdown", "Cost of a two-way split", AS_RATIO, .documented = 2},
+    {"divergence.split_slowdown", "Slowdown from a divergent two-way branch", AS_RATIO, .documented = 2},
     {0},
 };
 
-/* One clean step, or nothing: split up to half the width, and free from there on. */
+/* The width is stated only for one clean step: both paths are paid for up to half the width, and one from
+ * there on. */
 static Detection detect_width(Curve runs, double group_size, double *width, const char **reason) {
     size_t split = 0, unsplit = 0;
     while (split < runs.count && runs.points[split].y > SPLIT && runs.points[split].low > MIDDLE)
@@ -237,18 +240,19 @@ static Detection detect_width(Curve runs, double group_size, double *width, cons
     while (split + unsplit < runs.count && runs.points[split + unsplit].y < FREE &&
            runs.points[split + unsplit].high < MIDDLE)
         unsplit++;
-    *reason = "the cost does not fall in one clear step from both arms to one";
+    *reason = "the cost does not fall in one clear step from both paths to one";
     if (split + unsplit < runs.count || runs.count == 0)
         return NOT_CLEAR;
     if (split == 0 && runs.points[0].x == 1 && group_size > 2) {
-        *reason = "even neighbouring items take different arms at no cost";
+        *reason = "even neighbouring work-items take different paths at no cost";
         return NOT_PRESENT;
     }
     *reason = "the run lengths measured do not bracket a step";
     if (split == 0 || unsplit == 0 || runs.points[split].x != 2 * runs.points[split - 1].x)
         return NOT_CLEAR;
     *width = runs.points[split].x;
-    *reason = *width < group_size ? NULL : "the step is at the size of the groups, so the warp may be wider";
+    *reason =
+        *width < group_size ? NULL : "the step is at the size of the work-groups, so the warp may be wider";
     return *reason ? NOT_CLEAR : DETECTED;
 }
 
@@ -264,7 +268,7 @@ static void infer(const Analysis *analysis) {
     mark_series(analysis, "run", finding_or(analysis, "divergence.warp_width", NAN), "warp");
 }
 
-/* ---- The documents' model: a warp pays for every arm that any of its lanes takes ---- */
+/* ---- The documents' model: a warp pays for every path that any of its lanes takes ---- */
 
 static double model_example(const Analysis *analysis) {
     double width = warp_width(analysis), cost = 0, warps = ceil(32 / width);
@@ -285,7 +289,7 @@ static void predict(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "loops"))
         point->predicted = point->x;
     FOR_EACH (Point, point, analysis_points(analysis, "arm_length"))
-        point->predicted = 1 + point->x / (COMMON_LENGTH * ARM_STEPS + point->x);
+        point->predicted = 1 + point->x / (COMMON_LENGTH * PATH_STEPS + point->x);
     FOR_EACH (Point, point, analysis_points(analysis, "probability"))
         point->predicted = 2 - pow(point->x, width) - pow(1 - point->x, width);
     predict_case(analysis, "alone", "uniform", 1);
@@ -294,7 +298,8 @@ static void predict(const Analysis *analysis) {
     predict_case(analysis, "example", "all_else", 1.5);
     predict_case(analysis, "example", "lanes_1_to_10_if", model_example(analysis));
     advise(analysis, "divergence.warp_width",
-           "Make groups a multiple of %.0f items, and keep each aligned run of %.0f on one side of a branch.",
+           "Make the work-group size a multiple of %.0f, and keep each aligned run of %.0f on one side of a "
+           "branch.",
            width, width);
 }
 
@@ -397,8 +402,7 @@ static const ClaimSpec claims[] = {
            .divisor = POINT("arm_length", 16)})},
     {"diverge-probability", "D", "gpu", AS_RATIO, "Narrow warps diverge less often",
      RULE({"When lanes diverge with probability p in warps of width w, the model error of a slowdown of 2 - "
-           "p^w "
-           "- (1 - p)^w",
+           "p^w - (1 - p)^w",
            MODEL_ERROR("probability"), PREDICTED(1), AT_MOST(MAX_MODEL_ERROR)}),
      .premise = NEEDS_KNOWN("divergence.warp_width")},
     {0},
@@ -408,12 +412,12 @@ const Probe divergence_probe = {
     .id = "divergence",
     .title = "Branch divergence",
     .question = "How many lanes run in lock step, and what does it cost when they disagree at a branch?",
-    .method = "Items take one of two equally long arms in alternating runs of 1 to 128 lanes. A warp that "
-              "holds both kinds pays for both arms, so the cost falls from 2 to 1 at the warp's width; the "
-              "width is stated only if there is exactly one such step. Each arm is a run-time loop of at "
-              "least 256 steps, which no compiler merges and no branch predictor can imitate. The same "
-              "kernels try up to 64 paths, single stray lanes, random conditions, uneven loops, arms of "
-              "several lengths, document D's example, and one small group instead of a full device.",
+    .method = "Work-items take one of two equally long paths in alternating runs of 1 to 128 lanes. A warp "
+              "that holds both kinds pays for both paths, so the cost falls from 2 to 1 at the warp's width; "
+              "the width is stated only if there is exactly one such step. Each path is a run-time loop of "
+              "at least 256 steps, which no compiler merges and no branch predictor can imitate. The same "
+              "kernels try up to 64 paths, single divergent lanes, random conditions, uneven loops, paths of "
+              "several lengths, document D's example, and one small work-group instead of a full device.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,6 +1,6 @@
 /* Latency hiding.
  *
- * By Little's law, n threads whose steps each take a time L make n / L steps a second, until some unit is
+ * By Little's law, n threads whose steps each take a time L make n / L steps a second, until some pipeline is
  * busy all the time. So throughput is min(peak, n / L), and it takes peak x L threads to get there: more for
  * a miss than for a hit, and fewer when each thread has more loads in flight or more arithmetic per load. */
 #include "bench/common/chains.h"
@@ -12,15 +12,16 @@
 #include <math.h>
 
 enum {
-    CHAINS = 8, /* As in the kernel. */
+    CHAINS = 8, /* This matches the kernel. */
     USUAL_OPERATIONS = 64,
-    /* Small groups give few threads per unit. Many threads need larger ones, as a unit may hold only 16. */
+    /* Small work-groups give few threads per compute unit. Many threads need larger ones, as a compute unit
+       may hold only 16. */
     LARGE_GROUP = 128,
     HIT_BYTES = 4 << 10,
     CACHE_BYTES = 1 << 20, /* Beyond any first-level cache, and within most second-level ones. */
     SIMULATOR_SCALE = 32,  /* A simulator's caches are this much smaller. */
     FETCH_BYTES = 64,
-    WARMING_VISITS = 3, /* Random visits per fetch, which reach 95% of them. */
+    WARMING_VISITS = 3, /* This many random loads for each sector reach 95% of the sectors. */
 };
 
 typedef enum { HIT, CACHE, MISS } Footprint;
@@ -28,7 +29,7 @@ typedef enum { HIT, CACHE, MISS } Footprint;
 typedef struct {
     const char *id, *legend, *plot, *title;
     Footprint footprint;
-    uint32_t walks, operations;
+    uint32_t loads, operations;
 } Sweep;
 
 #define BY_LOADS "loads", "Add, add, load, multiply"
@@ -51,7 +52,7 @@ static const double STILL_RISING = 1.6, LEVEL = 1.3;
 
 static const Parameter parameters[] = {
     {"threads", "Threads per compute unit; 32 and 64 are always measured", .values = "128..2048*2",
-     .tiny = "128..512*2", .quick = "256,1024,2048", .thorough = "128..4096*2", .min = WALK_LANES,
+     .tiny = "128..512*2", .quick = "256,1024,2048", .thorough = "128..4096*2", .min = WARP_LANES,
      .max = 8192, .powers_of_two = true},
     {0},
 };
@@ -61,8 +62,8 @@ static const Parameter parameters[] = {
 static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
     const Sweep *sweep = launch->context;
     uint32_t sum = sweep->operations ? chains_sum(item, CHAINS, iterations * sweep->operations / CHAINS) : 0;
-    for (uint32_t walk = 0; walk < sweep->walks; walk++)
-        sum += walk_end(launch, item, walk, iterations);
+    for (uint32_t chain = 0; chain < sweep->loads; chain++)
+        sum += load_chain_end(launch, item, chain, iterations);
     return sum;
 }
 
@@ -75,42 +76,42 @@ static size_t footprint_bytes(const Bench *bench, const Buffer *table, Footprint
 static const Launch *warming(Bench *bench, const Buffer *table, size_t bytes) {
     Launch *launch = ARENA_NEW(bench_arena(bench), Launch);
     size_t groups = (size_t)bench_device(bench)->compute_units;
-    *launch = (Launch){.kernel = "walks_8",
+    *launch = (Launch){.kernel = "loads_8",
                        .groups = groups,
-                       .group_size = bench_group_size(bench, WALK_LANES),
+                       .group_size = bench_group_size(bench, WARP_LANES),
                        .iterations =
-                           (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (WALK_MAX_CHAINS * groups) + 1)};
-    walk_over(launch, table, bytes);
+                           (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (MAX_LOAD_CHAINS * groups) + 1)};
+    load_from(launch, table, bytes);
     return launch;
 }
 
-static Launch walking(Bench *bench, const Buffer *table, const Sweep *sweep, size_t threads_per_unit) {
-    size_t group_size = bench_group_size(bench, threads_per_unit < LARGE_GROUP ? WALK_LANES : LARGE_GROUP);
+static Launch loading(Bench *bench, const Buffer *table, const Sweep *sweep, size_t threads_per_unit) {
+    size_t group_size = bench_group_size(bench, threads_per_unit < LARGE_GROUP ? WARP_LANES : LARGE_GROUP);
     size_t bytes = footprint_bytes(bench, table, sweep->footprint);
     Launch launch = {.kernel = sweep->operations
                                    ? arena_format(bench_arena(bench), "compute_%u", sweep->operations)
-                                   : arena_format(bench_arena(bench), "walks_%u", sweep->walks),
+                                   : arena_format(bench_arena(bench), "loads_%u", sweep->loads),
                      .groups = (size_t)bench_device(bench)->compute_units * threads_per_unit / group_size,
                      .group_size = group_size,
-                     .work = sweep->walks,
+                     .work = sweep->loads,
                      .expect = expect_sum,
                      .warm_up = sweep->footprint == MISS ? NULL : warming(bench, table, bytes),
                      .context = arena_copy(bench_arena(bench), sweep, 1, sizeof *sweep)};
     if (sweep->operations)
-        launch.args[WALK_ARGS] = arg_uint(0);
-    walk_over(&launch, table, bytes);
+        launch.args[LOAD_CHAIN_ARGS] = arg_uint(0);
+    load_from(&launch, table, bytes);
     return launch;
 }
 
 static Numbers thread_counts(Bench *bench) {
-    Numbers chosen = sweep_from(bench, "threads", 2 * WALK_LANES), threads = {0};
-    numbers_add(bench_arena(bench), &threads, WALK_LANES);
+    Numbers chosen = sweep_from(bench, "threads", 2 * WARP_LANES), threads = {0};
+    numbers_add(bench_arena(bench), &threads, WARP_LANES);
     for (size_t i = 0; i < chosen.count; i++)
         numbers_add(bench_arena(bench), &threads, chosen.values[i]);
     return threads;
 }
 
-static const Axis THREADS = {"threads per unit", "threads", true};
+static const Axis THREADS = {"threads per compute unit", "threads", true};
 
 static void measure_sweep(Bench *bench, const Buffer *table, const Sweep *sweep, Numbers threads) {
     Series *series = bench_series(bench, (Series){.id = sweep->id,
@@ -123,7 +124,7 @@ static void measure_sweep(Bench *bench, const Buffer *table, const Sweep *sweep,
                                                   .role = sweep == MISSING ? ROLE_FEATURED : ROLE_EVIDENCE});
     for (size_t i = 0; i < threads.count; i++)
         bench_point(bench, series, threads.values[i],
-                    walking(bench, table, sweep, (size_t)threads.values[i]));
+                    loading(bench, table, sweep, (size_t)threads.values[i]));
 }
 
 /* The same launches, with the work counted for one thread and for all. */
@@ -136,26 +137,26 @@ static void measure_times(Bench *bench, const Buffer *table, Numbers threads) {
     Series *thread = bench_series(bench, series_like(times, "thread_time", "each thread"));
     Series *job = bench_series(bench, series_like(times, "job_time", "the whole job"));
     for (size_t i = 0; i < threads.count; i++) {
-        Launch launch = walking(bench, table, MISSING, (size_t)threads.values[i]);
+        Launch launch = loading(bench, table, MISSING, (size_t)threads.values[i]);
         bench_point(bench, job, threads.values[i], launch);
         launch.work /= threads.values[i];
         bench_point(bench, thread, threads.values[i], launch);
     }
 }
 
-/* One warp per unit, of each width that the driver lets a kernel choose. */
+/* One warp per compute unit, of each width that the driver lets a kernel choose. */
 static void measure_widths(Bench *bench, const Buffer *table) {
     Facts reported = bench_device(bench)->reported;
     double narrowest = fact_get(reported, "narrowest_warp"), widest = fact_get(reported, "widest_warp");
     if (!(narrowest < widest))
         return;
     Series *series = bench_series(bench, (Series){.id = "width",
-                                                  .title = "One warp per unit, by its width",
+                                                  .title = "One warp per compute unit, by its width",
                                                   .x = {"warp width", "lanes", true},
                                                   .y = {"throughput", "loads/s", true},
                                                   .metric = METRIC_RATE});
-    for (size_t width = (size_t)narrowest; (double)width <= widest && width <= WALK_LANES; width *= 2) {
-        Launch launch = walking(bench, table, MISSING, WALK_LANES);
+    for (size_t width = (size_t)narrowest; (double)width <= widest && width <= WARP_LANES; width *= 2) {
+        Launch launch = loading(bench, table, MISSING, WARP_LANES);
         launch.options = arena_format(bench_arena(bench), "-DWIDTH=%zu", width);
         launch.groups = (size_t)bench_device(bench)->compute_units;
         launch.group_size = width;
@@ -176,13 +177,13 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"hiding.threads_for_hit", "Threads per unit that hide a cache hit", AS_COUNT("threads")},
-    {"hiding.threads_for_miss", "Threads per unit that hide a cache miss", AS_COUNT("threads")},
+    {"hiding.threads_for_hit", "Threads per compute unit that hide a cache hit", AS_COUNT("threads")},
+    {"hiding.threads_for_miss", "Threads per compute unit that hide a cache miss", AS_COUNT("threads")},
     {0},
 };
 
 static Estimate lone_rate(const Analysis *analysis, const char *series) {
-    return estimate_at(analysis, series, WALK_LANES);
+    return estimate_at(analysis, series, WARP_LANES);
 }
 
 static Estimate best_rate(const Analysis *analysis, const char *series) {
@@ -193,16 +194,17 @@ static Estimate best_rate(const Analysis *analysis, const char *series) {
     return best;
 }
 
-/* What all the threads gain over one warp. Times 32, it is the threads needed to saturate. */
+/* Returns the speed-up of all the threads over one warp, which is also the number of warps that saturate a
+ * compute unit. */
 static Estimate gain(const Analysis *analysis, const char *series) {
     return estimate_quotient(best_rate(analysis, series), lone_rate(analysis, series));
 }
 
 static Estimate second_warps_gain(const Analysis *analysis, const char *series) {
-    return estimate_quotient(estimate_at(analysis, series, 2 * WALK_LANES), lone_rate(analysis, series));
+    return estimate_quotient(estimate_at(analysis, series, 2 * WARP_LANES), lone_rate(analysis, series));
 }
 
-/* Much more than double is a disturbance. */
+/* A second warp cannot much more than double the throughput, so a larger gain is a disturbance. */
 static bool is_gain(Estimate of_second_warp, double min) {
     return of_second_warp.low >= min && of_second_warp.high <= 2 * LEVEL;
 }
@@ -218,14 +220,14 @@ static const char *why_no_plateau(const Analysis *analysis, const char *series) 
 }
 
 /* Hidden means that the arithmetic runs at its peak, which hits reach. Little's law then gives the threads
- * for a miss too, even where that is more than a unit holds.
+ * for a miss too, even where that is more than a compute unit holds.
  *
- * A CPU runs a walk's 32 lanes one after another, and how much the later ones find cached varies from point
+ * A CPU runs a chain's 32 lanes one after another, and how much the later ones find cached varies from point
  * to point. That can look like a gain, but never where arithmetic takes most of the time. */
 static void infer_threads(const Analysis *analysis, const char *id, const char *series) {
     Estimate with_much_arithmetic = second_warps_gain(analysis, "arithmetic_256");
     if (with_much_arithmetic.high < LEVEL && second_warps_gain(analysis, "hit").high < LEVEL)
-        set_absent(analysis, id, "a second warp in each unit gets no more arithmetic done");
+        set_absent(analysis, id, "a second warp in each compute unit gets no more arithmetic done");
     else if (!is_gain(second_warps_gain(analysis, "miss"), STILL_RISING) ||
              !is_gain(with_much_arithmetic, LEVEL))
         set_undetermined(analysis, id, "throughput does not clearly grow with the threads");
@@ -237,7 +239,7 @@ static void infer_threads(const Analysis *analysis, const char *id, const char *
         set_finding(
             analysis, id,
             estimate_scaled(estimate_quotient(best_rate(analysis, "hit"), lone_rate(analysis, series)),
-                            WALK_LANES),
+                            WARP_LANES),
             "with 64 multiply-adds per load, by Little's law");
 }
 
@@ -257,22 +259,22 @@ static void give_advice(const Analysis *analysis) {
                              : arena_format(analysis->arena, "%.0f threads", warps * width.value);
     bool too_many = threads > device_property(analysis, RESIDENT_THREADS).value;
     advise(analysis, "hiding.threads_for_miss",
-           "At 64 operations per load, hiding memory's latency takes about %s per unit%s keep several loads "
-           "in flight in each thread.",
+           "At 64 operations per load, hiding memory's latency takes about %s per compute unit%s keep "
+           "several loads in flight in each thread.",
            amount, too_many ? ", which is more than fit:" : "; with fewer,");
 }
 
 static void predict(const Analysis *analysis) {
     for (const Sweep *sweep = sweeps; sweep < sweeps + COUNT_OF(sweeps); sweep++) {
-        double lone = sweep->walks * lone_rate(analysis, sweep->operations ? sweep->id : "loop").value;
+        double lone = sweep->loads * lone_rate(analysis, sweep->operations ? sweep->id : "loop").value;
         FOR_EACH (Point, point, analysis_points(analysis, sweep->id))
-            point->predicted = fmin(best_rate(analysis, sweep->id).value, lone * point->x / WALK_LANES);
+            point->predicted = fmin(best_rate(analysis, sweep->id).value, lone * point->x / WARP_LANES);
     }
-    double saturating = WALK_LANES * gain(analysis, "miss").value;
+    double saturating = WARP_LANES * gain(analysis, "miss").value;
     FOR_EACH (Point, point, analysis_points(analysis, "thread_time"))
         point->predicted = fmax(1, point->x / saturating);
     FOR_EACH (Point, point, analysis_points(analysis, "job_time"))
-        point->predicted = WALK_LANES / fmin(point->x, saturating);
+        point->predicted = WARP_LANES / fmin(point->x, saturating);
     PointList widths = analysis_points(analysis, "width");
     FOR_EACH (Point, point, widths)
         point->predicted = widths.items[0]->y * point->x / widths.items[0]->x;
@@ -336,7 +338,7 @@ static Judgement given_plateau(const Analysis *analysis, Judgement judgement) {
 }
 
 static Estimate thread_time_at_half(const Analysis *analysis) {
-    double half = fmax(WALK_LANES * gain(analysis, "miss").value / 2, 2 * WALK_LANES);
+    double half = fmax(WARP_LANES * gain(analysis, "miss").value / 2, 2 * WARP_LANES);
     return point_estimate(largest_point(analysis, "thread_time", half));
 }
 
@@ -404,13 +406,13 @@ static const ClaimSpec claims[] = {
 const Probe hiding_probe = {
     .id = "hiding",
     .title = "Latency hiding",
-    .question = "How many warps does it take to keep a unit busy while loads are under way?",
+    .question = "How many warps does it take to keep a compute unit busy while loads are under way?",
     .method =
-        "Each warp follows a random walk whose every load waits for the one before, with from one warp per "
-        "unit to a full unit. The walk is repeated with several loads in flight per thread, in tables that "
-        "fit the first cache, the second and neither, and with more or less arithmetic per load. By Little's "
-        "law, the threads that hide a load are the peak throughput times the time of one warp's step. Where "
-        "the driver lets a kernel choose its warp width, each width is tried too.",
+        "Each warp makes dependent random loads, each of which waits for the one before. A compute unit gets "
+        "from one warp to as many as it holds. This is repeated with several loads in flight per thread, in "
+        "tables that fit the first cache, the second and neither, and with more or less arithmetic per load. "
+        "By Little's law, the threads that hide a load are the peak throughput times the time of one warp's "
+        "step. Where the driver lets a kernel choose its warp width, each width is tried too.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum {
-    OPERATIONS_PER_PASS = 256, /* As in the kernel, like the next four. */
+    OPERATIONS_PER_PASS = 256, /* This and the next four match the kernel. */
     MAX_CHAINS = 8,
     STEPS_PER_BLOCK = 32,
     ARITHMETIC_STEPS = 8,
@@ -22,7 +22,7 @@ enum {
     MAX_BALANCING_PASSES = 64,
 };
 
-typedef enum { ARITHMETIC, SPECIAL, LOADS, INTEGER, PARTNER_COUNT } Partner; /* As in the kernel. */
+typedef enum { ARITHMETIC, SPECIAL, LOADS, INTEGER, PARTNER_COUNT } Partner; /* This matches the kernel. */
 static const struct {
     const char *id, *legend;
 } partners[] = {{"beside_arithmetic", "multiply-adds"},
@@ -68,7 +68,7 @@ static void measure_chains(Bench *bench) {
                                                  .role = ROLE_FEATURED});
     Series by_threads = {.title = "Multiply-adds, by chains and threads",
                          .plot = "warps",
-                         .x = {"threads per unit", "threads", true},
+                         .x = {"threads per compute unit", "threads", true},
                          .y = {"throughput", "op/s", true},
                          .metric = METRIC_RATE};
     Numbers threads = bench_sweep(bench, "threads");
@@ -357,15 +357,13 @@ static const ClaimSpec claims[] = {
            AT_LEAST(BUBBLES), .divisor = POINT("thread", 4)})},
     {"dual-issue", "D", "fermi", AS_RATIO, "Two warps can use different units in the same cycle",
      RULE({"The time of multiply-add warps beside special-function, load or integer warps, over the sum of "
-           "their "
-           "times apart,",
+           "their times apart,",
            COMPUTED(best_time_together), PREDICTED(0.5), AT_MOST(0.8)}),
      "The best of the three counts. Beside more multiply-adds, the warps must take the sum.",
      .qualify = given_busy_units},
     {"in-order", "B", "gpu", AS_RATIO, "Instructions are not executed out of order",
      RULE({"The time of two independent chains, one block after the other, over that of one chain through "
-           "both "
-           "blocks",
+           "both blocks",
            CASE("order", "two_in_turn"), PREDICTED(1), AT_LEAST(0.9)}),
      "This counts only where interleaving the two is clearly faster.",
      .qualify = given_gain_from_interleaving},
@@ -384,12 +382,12 @@ const Probe issue_probe = {
     .id = "issue",
     .title = "Instruction issue",
     .question = "How long does a dependent instruction wait, and what fills the gap?",
-    .method =
-        "One thread runs multiply-adds in 1 to 8 independent chains: one chain gives the latency, and eight "
-        "the pace of one warp. Where a compiler packs two chains into one instruction, as on CPUs, that pace "
-        "is per operation. The same kernels then run with more and more threads per unit. Two chains in "
-        "separate run-time loops show whether the hardware looks ahead; groups whose halves do different "
-        "work show whether units overlap; and the host runs the single chain in C.",
+    .method = "One thread runs multiply-adds in 1 to 8 independent chains: one chain gives the latency, and "
+              "eight the issue rate of one warp. Where a compiler packs two chains into one instruction, as "
+              "on CPUs, that rate is per operation. The same kernels then run with more and more threads per "
+              "compute unit. Two chains in separate run-time loops show whether the hardware looks ahead; "
+              "work-groups whose halves do different work show whether execution units overlap; and the host "
+              "runs the single chain in C.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,6 +1,6 @@
 /* Memory latency, and the caches that shape it.
  *
- * One item chases pointers through a random cycle, one node to a cache line. While the footprint fits a
+ * One work-item chases pointers through a random chain, one node to a cache line. While the footprint fits a
  * cache, each load takes that cache's latency, so the curve is a staircase with a step at each capacity. The
  * line size is found first, because nodes closer than a line would share it and nodes farther apart would
  * make a cache look larger. Address translation makes steps too, so each step gets a control with the same
@@ -18,19 +18,21 @@ enum {
     SHORTEST_LINE = 32,
     OWN_LINE = 2 * LONGEST_LINE, /* Nodes this far apart never share a line. */
     FETCH_RUN = 4,
-    FETCH_OVERFILL = 3, /* Times the first cache: most runs miss it, and all fit the second. */
+    FETCH_OVERFILL = 3, /* The fetch test spans this many times the first cache, so most runs miss it and all
+                           fit the second. */
     THINNING = 8,
     REFINING_POINTS = 3,
-    LOCAL_NODES = 128, /* As in the kernel. */
+    LOCAL_NODES = 128, /* This matches the kernel. */
     NAMED_LEVELS = 4,
-    /* On a CPU a lap beyond this takes tens of milliseconds, so only powers of two are measured. */
+    /* On a CPU a traversal beyond this takes tens of milliseconds, so only powers of two are measured. */
     CPU_FINE_BYTES = 32 << 20,
 };
 
-/* Nodes for the line test, over the lines that the first cache holds: too many alone, few enough in pairs. */
+/* The line test has this many times as many nodes as the first cache has lines: too many if each has its own
+ * line, and few enough if pairs share one. */
 static const double LINE_OVERFILL = 1.5;
-/* The most that a spacing below the line may cost, of the way from a hit to a miss: ideally nothing. At half
- * the fetch size a run has two misses instead of one, which is a third of the way to four. */
+/* A spacing below the line may go this share of the way from a hit to a miss; ideally it goes none. At half
+ * the fetch granularity a run has two misses instead of one, which is a third of the way to four. */
 static const double SHARED_LINE_SHARE = 0.2, SHARED_FETCH_SHARE = 0.5;
 
 static const Parameter parameters[] = {
@@ -42,8 +44,8 @@ static const Parameter parameters[] = {
      .tiny = "32 KiB..2 MiB*2", .min = 32 << 10, .max = 1 << 30, .powers_of_two = true},
     {"lines", "Numbers of separate lines, to find how many the first cache holds",
      .values = "8..16384*2,12..12288*2", .tiny = "16..1024*2,24..768*2", .min = 8, .max = 1 << 16},
-    {"beyond", "A footprint that no cache can hold; a sweep that stops short of it does not show main memory",
-     "B", .values = "512 MiB", .min = 1 << 10, .max = 1 << 30},
+    {"beyond", "A footprint that no cache can hold; a sweep that stops short of it does not show DRAM", "B",
+     .values = "512 MiB", .min = 1 << 10, .max = 1 << 30},
     {0},
 };
 
@@ -64,7 +66,7 @@ static Series *add_series(Bench *bench, const char *id, const char *title, const
         bench, (Series){.id = id, .title = title, .x = {x_name, "B", true}, .y = {"latency", "ns", true}});
 }
 
-/* 0 if no first cache shows. */
+/* Returns the lines that the first cache holds, or 0 if no such cache shows. */
 static double count_lines(Bench *bench) {
     Series *series = add_series(bench, "lines", "Latency by the number of separate lines", "lines");
     series->x.unit = "lines";
@@ -113,21 +115,21 @@ static uint32_t expect_local(const Launch *launch, size_t item, uint32_t iterati
 
 static void add_local(Bench *bench) {
     uint32_t links[LOCAL_NODES];
-    PointerChain cycle = chain_new(bench_random(bench), LOCAL_NODES, sizeof *links, 1);
-    chain_link(&cycle, links);
+    PointerChain chain = chain_new(bench_random(bench), LOCAL_NODES, sizeof *links, 1);
+    chain_link(&chain, links);
     bench_case(bench,
                bench_series(bench, (Series){.id = "local", .title = "Local memory", .y = {"latency", "ns"}}),
                "local", NULL,
                (Launch){.kernel = "chase_local",
                         .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
-                                 arg_uint(chain_offset(&cycle, 0))},
+                                 arg_uint(chain_offset(&chain, 0))},
                         .groups = 1,
                         .group_size = 1,
                         .work = CHASE_STEPS,
                         .sufficient_iterations = LOCAL_NODES,
                         .long_setup = true,
                         .expect = expect_local,
-                        .context = arena_copy(bench_arena(bench), &cycle, 1, sizeof cycle)});
+                        .context = arena_copy(bench_arena(bench), &chain, 1, sizeof chain)});
 }
 
 static void add_footprint(Bench *bench, Series *series, ChaseTable *table, double wanted) {
@@ -214,14 +216,14 @@ static const FindingSpec findings[] = {
     LEVEL_FINDINGS(2, true, 11),
     LEVEL_FINDINGS(3, true, 0),
     LEVEL_FINDINGS(4, true, 0),
-    {"latency.memory_ns", "Main memory latency", IN_NANOSECONDS, BETTER_LOWER, .headline = 4},
-    {"latency.memory_cycles", "Main memory latency in cycles", IN_CYCLES, .documented = 500,
+    {"latency.memory_ns", "DRAM latency", IN_NANOSECONDS, BETTER_LOWER, .headline = 4},
+    {"latency.memory_cycles", "DRAM latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_GLOBAL, COLUMN_LATENCY, "400 to 600 cycles", "latency.memory_ns"}},
     {"latency.last_plateau_ns", "Latency on the sweep's last plateau", IN_NANOSECONDS, .optional = true},
     {"latency.line_bytes", "Cache line", IN_BYTES, .discrete = true, .provides = CACHE_LINE_BYTES,
      .reported = "line_bytes"},
-    {"latency.fetch_bytes", "Bytes that a miss fetches", IN_BYTES, .discrete = true},
-    {"latency.tlb_reach_bytes", "Reach of address translation (TLB)", IN_BYTES},
+    {"latency.fetch_bytes", "Fetch granularity (sector size)", IN_BYTES, .discrete = true},
+    {"latency.tlb_reach_bytes", "TLB reach", IN_BYTES},
     {"latency.local_ns", "Local memory latency", IN_NANOSECONDS, BETTER_LOWER},
     {"latency.local_cycles", "Local memory latency in cycles", IN_CYCLES, .documented = 32,
      .memory = {ROW_LOCAL, COLUMN_LATENCY, "1 to 32 cycles", "latency.local_ns"}},
@@ -273,8 +275,7 @@ static void infer_memory(const Analysis *analysis, const Hierarchy *hierarchy, c
     set_latency(analysis, "memory", hierarchy->ends_level && !short_sweep ? DETECTED : NOT_CLEAR,
                 level_latency(&hierarchy->last), doubt);
     if (hierarchy->ends_level && short_sweep)
-        set_finding(analysis, "latency.last_plateau_ns", level_latency(&hierarchy->last),
-                    "a cache or main memory");
+        set_finding(analysis, "latency.last_plateau_ns", level_latency(&hierarchy->last), "a cache or DRAM");
 }
 
 static void infer_line_and_fetch(const Analysis *analysis) {
@@ -325,8 +326,8 @@ static void predict(const Analysis *analysis) {
         finding_or(analysis, "latency.memory_ns", NAN) / finding_or(analysis, "latency.l1_ns", NAN);
     if (slowdown > 2)
         advise(analysis, "latency.l1_bytes",
-               "Keep the data that a compute unit reuses well under %s: a load from main memory waits %.0f "
-               "times as long.",
+               "Keep the data that a compute unit reuses well under %s: a load from DRAM waits %.0f times as "
+               "long.",
                format_quantity(analysis->arena, finding_or(analysis, "latency.l1_bytes", NAN), "B"),
                slowdown);
 }
@@ -360,16 +361,16 @@ const Probe latency_probe = {
     .id = "latency",
     .title = "Memory latency",
     .question = "Which caches are there, how large are they, and how long does a read take from each?",
-    .method =
-        "One item chases pointers through a random cycle with one node in each cache line, from 1 KiB to 1 "
-        "GiB. The footprint is warmed before every sample, and each chase goes on where the last one "
-        "stopped. Each plateau is a level, and its capacity is the midpoint of the step that ends it. A "
-        "control with the same pages and an eighth of the lines tells a cache's step from one of address "
-        "translation, whose reach comes from a chase with one line in every 4 KiB. The line size is the "
-        "spacing from which nodes that overfill the first cache stop sharing lines, and the fetch size is "
-        "the stride from which neighbours stop sharing a miss. The last plateau is called main memory only "
-        "if the sweep went past any cache. Each latency includes the addition that forms an address. On a "
-        "CPU, whose caches other programs share, the curves are read from each point's faster samples.",
+    .method = "One work-item chases pointers through a random chain with one node in each cache line, from 1 "
+              "KiB to 1 GiB. The footprint is warmed before every sample, and each chase goes on where the "
+              "last one stopped. Each plateau is a level, and its capacity is the midpoint of the step that "
+              "ends it. A control with the same pages and an eighth of the lines tells a cache's step from "
+              "one of address translation, whose reach comes from a chase with one line in every 4 KiB. The "
+              "line size is the spacing from which nodes that overfill the first cache stop sharing lines, "
+              "and the fetch granularity is the stride from which neighbours stop sharing a miss. The last "
+              "plateau is called DRAM only if the sweep went past any cache. Each latency includes the "
+              "addition that forms an address. On a CPU, whose caches other programs share, the curves are "
+              "read from each point's faster samples.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

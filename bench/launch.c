@@ -1,7 +1,7 @@
 /* Fixed costs.
  *
- * A kernel of one item adds 1 to a word, so its time is all launch, and the word counts the launches that
- * really ran. Waiting for each gives the latency; queueing many gives the rate. A barrier's cost is the
+ * A kernel of one work-item adds 1 to a word, so its time is all launch, and the word counts the launches
+ * that really ran. Waiting for each gives the latency; queueing many gives the rate. A barrier's cost is the
  * difference between two kernels that pass values through local memory, with barriers and without. */
 #include "host/probe/probe.h"
 
@@ -11,8 +11,8 @@ enum {
     AWAITED = 16,        /* Waits in one sample, which steady it. */
     MIN_BATCH = 32,      /* From here on the one wait at the end is a small part of a batch. */
     MAX_BATCH = 1024,    /* A tenth of a second for the slowest drivers. */
-    STEPS_PER_PASS = 8,  /* As in the kernel. */
-    TYPICAL_GROUP = 256, /* The barrier finding is for the largest group up to this. */
+    STEPS_PER_PASS = 8,  /* This matches the kernel. */
+    TYPICAL_GROUP = 256, /* The barrier finding is for the largest work-group up to this. */
     WORD = sizeof(uint32_t),
 };
 
@@ -22,7 +22,7 @@ static const double NEGLIGIBLE = 0.05;
 static const Parameter parameters[] = {
     {"batches", "Launches queued before one wait", .values = "1..256*2", .tiny = "1,4,32",
      .quick = "1..256*4", .thorough = "1..1024*2", .min = 1, .max = MAX_BATCH},
-    {"group_sizes", "Items that meet at a barrier", .values = "32,256,1024", .tiny = "32,128",
+    {"group_sizes", "Work-items that meet at a barrier", .values = "32,256,1024", .tiny = "32,128",
      .quick = "32,256", .thorough = "32..1024*2", .min = 2, .max = 1024, .powers_of_two = true},
     {0},
 };
@@ -80,7 +80,7 @@ static uint32_t expect_passed(const Launch *launch, size_t item, uint32_t iterat
     return (uint32_t)((item + (size_t)steps * launch->args[1].number) % launch->group_size) + steps;
 }
 
-/* One group, so that nothing hides the wait. */
+/* One work-group, so that nothing hides the wait. */
 static void measure_steps(Bench *bench, Series *series, const char *kernel, size_t shift) {
     Numbers sizes = bench_sweep(bench, "group_sizes");
     for (size_t i = 0; i < sizes.count; i++) {
@@ -102,7 +102,7 @@ static void measure(Bench *bench) {
     measure_waits(bench, word);
     Series steps = {.title = "Passing a value through local memory",
                     .plot = "barrier",
-                    .x = {"group size", "threads", true},
+                    .x = {"work-group size", "threads", true},
                     .y = {"time per step", "ns", true}};
     measure_steps(bench, bench_series(bench, series_like(steps, "barrier", "with a barrier")),
                   "with_barriers", 1);
@@ -113,9 +113,9 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"launch.latency", "Launch and wait", IN_NANOSECONDS, BETTER_LOWER, .headline = 12},
+    {"launch.latency", "Kernel launch latency", IN_NANOSECONDS, BETTER_LOWER, .headline = 12},
     {"launch.round_trip", "Upload, launch and download", IN_NANOSECONDS, BETTER_LOWER},
-    {"launch.rate", "Launches back to back", AS_RATE("launches/s"), BETTER_HIGHER},
+    {"launch.rate", "Kernel launch throughput", AS_RATE("launches/s"), BETTER_HIGHER},
     {"launch.barrier", "Work-group barrier", IN_NANOSECONDS},
     {0},
 };
@@ -126,7 +126,7 @@ static void infer_barrier(const Analysis *analysis) {
         return;
     Estimate without = estimate_at(analysis, "no_barrier", with->x);
     Estimate cost = estimate_difference(point_estimate(with), without);
-    const char *group = arena_format(analysis->arena, "in one group of %.0f", with->x);
+    const char *group = arena_format(analysis->arena, "in one work-group of %.0f", with->x);
     if (cost.high < NEGLIGIBLE * without.value)
         set_absent(analysis, "launch.barrier", arena_format(analysis->arena, "it adds no time %s", group));
     else if (cost.low <= 0)
@@ -153,10 +153,10 @@ const Probe launch_probe = {
     .id = "launch",
     .title = "Launch cost",
     .question = "What does it cost to start a kernel, to get its result back, and to meet at a barrier?",
-    .method = "A kernel of one item adds 1 to a word, which counts the launches that ran. The host times it "
-              "with a wait after each launch, with a one-word upload and download around each, and in "
-              "growing batches with one wait at the end. One group then passes values through local memory, "
-              "with barriers and without; the difference per step is the barrier's cost.",
+    .method = "A kernel of one work-item adds 1 to a word, which counts the launches that ran. The host "
+              "times it with a wait after each launch, with a one-word upload and download around each, and "
+              "in growing batches with one wait at the end. One work-group then passes values through local "
+              "memory, with barriers and without; the difference per step is the barrier's cost.",
     .parameters = parameters,
     .findings = findings,
     .measure = measure,

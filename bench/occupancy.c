@@ -1,9 +1,9 @@
 /* Occupancy.
  *
- * A unit keeps as many groups resident as its thread slots, its registers and its local memory allow. Groups
- * count one another on the device while they use more and more of each, and the steps in that count give the
- * limits. The same compiled kernels are timed on latency-bound and on arithmetic-bound work, which shows what
- * the lost threads were worth, and where registers run out. */
+ * A compute unit keeps as many work-groups resident as its thread slots, its registers and its local memory
+ * allow. Work-groups count one another on the device while they use more and more of each, and the steps in
+ * that count give the limits. The same compiled kernels are timed on latency-bound and on arithmetic-bound
+ * work, which shows what the lost threads were worth, and where registers run out. */
 #include "bench/common/chains.h"
 #include "bench/common/dependent_loads.h"
 #include "bench/common/residency.h"
@@ -12,11 +12,11 @@
 #include <math.h>
 
 enum {
-    MIN_OPERATIONS = 64, /* As in the kernel, like the next. */
+    MIN_OPERATIONS = 64, /* This and the next match the kernel. */
     KERNELS_PER_PROGRAM = 8,
     MIN_VALUES = 4,
-    MANY_VALUES = 300,     /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
-    GROUP_SIZE = 256,      /* Large enough to reach every GPU's thread limit before its limit on groups. */
+    MANY_VALUES = 300, /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
+    GROUP_SIZE = 256,  /* Large enough to reach every GPU's thread limit before its limit on work-groups. */
     TABLE_BYTES = 4 << 20, /* Far beyond a first-level cache, whose size may depend on local memory's. */
     SUFFICIENT_TABLE_BYTES = 16 << 10,
     MIN_PASSES = 16, /* Setting up and summing the values costs about three. */
@@ -24,7 +24,7 @@ enum {
     DOCUMENTED_REGISTERS = 65536,
     DOCUMENTED_WAVES = 10,
 };
-enum { CENSUS = WALK_ARGS, HELD, WALKS, COMPUTES, ONE }; /* The kernel's other arguments. */
+enum { CENSUS = LOAD_CHAIN_ARGS, HELD, LOADS, COMPUTES, ONE }; /* The kernel's other arguments. */
 
 /* Occupancy counts as reduced from this share of the full count down. */
 static const double REDUCED = 0.75;
@@ -37,7 +37,7 @@ static const Parameter parameters[] = {
      .values = "16,24,32,48,56,72,88,120,160,240,288,448,576", .tiny = "16,40",
      .quick = "32,56,88,120,200,288", .thorough = "8..128+8,160..320+16,384..640+64", .min = MIN_VALUES,
      .max = 640},
-    {"local_bytes", "Local memory per group; sizes that the device lacks are left out", "B",
+    {"local_bytes", "Local memory per work-group; sizes that the device lacks are left out", "B",
      .values = "2 KiB,4 KiB,8 KiB,16 KiB,32 KiB,47 KiB", .tiny = "4 KiB,16 KiB",
      .quick = "8 KiB,16 KiB,32 KiB", .thorough = "1024..65536+3072", .min = 4, .max = 1 << 20},
     {0},
@@ -111,7 +111,7 @@ static size_t turns_per_pass(size_t live) {
 
 static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
     uint32_t live = (uint32_t)((const Variant *)launch->context)->live;
-    uint32_t state = walk_end(launch, item, 0, launch->args[WALKS].number ? iterations : 0);
+    uint32_t state = load_chain_end(launch, item, 0, launch->args[LOADS].number ? iterations : 0);
     if (launch->args[COMPUTES].number == 0)
         return state;
     return state + consecutive_sum((state & 1) + iterations * (uint32_t)turns_per_pass(live), live);
@@ -128,13 +128,13 @@ static bool read_census(Bench *bench, const Launch *launch, const uint32_t *out,
     return still_present == 0 && max_present >= 1 && max_present <= launch->groups;
 }
 
-static Launch walking(Bench *bench, const Buffers *buffers, Variant *variant, size_t group_size,
+static Launch loading(Bench *bench, const Buffers *buffers, Variant *variant, size_t group_size,
                       size_t local_bytes) {
     Launch launch = {.kernel = variant->name,
                      .options = variant->options,
                      .args = {[CENSUS] = arg_buffer(buffers->unread_census),
                               [HELD] = arg_local(local_bytes),
-                              [WALKS] = arg_uint(1),
+                              [LOADS] = arg_uint(1),
                               [COMPUTES] = arg_uint(0),
                               [ONE] = arg_float(1)},
                      .groups = bench_work(bench, 2, bench_groups(bench, group_size)),
@@ -142,7 +142,7 @@ static Launch walking(Bench *bench, const Buffers *buffers, Variant *variant, si
                      .work = 1,
                      .expect = expect_sum,
                      .context = variant};
-    walk_over(&launch, buffers->table, TABLE_BYTES);
+    load_from(&launch, buffers->table, TABLE_BYTES);
     return launch;
 }
 
@@ -172,7 +172,7 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
         by_registers &= variant->info.registers > 0;
     Axis live_values = {"live values", "values", true};
     Series *counts =
-        counts_by(bench, "registers", "Threads per unit, by what each one holds",
+        counts_by(bench, "registers", "Threads per compute unit, by what each one holds",
                   by_registers ? (Axis){"registers per thread", "registers", true} : live_values);
     counts->role = ROLE_FEATURED;
     Series costs = {.title = "The cost of holding more values",
@@ -184,11 +184,11 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
     Series *arithmetic = bench_series(bench, series_like(costs, "arithmetic", "arithmetic-bound"));
     FOR_EACH (Variant, variant, variants) {
         double live = (double)variant->live, x = by_registers ? variant->info.registers : live;
-        Launch launch = walking(bench, buffers, variant, group_size, sizeof(uint32_t));
+        Launch launch = loading(bench, buffers, variant, group_size, sizeof(uint32_t));
         if (!series_point(counts, x))
             note_registers(bench, add_count(bench, buffers, counts, x, launch), variant);
         note_registers(bench, bench_point(bench, latency, live, launch), variant);
-        launch.args[WALKS] = arg_uint(0);
+        launch.args[LOADS] = arg_uint(0);
         launch.args[COMPUTES] = arg_uint(1);
         launch.work = live * (double)turns_per_pass(variant->live);
         launch.min_iterations = MIN_PASSES;
@@ -196,10 +196,10 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
     }
 }
 
-/* Small groups, so that a few of them are few threads. */
+/* Small work-groups, so that a few of them are few threads. */
 static void measure_local_memory(Bench *bench, const Buffers *buffers, Variant *variant, size_t group_size) {
-    Axis bytes = {"local memory per group", "B", true};
-    Series *counts = counts_by(bench, "local", "Threads per unit, by local memory", bytes);
+    Axis bytes = {"local memory per work-group", "B", true};
+    Series *counts = counts_by(bench, "local", "Threads per compute unit, by local memory", bytes);
     Series *latency = bench_series(bench, (Series){.id = "local_latency",
                                                    .title = "Latency-bound work, by local memory",
                                                    .x = bytes,
@@ -207,7 +207,7 @@ static void measure_local_memory(Bench *bench, const Buffers *buffers, Variant *
                                                    .metric = METRIC_SLOWDOWN});
     Numbers sizes = bench_sweep(bench, "local_bytes");
     for (size_t i = 0; i < sizes.count && sizes.values[i] <= bench_device(bench)->local_bytes; i++) {
-        Launch launch = walking(bench, buffers, variant, group_size, (size_t)sizes.values[i]);
+        Launch launch = loading(bench, buffers, variant, group_size, (size_t)sizes.values[i]);
         add_count(bench, buffers, counts, sizes.values[i], launch);
         bench_point(bench, latency, sizes.values[i], launch);
     }
@@ -225,21 +225,21 @@ static void measure(Bench *bench) {
     size_t small = usual >= 4 ? usual / 4 : 1;
     measure_live_values(bench, &buffers, variants, usual);
     measure_local_memory(bench, &buffers, lightest, small);
-    Series *counts = counts_by(bench, "group_size", "Threads per unit, by group size",
-                               (Axis){"group size", "threads", true});
+    Series *counts = counts_by(bench, "group_size", "Threads per compute unit, by work-group size",
+                               (Axis){"work-group size", "threads", true});
     for (size_t size = small; size <= 2 * usual && (size <= allowed || size == small); size *= 2)
         add_count(bench, &buffers, counts, (double)size,
-                  walking(bench, &buffers, lightest, size, sizeof(uint32_t)));
+                  loading(bench, &buffers, lightest, size, sizeof(uint32_t)));
 }
 
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"occupancy.resident_threads", "Resident threads per unit", AS_COUNT("threads"), .discrete = true,
+    {"occupancy.resident_threads", "Resident threads per compute unit", AS_COUNT("threads"), .discrete = true,
      .provides = RESIDENT_THREADS, .documented = DOCUMENTED_THREADS, .headline = 6},
-    {"occupancy.register_file", "Registers per unit", AS_COUNT("registers"),
+    {"occupancy.register_file", "Registers per compute unit", AS_COUNT("registers"),
      .reported = "registers_per_group", .documented = DOCUMENTED_REGISTERS},
-    {"occupancy.spill_point", "Live values at which a thread spills", AS_COUNT("values")},
+    {"occupancy.spill_point", "Register spill threshold", AS_COUNT("values")},
     {0},
 };
 
@@ -255,7 +255,7 @@ static void infer(const Analysis *analysis) {
               threads.detection == DETECTED
                   ? detect_register_file(analysis_points(analysis, "registers"), threads.limit.value)
                   : threads);
-    Limit spill = detect_spill_point(analysis_points(analysis, "arithmetic"));
+    Limit spill = detect_spill_threshold(analysis_points(analysis, "arithmetic"));
     if (spill.detection != DETECTED && fact_get(analysis->record->facts, "left_in_memory_from") > 0)
         spill.reason = "this compiler puts the larger kernels' values in memory from the start";
     set_limit(analysis, "occupancy.spill_point", spill);
@@ -289,7 +289,7 @@ static void predict_registers(const Analysis *analysis, double limit) {
     if (finding_measured(analysis, "occupancy.register_file"))
         advise(analysis, "occupancy.register_file",
                "Keep a latency-bound kernel within %.0f registers per thread, so that all %.0f threads of a "
-               "unit stay resident.",
+               "compute unit stay resident.",
                floor(file / limit), limit);
     else if (max_live > MIN_VALUES)
         advise(analysis, "occupancy.resident_threads",
@@ -298,7 +298,8 @@ static void predict_registers(const Analysis *analysis, double limit) {
                max_live);
 }
 
-/* A unit may have more local memory than one group can ask for: its capacity is the most that was in use. */
+/* A compute unit may have more local memory than one work-group can ask for: its capacity is the most that
+ * was in use. */
 static void predict_local_memory(const Analysis *analysis) {
     double capacity = 0, full = first_y(analysis, "local");
     FOR_EACH (Point, point, analysis_points(analysis, "local"))
@@ -480,14 +481,14 @@ static const ClaimSpec claims[] = {
 const Probe occupancy_probe = {
     .id = "occupancy",
     .title = "Occupancy",
-    .question = "How many threads does a unit hold, what takes their places, and does it matter?",
+    .question = "How many threads does a compute unit hold, what takes their places, and does it matter?",
     .method =
-        "Each group adds itself to a counter, lingers on a random walk through memory, and takes itself off "
-        "again; the highest count is the residency. It is taken by group size, by local memory per group, "
-        "and by the values that each thread keeps live. The thread limit is the highest count that a limit "
-        "on groups does not explain. Where the driver gives register counts, the register file is the size "
-        "that explains every step. The same compiled kernels are timed on the walk, which is latency-bound, "
-        "and on arithmetic, whose cost doubles once values spill.",
+        "Each work-group adds itself to a counter, lingers on dependent random loads, and takes itself off "
+        "again; the highest count is the residency. It is taken by work-group size, by local memory per "
+        "work-group, and by the values that each thread keeps live. The thread limit is the highest count "
+        "that a limit on work-groups does not explain. Where the driver gives register counts, the register "
+        "file is the size that explains every step. The same compiled kernels are timed on those loads, "
+        "which are latency-bound, and on arithmetic, whose cost doubles once values spill.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,9 +1,9 @@
 /* Overlap of transfers and kernels.
  *
  * A job uploads data, processes it and downloads it. Cut into n chunks, with a queue for each stage, it keeps
- * the link and the units busy at once, and takes (sum of the stages + (n - 1) x the slowest) / n. The kernel
- * is first made as long as the upload, where there is most to gain. Small chunks can also gain from a cache,
- * so the same chunks on one queue are the control. */
+ * the interconnect and the compute units busy at once, and takes (sum of the stages + (n - 1) x the slowest)
+ * / n. The kernel is first made as long as the upload, where there is most to gain. Small chunks can also
+ * gain from a cache, so the same chunks on one queue are the control. */
 #include "bench/common/link.h"
 
 #include <math.h>
@@ -11,12 +11,12 @@
 enum {
     MAX_CHUNKS = 64,
     JUDGED_CHUNKS = 8,
-    /* Over a millisecond a stage on the fastest link, which dwarfs a command's fixed cost. */
+    /* Over a millisecond a stage on the fastest interconnect, which dwarfs a command's fixed cost. */
     JOB_BYTES = 64 << 20,
     CPU_JOB_BYTES = 8 << 20,
     SUFFICIENT_JOB_BYTES = 16 << 10,
-    JOB_STORES = 10, /* Two each pinned and pageable, one host-visible, four for chunks and one to spare. */
-    ITEM_BYTES = 16, /* As in the kernel, like the next. */
+    JOB_BUFFERS = 10, /* Two each pinned and pageable, one host-visible, four for chunks and one to spare. */
+    ITEM_BYTES = 16,  /* This and the next match the kernel. */
     STEPS_PER_ITERATION = 4,
     GROUP_SIZE = 256,
     UNBALANCED_ITERATIONS = 4,
@@ -62,7 +62,7 @@ typedef struct {
 } Pipeline;
 
 /* Large enough for the fewest chunks that reach this index. */
-static TransferBuffer *chunk_store(Bench *bench, OverlapJob *job, size_t index) {
+static TransferBuffer *chunk_buffer(Bench *bench, OverlapJob *job, size_t index) {
     size_t bytes = job->bytes;
     for (size_t rest = index; rest > 0; rest /= 2)
         bytes /= 2;
@@ -82,7 +82,7 @@ static Addition processing(const OverlapJob *job) {
 static QueuedCommand stage_command(Bench *bench, OverlapJob *job, Pipeline pipeline, Stage stage,
                                    size_t chunk) {
     size_t bytes = job->bytes / pipeline.chunks;
-    BufferOffset device = {chunk_store(bench, job, chunk)};
+    BufferOffset device = {chunk_buffer(bench, job, chunk)};
     const QueuedCommand stages[] = {
         [UPLOAD] = {.from = {pipeline.host, chunk * bytes}, .to = device},
         [PROCESS] = {.kind = COMMAND_KERNEL, .from = device, .kernel = processing(job)},
@@ -116,7 +116,7 @@ static Sequence in_series(Bench *bench, OverlapJob *job, Stage first, Stage last
 static OverlapJob plan_job(Bench *bench) {
     size_t wanted = bench_device(bench)->class == CLASS_CPU ? CPU_JOB_BYTES : JOB_BYTES;
     size_t bytes =
-        link_bytes(bench, bench_work(bench, SUFFICIENT_JOB_BYTES, wanted), JOB_STORES, LONGEST_STAGE_NS);
+        link_bytes(bench, bench_work(bench, SUFFICIENT_JOB_BYTES, wanted), JOB_BUFFERS, LONGEST_STAGE_NS);
     OverlapJob job = {.iterations = UNBALANCED_ITERATIONS};
     job.chunks[0] = bench_transfer_buffer(bench, ON_DEVICE, bytes, MIN_TRANSFER_BUFFER_BYTES);
     job.pinned =
@@ -214,7 +214,7 @@ static Estimate stage_time(const Analysis *analysis, Stage stage) {
     return case_estimate(analysis, "stages", stage_names[stage]);
 }
 
-/* Of the stages up to `last`. Infinitely many chunks leave only the slowest. */
+/* Models the stages up to `last`. Infinitely many chunks leave only the slowest. */
 static double model_time(const Analysis *analysis, Stage last, double chunks) {
     double sum = 0, slowest = 0;
     for (Stage stage = UPLOAD; stage <= last; stage++) {
@@ -241,7 +241,8 @@ static const FindingSpec findings[] = {
     {0},
 };
 
-/* Against the quicker of the whole job in series and the same chunks on one queue. */
+/* Returns the time as a share of the quicker control: the whole job in series, or the same chunks on one
+ * queue. */
 static Estimate remaining_time(const Analysis *analysis, const Point *point) {
     return estimate_larger(cost_ratio(point, analysis_case(analysis, "stages", "in_series")),
                            cost_ratio(point, analysis_point(analysis, "one_queue", point->x)));
@@ -314,8 +315,8 @@ static void predict(const Analysis *analysis) {
     predict_case(analysis, "feeding", "from_host_memory", model_time(analysis, PROCESS, INFINITY));
 
     advise(analysis, "overlap.chunks",
-           "Cut large jobs into %.0f chunks, with pinned memory and a queue each for uploads, kernels "
-           "and downloads: that was %.1f times as fast here.",
+           "Cut large jobs into %.0f chunks, with pinned memory and a queue each for uploads, kernels and "
+           "downloads: that was %.1f times as fast here.",
            finding_or(analysis, "overlap.chunks", NAN), finding_or(analysis, "overlap.speedup", NAN));
 }
 
@@ -374,7 +375,7 @@ const Probe overlap_probe = {
         "upload. The stages are timed alone, in series, and in chunks on three queues, from pinned and from "
         "pageable memory. The efficiency is the time that three queues save over one, as a share of what a "
         "perfect pipeline would save. Another kernel reads host memory in place. All times are the host's; "
-        "event times only draw the timeline. A map that copies nothing shows shared memory.",
+        "event times only draw the timeline. A map that copies nothing shows unified memory.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,20 +1,20 @@
 /* Predication.
  *
- * Computing both sides of a condition and selecting costs both arms always; a branch costs one arm and the
- * branch itself, unless the warp is split. So short arms favour selecting and long ones branching, and the
- * probe finds where one overtakes the other. */
+ * Predication computes both sides of a condition and selects one, so it always costs both paths; a branch
+ * costs one path and the branch itself, unless the warp diverges. So short paths favour predication and long
+ * ones branching, and the probe finds where one overtakes the other. */
 #include "bench/common/branch_paths.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Branching has won once selecting costs this much more. At exactly 1, two forms that cost the same would
+/* Branching has won once predication costs this much more. At exactly 1, two forms that cost the same would
  * cross wherever the noise put them. */
 static const double CLEAR_WIN = 1.1;
 
 static const Parameter parameters[] = {
-    {"lengths", "Steps in each arm", .values = "1..64*2", .tiny = "1..64*4", .quick = "1..64*4", .min = 1,
+    {"lengths", "Steps in each path", .values = "1..64*2", .tiny = "1..64*4", .quick = "1..64*4", .min = 1,
      .max = 64, .powers_of_two = true},
     {0},
 };
@@ -22,7 +22,7 @@ static const Parameter parameters[] = {
 /* ---- Measuring ---- */
 
 static uint32_t expect_sides(const Launch *launch, size_t item, uint32_t iterations) {
-    uint32_t passes_adding_two = (iterations + planned(launch, item)) / 2;
+    uint32_t passes_adding_two = (iterations + assigned(launch, item)) / 2;
     uint32_t length = (uint32_t)strtoul(strchr(launch->kernel, '_') + 1, NULL, 10);
     return (uint32_t)(item & 7) + (iterations + passes_adding_two) * length;
 }
@@ -33,13 +33,13 @@ static void measure(Bench *bench) {
         bool branches, split;
     } forms[] = {
         {"branch_uniform", "branch, uniform", true, false},
-        {"select_uniform", "select, uniform", false, false},
-        {"branch_split", "branch, split", true, true},
-        {"select_split", "select, split", false, true},
+        {"select_uniform", "predication, uniform", false, false},
+        {"branch_split", "branch, divergent", true, true},
+        {"select_split", "predication, divergent", false, true},
     };
-    Series by_length = {.title = "Branching against selecting",
+    Series by_length = {.title = "Branching against predication",
                         .plot = "forms",
-                        .x = {"arm length", "steps", true},
+                        .x = {"path length", "steps", true},
                         .y = {"relative time", "ratio", true},
                         .metric = METRIC_SLOWDOWN,
                         .baseline = "branch_uniform"};
@@ -47,9 +47,9 @@ static void measure(Bench *bench) {
     for (size_t form = 0; form < COUNT_OF(forms); form++) {
         Series *series = bench_series(bench, series_like(by_length, forms[form].id, forms[form].legend));
         series->role = form == 1 ? ROLE_FEATURED : ROLE_EVIDENCE;
-        PathAssignment *plan = plan_new(bench, 2);
-        plan->values[1] = forms[form].split;
-        Launch launch = planned_launch(bench, NULL, plan);
+        PathAssignment *assignment = assignment_new(bench, 2);
+        assignment->values[1] = forms[form].split;
+        Launch launch = assigned_launch(bench, NULL, assignment);
         launch.args[3] = arg_uint(1);
         launch.work = 1;
         launch.passes = 3;
@@ -65,9 +65,10 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"predication.crossover", "Arm length from which a uniform branch beats selecting", AS_COUNT("steps")},
-    {"predication.uniform_ratio", "Selecting over a uniform branch, longest arms", AS_RATIO, .documented = 2},
-    {"predication.split_ratio", "Selecting over a split branch, longest arms", AS_RATIO},
+    {"predication.crossover", "Path length from which a uniform branch beats predication", AS_COUNT("steps")},
+    {"predication.uniform_ratio", "Predication over a uniform branch, longest paths", AS_RATIO,
+     .documented = 2},
+    {"predication.split_ratio", "Predication over a divergent branch, longest paths", AS_RATIO},
     {0},
 };
 
@@ -76,13 +77,13 @@ static Estimate select_over_branch(const Analysis *analysis, bool split, double 
                       analysis_point(analysis, split ? "branch_split" : "branch_uniform", length));
 }
 
-static double longest_arm(const Analysis *analysis) {
+static double longest_path(const Analysis *analysis) {
     const Point *longest = last_point(analysis, "branch_uniform");
     return longest ? longest->x : NAN;
 }
 
-/* The last length at which the ratio (its median, or an end of its interval) rises through CLEAR_WIN,
- * interpolated in logarithms; 0 if it is always above and infinite if it ends below. */
+/* The last length at which the ratio (its median, or an end of its confidence interval) rises through
+ * CLEAR_WIN, interpolated in logarithms; 0 if it is always above and infinite if it ends below. */
 static double crossing(const Analysis *analysis, int end) {
     double found_at = 0, last_length = NAN, last_ratio = NAN;
     FOR_EACH (Point, point, analysis_points(analysis, "branch_uniform")) {
@@ -103,13 +104,13 @@ static double crossing(const Analysis *analysis, int end) {
 
 static void infer(const Analysis *analysis) {
     set_finding(analysis, "predication.uniform_ratio",
-                select_over_branch(analysis, false, longest_arm(analysis)), NULL);
+                select_over_branch(analysis, false, longest_path(analysis)), NULL);
     set_finding(analysis, "predication.split_ratio",
-                select_over_branch(analysis, true, longest_arm(analysis)), NULL);
+                select_over_branch(analysis, true, longest_path(analysis)), NULL);
     Estimate crossover = {crossing(analysis, 0), crossing(analysis, 1), crossing(analysis, -1)};
     if (isinf(crossover.low))
         set_absent(analysis, "predication.crossover",
-                   "selecting keeps up with branching at the longest arms measured");
+                   "predication keeps up with branching at the longest paths measured");
     else if (crossover.high == 0)
         set_absent(analysis, "predication.crossover", "branching wins at every length measured");
     else if (crossover.low == 0 || isinf(crossover.high))
@@ -119,7 +120,7 @@ static void infer(const Analysis *analysis) {
         set_finding(analysis, "predication.crossover", crossover, NULL);
 }
 
-/* ---- The document's model: every form but the uniform branch runs both arms ---- */
+/* ---- The document's model: every form but the uniform branch runs both paths ---- */
 
 static void predict(const Analysis *analysis) {
     static const char *const running_both[] = {"select_uniform", "branch_split", "select_split"};
@@ -128,8 +129,8 @@ static void predict(const Analysis *analysis) {
             point->predicted = 2 * estimate_at(analysis, "branch_uniform", point->x).value;
     mark_series(analysis, "select_uniform", finding_or(analysis, "predication.crossover", NAN), "crossover");
     advise(analysis, "predication.crossover",
-           "Select between arms shorter than about %.0f operations; branch around longer ones when whole "
-           "warps agree.",
+           "Use predication (select) for paths shorter than about %.0f operations; branch around longer ones "
+           "when whole warps agree.",
            ceil(finding_or(analysis, "predication.crossover", 0)));
 }
 
@@ -148,11 +149,11 @@ const Probe predication_probe = {
     .id = "predication",
     .title = "Predication",
     .question = "When is it cheaper to compute both sides of a condition than to branch?",
-    .method = "One job is written twice, as a real branch and as both sides followed by a select, with arms "
-              "of 1 to 64 dependent steps, for lanes that agree and for neighbours that differ. The "
-              "crossover is the arm length from which selecting costs a tenth more than a uniform branch. A "
-              "one-pass loop keeps each arm a real branch and is part of its cost. A CPU that runs out of "
-              "order can overlap the two sides, and then selecting costs it little.",
+    .method = "One job is written twice, as a real branch and with predication (both sides followed by a "
+              "select), with paths of 1 to 64 dependent steps, for lanes that agree and for neighbours that "
+              "differ. The crossover is the path length from which predication costs a tenth more than a "
+              "uniform branch. A one-pass loop keeps each path a real branch and is part of its cost. A CPU "
+              "that runs out of order can overlap the two sides, and then predication costs it little.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -35,8 +35,8 @@ static void add_order(Bench *bench, Series *series, const char *id, bool shuffle
         for (size_t i = 0; i < elements; i++)
             data[slice * elements + i] = (uint8_t)((shuffled ? ranks[i] : i) * VALUES / elements);
     }
-    /* Few warps, so that none hides another's wait. A CPU runs a group's items in turn, and would learn the
-     * slice. */
+    /* Few warps, so that none hides another's wait. A CPU runs the work-items of a work-group in turn, and
+     * would learn the slice. */
     size_t lanes = bench_device(bench)->class == CLASS_CPU ? 1 : WARP;
     bench_case(bench, series, id, NULL,
                (Launch){
@@ -69,7 +69,7 @@ static void infer(const Analysis *analysis) {
     set_finding(analysis, "prediction.shuffled_slowdown", case_estimate(analysis, "order", "shuffled"), NULL);
 }
 
-/* Half of the guesses fail, at the price of a pipeline each, beside an arm of a few cycles. */
+/* Half of the guesses fail, at the price of a pipeline each, beside a path of a few cycles. */
 static const double WITH_PREDICTOR = 2;
 
 static void predict(const Analysis *analysis) {
@@ -95,7 +95,7 @@ const Probe prediction_probe = {
     .method =
         "Half a million bytes are summed if they are above 100, sorted and shuffled. All lanes of a warp see "
         "the same element, so divergence cannot be mistaken for misprediction, and few warps run, so that "
-        "none hides another's wait. The arm is a run-time loop, which a compiler cannot turn into a select.",
+        "none hides another's wait. The path is a run-time loop, which a compiler cannot turn into a select.",
     .findings = findings,
     .claims = claims,
     .measure = measure,

@@ -25,7 +25,7 @@
     /* Arithmetic */ \
     X(compute) \
     X(roofline) \
-    /* The host link */ \
+    /* Transfers and fixed costs */ \
     X(transfer) \
     X(overlap) \
     X(launch) \

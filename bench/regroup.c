@@ -1,8 +1,8 @@
 /* Regrouping, the documents' three cures for divergence.
  *
- * The same items are processed shuffled and sorted by type, two-way and eight-way; a partitioning pass is
- * timed to give the break-even; and warps are formed anew inside the kernel, from windows of one warp and of
- * several. */
+ * The same work-items are processed shuffled and sorted by type, two-way and eight-way; a partitioning pass
+ * is timed to give the break-even; and warps are formed anew inside the kernel, from windows of one warp and
+ * of several. */
 #include "bench/common/branch_paths.h"
 #include "bench/common/slowdown.h"
 
@@ -11,17 +11,18 @@
 
 enum {
     MANY_TYPES = 8,
-    /* Sorted, each type then fills whole warps, of up to 512 lanes, or 64 in the shorter plan. */
-    PLAN = 4096,
-    SUFFICIENT_PLAN = 512,
+    /* Sorted, each type then fills whole warps, of up to 512 lanes, or 64 in the shorter table. */
+    ITEMS = 4096,
+    SUFFICIENT_ITEMS = 512,
     REFORM_PASSES =
-        32, /* Arms of 512 steps: several times the cost of regrouping, yet short enough for it to show. */
+        32, /* Paths of 512 steps: several times the cost of regrouping, yet short enough for it to show. */
     REFORM_SCAN_PASSES = 9,
-    WARPS_TO_GAIN = 4, /* One warp of a window stays split, so fewer than this gain too little to judge by. */
+    WARPS_TO_GAIN =
+        4, /* One warp of a window stays divergent, so fewer than this gain too little to judge by. */
 };
 
 static const Parameter parameters[] = {
-    {"windows", "Lanes among which items are regrouped; 1 is always measured", .values = "4..256*2",
+    {"windows", "Lanes among which work-items are regrouped; 1 is always measured", .values = "4..256*2",
      .tiny = "16,32,64,256", .min = 1, .max = 256, .powers_of_two = true},
     {0},
 };
@@ -30,12 +31,12 @@ static const Parameter parameters[] = {
 
 /* Equal numbers of each type. */
 static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) {
-    PathAssignment *plan = plan_new(bench, bench_work(bench, SUFFICIENT_PLAN, PLAN));
-    for (size_t i = 0; i < plan->count; i++)
-        plan->values[i] = (uint32_t)(i * types / plan->count);
+    PathAssignment *assignment = assignment_new(bench, bench_work(bench, SUFFICIENT_ITEMS, ITEMS));
+    for (size_t i = 0; i < assignment->count; i++)
+        assignment->values[i] = (uint32_t)(i * types / assignment->count);
     if (shuffled)
-        random_shuffle(bench_random(bench), plan->values, plan->count);
-    return plan;
+        random_shuffle(bench_random(bench), assignment->values, assignment->count);
+    return assignment;
 }
 
 static void measure_orders(Bench *bench) {
@@ -49,14 +50,14 @@ static void measure_orders(Bench *bench) {
                   {"8_types_shuffled", "8 types, shuffled", MANY_TYPES, true},
                   {"8_types_batched", "8 types, batched", MANY_TYPES}};
     Series *series = bench_series(bench, (Series){.id = "order",
-                                                  .title = "The same items, shuffled and sorted",
+                                                  .title = "The same work-items, shuffled and sorted",
                                                   .metric = METRIC_SLOWDOWN,
                                                   .role = ROLE_FEATURED});
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
-        const PathAssignment *plan = typed_items(bench, orders[i].types, orders[i].shuffled);
-        Launch launch = planned_launch(bench, "process", plan);
-        if (launch.groups * launch.group_size < plan->count)
-            launch.groups = plan->count / launch.group_size;
+        const PathAssignment *assignment = typed_items(bench, orders[i].types, orders[i].shuffled);
+        Launch launch = assigned_launch(bench, "process", assignment);
+        if (launch.groups * launch.group_size < assignment->count)
+            launch.groups = assignment->count / launch.group_size;
         launch.passes = MANY_TYPES;
         bench_case(bench, series, orders[i].id, orders[i].label, launch);
     }
@@ -67,14 +68,14 @@ static void reset_cursors(Bench *bench, Launch *launch, uint32_t iterations) {
     bench_write(bench, launch->args[2].buffer, 0, (uint32_t[2]){0}, 2 * sizeof(uint32_t));
 }
 
-/* Every item once, and none of type 0 after one of type 1. */
+/* Every work-item once, and none of type 0 after one of type 1. */
 static bool is_partitioned(Bench *bench, const Launch *launch, const uint32_t *out, uint32_t iterations,
                            double *count) {
     (void)bench, (void)iterations, (void)count;
     size_t items = launch->groups * launch->group_size, place = 0;
     bool *seen = must_allocate(calloc(items, sizeof *seen));
     for (; place < items && out[place] < items && !seen[out[place]]; place++) {
-        if (place > 0 && planned(launch, out[place]) < planned(launch, out[place - 1]))
+        if (place > 0 && assigned(launch, out[place]) < assigned(launch, out[place - 1]))
             break;
         seen[out[place]] = true;
     }
@@ -85,8 +86,8 @@ static bool is_partitioned(Bench *bench, const Launch *launch, const uint32_t *o
 static void measure_partition(Bench *bench) {
     Series *series = bench_series(bench, (Series){.id = "partition",
                                                   .title = "A partitioning pass, launch included",
-                                                  .y = {"time per item", "ns"}});
-    Launch launch = planned_launch(bench, "partition", typed_items(bench, 2, true));
+                                                  .y = {"time per work-item", "ns"}});
+    Launch launch = assigned_launch(bench, "partition", typed_items(bench, 2, true));
     launch.args[2] = arg_buffer(bench_buffer(bench, (uint32_t[2]){0}, 2 * sizeof(uint32_t)));
     launch.work = 1;
     launch.iterations = 1;
@@ -98,7 +99,7 @@ static void measure_partition(Bench *bench) {
 
 static uint32_t expect_reformed(const Launch *launch, size_t item, uint32_t iterations) {
     return (uint32_t)(item & 7) +
-           iterations * (1 + launch->args[4].number * ARM_STEPS * (planned(launch, item) + 1));
+           iterations * (1 + launch->args[4].number * PATH_STEPS * (assigned(launch, item) + 1));
 }
 
 static void measure_reforming(Bench *bench) {
@@ -108,9 +109,9 @@ static void measure_reforming(Bench *bench) {
                         .y = {"relative time", "ratio"},
                         .metric = METRIC_SLOWDOWN,
                         .baseline = "reform"};
-    Series *whole = bench_series(bench, series_like(by_window, "reform", "regrouping and arms"));
+    Series *whole = bench_series(bench, series_like(by_window, "reform", "regrouping and paths"));
     Series *own_cost = bench_series(bench, series_like(by_window, "reform_cost", "regrouping alone"));
-    Launch launch = planned_launch(bench, "reform", typed_items(bench, 2, true));
+    Launch launch = assigned_launch(bench, "reform", typed_items(bench, 2, true));
     launch.group_size = bench_kernel_group_size(bench, "reform", launch.group_size);
     launch.args[3] = arg_uint(1);
     launch.args[4] = arg_uint(REFORM_PASSES);
@@ -140,8 +141,8 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"regroup.partition_speedup", "Speed-up from partitioning two types", AS_RATIO, .documented = 2},
-    {"regroup.break_even", "Arm length that repays a partitioning pass", AS_COUNT("steps")},
-    {"regroup.reform_speedup", "Speed-up from regrouping within a group, cost included", AS_RATIO},
+    {"regroup.break_even", "Path length that repays a partitioning pass", AS_COUNT("steps")},
+    {"regroup.reform_speedup", "Speed-up from regrouping within a work-group, cost included", AS_RATIO},
     {0},
 };
 
@@ -168,12 +169,12 @@ static void infer(const Analysis *analysis) {
 
 /* ---- The documents' model ---- */
 
-/* How many of the types a warp of shuffled items holds, on average. */
+/* How many of the types a warp of shuffled work-items holds, on average. */
 static double model_types_met(const Analysis *analysis, double types) {
     return types * (1 - pow(1 - 1 / types, warp_width(analysis)));
 }
 
-/* Sorting a window leaves one split warp in it. */
+/* Sorting a window leaves one divergent warp in it. */
 static double model_reform(const Analysis *analysis, double window) {
     return fmin(1, (1 + warp_width(analysis) / window) / 2);
 }
@@ -185,7 +186,7 @@ static void predict(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "reform"))
         point->predicted = model_reform(analysis, point->x);
     advise(analysis, "regroup.break_even",
-           "Partition data by its condition first when the arms are longer than about %.0f operations.",
+           "Partition data by its condition first when the paths are longer than about %.0f operations.",
            finding_or(analysis, "regroup.break_even", 0));
 }
 
@@ -254,11 +255,11 @@ const Probe regroup_probe = {
     .title = "Regrouping",
     .question =
         "Does sorting work by the path it takes remove the cost of divergence, and when does that pay?",
-    .method = "Items of two and of eight types, each type with its own arm, are processed shuffled and "
+    .method = "Work-items of two and of eight types, each type with its own path, are processed shuffled and "
               "sorted. A one-pass partition on the device is timed with its launch; over the time that "
-              "sorting saves per step, it gives the arm length that breaks even. A third kernel forms warps "
-              "anew in software: it compacts the items of a window by path through local memory, runs them "
-              "and sends the results back, for windows from part of a warp to a whole group.",
+              "sorting saves per step, it gives the path length that breaks even. A third kernel forms warps "
+              "anew in software: it compacts the work-items of a window by path through local memory, runs "
+              "them and sends the results back, for windows from part of a warp to a whole work-group.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

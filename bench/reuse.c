@@ -1,15 +1,15 @@
 /* Where intermediate values are kept.
  *
  * The same staged computation hands its values from stage to stage in registers, through local memory and
- * through global memory. The fewer operations a stage has, the more the hand-over shows. Each item reuses one
- * slot, so a cache usually holds all slots: this is the best that global memory can do. */
+ * through global memory. The fewer operations a stage has, the more the hand-over shows. Each work-item
+ * reuses one slot, so a cache usually holds all slots: this is the best that global memory can do. */
 #include "bench/common/chains.h"
 #include "host/probe/probe.h"
 
 #include <math.h>
 
 enum {
-    STAGES_PER_PASS = 4, /* As in the kernel, like the next three. */
+    STAGES_PER_PASS = 4, /* This and the next three match the kernel. */
     LONGEST_UNROLLED = 16,
     VALUES = 4,
     DIFFERENT_STARTS = 8,
@@ -85,8 +85,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"reuse.local_slowdown", "Cost of intermediates in local memory", AS_RATIO},
-    {"reuse.global_slowdown", "Cost of intermediates in global memory", AS_RATIO},
+    {"reuse.local_slowdown", "Slowdown from intermediates in local memory", AS_RATIO},
+    {"reuse.global_slowdown", "Slowdown from intermediates in global memory", AS_RATIO},
     {0},
 };
 
@@ -138,10 +138,10 @@ const Probe reuse_probe = {
     .id = "reuse",
     .title = "Keeping values in registers",
     .question = "What does it cost to pass intermediate values through memory?",
-    .method = "Every item runs one computation on four floats, in stages of 1 to 64 multiply-adds. Between "
-              "stages the values stay in registers, or are stored to local or global memory and loaded "
-              "again. The findings compare the three at one multiply-add a stage, and the curves show how "
-              "much arithmetic it takes to hide the difference.",
+    .method = "Every work-item runs one computation on four floats, in stages of 1 to 64 multiply-adds. "
+              "Between stages the values stay in registers, or are stored to local or global memory and "
+              "loaded again. The findings compare the three at one multiply-add a stage, and the curves show "
+              "how much arithmetic it takes to hide the difference.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -1,7 +1,7 @@
 /* The roofline.
  *
  * A kernel that does I operations for each byte that it loads can run no faster than the arithmetic units,
- * nor than I times the memory's bandwidth. One kernel streams through main memory at rising I. Both roofs are
+ * nor than I times the memory's bandwidth. One kernel streams through DRAM at rising I. Both roofs are
  * measured apart from that curve, so that the model's prediction for it is a real one. */
 #include "bench/common/chains.h"
 #include "bench/common/dram.h"
@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum {
-    FIRST_VALUES = 8, /* Lanes start from their number modulo this. As in the kernel, like the next two. */
+    FIRST_VALUES = 8, /* Lanes start from their number modulo this. This and the next two match the kernel. */
     BYTES_PER_MULTIPLY_ADD = 8,
     LONG_ROUND = 32,
     SEARCH_STEPS = 32, /* Near a CPU's ridge, where both roofs matter. */
@@ -212,8 +212,8 @@ static void predict(const Analysis *analysis) {
         point->predicted = fmin(point->x, ridge) * bandwidth;
     mark_series(analysis, "intensity", ridge, "ridge");
     advise(analysis, "roofline.ridge",
-           "Below %.0f floating-point operations for each 4-byte value from main memory, save loads rather "
-           "than arithmetic.",
+           "Below %.0f floating-point operations for each 4-byte value from DRAM, save loads rather than "
+           "arithmetic.",
            ridge * sizeof(float));
     compare_with_peak(analysis, "roofline.compute_roof", PEAK_FP32_RATE);
     compare_with_peak(analysis, "roofline.memory_roof", DRAM_READ_RATE);
@@ -244,8 +244,7 @@ static Judgement given_dram(const Analysis *analysis, Judgement judgement) {
 static const ClaimSpec claims[] = {
     {"memory-over-arithmetic", "B", "gpu", AS_RATIO, "Saving loads usually pays more than saving arithmetic",
      RULE({"At two multiply-adds per word loaded, the speed-up from halving the loads over that from halving "
-           "the "
-           "arithmetic",
+           "the arithmetic",
            COMPUTED(gain_from_saving_loads), MODELLED(model_gain, "2, if memory alone is the limit"),
            AT_LEAST(1.2)},
           {"Over all intensities, the model error of min(peak, intensity x bandwidth)",
@@ -260,9 +259,9 @@ const Probe roofline_probe = {
     .question = "How much arithmetic must a kernel do for each byte before memory stops being its limit?",
     .method = "One kernel streams through a buffer several times the size of any cache, and does a chosen "
               "number of FP32 multiply-adds for what it loads. Each launch goes on where the last stopped, "
-              "so that all data comes from main memory. The same kernel without arithmetic gives the memory "
-              "roof, and without the stream the arithmetic roof. The ridge is their quotient, and the model "
-              "for the curve is min(arithmetic roof, intensity x memory roof).",
+              "so that all data comes from DRAM. The same kernel without arithmetic gives the memory roof, "
+              "and without the stream the arithmetic roof. The ridge is their quotient, and the model for "
+              "the curve is min(arithmetic roof, intensity x memory roof).",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

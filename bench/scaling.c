@@ -1,33 +1,33 @@
-/* Two staircases.
+/* Whole warps and whole compute units.
  *
- * Hardware is paid for in whole pieces. In a full device a group costs ceil(threads / W) warps, and a launch
- * of groups that each saturate a unit takes ceil(groups / U) turns. So the first step of each staircase gives
- * the warp width and the number of units, without a branch and without asking the driver. */
+ * Hardware is paid for in whole pieces. In a full device a work-group costs ceil(threads / W) warps, and a
+ * launch of work-groups that each saturate a compute unit takes ceil(work-groups / U) turns. Time is
+ * therefore a staircase in both, and the first steps give the warp width and the number of compute units,
+ * without a branch and without asking the driver. */
 #include "bench/common/chains.h"
 #include "host/probe/probe.h"
 
 #include <math.h>
 
 enum {
-    CHAINS = 8, /* As in the kernel, like the next. */
+    CHAINS = 8, /* This and the next match the kernel. */
     STEPS_PER_PASS = 8,
-    FILLING_GROUP = 64,      /* As many groups as fill the device at this size are launched at every size. */
+    FILLING_GROUP = 64, /* As many work-groups as fill the device at this size are launched at every size. */
     SATURATING_GROUP = 1024, /* Or the most that the kernel allows. */
     SUFFICIENT_SATURATING_GROUP = 32,
-    SEARCH_REACH = 4, /* Times the driver's count of units: only how far to look. */
+    SEARCH_REACH = 4, /* Times the driver's count of compute units: only how far to look. */
     SEARCH_PARTS = 8,
     EXAMPLE_THREADS = 2000,
 };
 
-/* A staircase's treads are level, and its first two steps rise by 2 and by 1.5. These limits also rule out a
- * staircase whose first tread is twice too long, which is what groups that do not saturate a unit would give.
- */
+/* A staircase's first two steps rise by 2 and by 1.5. These limits also rule out a staircase whose first
+ * plateau is twice too long, which is what work-groups that do not saturate a compute unit would give. */
 static const double LEVEL = 1.25, FIRST_STEP = 1.7, SECOND_STEP = 1.25;
 /* Halfway up the first step. */
 static const double STEPPED = 1.5;
 
 static const Parameter parameters[] = {
-    {"group_sizes", "Threads per group; a width W shows only if W, W + 1, 2W and 2W + 1 are among them",
+    {"group_sizes", "Threads per work-group; a width W shows only if W, W + 1, 2W and 2W + 1 are among them",
      .values = "2,4,5,8,9,16,17,32,33,64,65,96,128,129", .quick = "2,4,5,8,9,16,17,32,33,64,65,128,129",
      .thorough = "1..9,12,16,17,24,32,33,48,64,65,80,96,97,128,129,160,161,192,193,256,257", .min = 1,
      .max = 1024},
@@ -54,8 +54,8 @@ static Launch shaped(size_t groups, size_t group_size) {
 
 static void measure_group_sizes(Bench *bench) {
     Series *series = bench_series(bench, (Series){.id = "threads",
-                                                  .title = "Time by threads per group",
-                                                  .x = {"group size", "threads"},
+                                                  .title = "Time by threads per work-group",
+                                                  .x = {"work-group size", "threads"},
                                                   .metric = METRIC_SLOWDOWN,
                                                   .role = ROLE_FEATURED});
     Numbers sizes = bench_sweep(bench, "group_sizes");
@@ -64,7 +64,7 @@ static void measure_group_sizes(Bench *bench) {
                     shaped(bench_groups(bench, FILLING_GROUP), (size_t)sizes.values[i]));
 }
 
-/* Each unit gets the document's job. The first way is its own: 63 warps of 32, the last half idle. */
+/* Each compute unit gets the document's job. The first way is its own: 63 warps of 32, the last half idle. */
 static void measure_example(Bench *bench) {
     static const size_t group_sizes[] = {32, 250, 40, 16};
     Series *series = bench_series(
@@ -85,9 +85,8 @@ static void add_groups(Bench *bench, Series *series, size_t groups, size_t group
         bench_point(bench, series, (double)groups, launch);
 }
 
-/* The most groups so far that took no longer than one. A disturbance only adds time, so the fastest stands
- * for one.
- */
+/* The most work-groups so far that took no longer than one. A disturbance only adds time, so the fastest
+ * stands for one. */
 static size_t max_groups_in_one_turn(Bench *bench, const Series *search) {
     bench_sample(bench);
     double fastest = INFINITY, max = 1;
@@ -101,7 +100,7 @@ static size_t max_groups_in_one_turn(Bench *bench, const Series *search) {
 
 static size_t search_for_step(Bench *bench, size_t group_size) {
     Series *search = bench_series(bench, (Series){.id = "search",
-                                                  .x = {"groups", "groups", true},
+                                                  .x = {"work-groups", "groups", true},
                                                   .y = {"time per pass", "ns"},
                                                   .metric = METRIC_COST,
                                                   .role = ROLE_SEARCH});
@@ -121,8 +120,8 @@ static size_t search_for_step(Bench *bench, size_t group_size) {
 /* The search only says where to look: these points must then show the whole staircase. */
 static void measure_groups(Bench *bench, size_t step, size_t group_size) {
     Series *series = bench_series(bench, (Series){.id = "groups",
-                                                  .title = "Time by number of groups",
-                                                  .x = {"groups", "groups"},
+                                                  .title = "Time by number of work-groups",
+                                                  .x = {"work-groups", "groups"},
                                                   .metric = METRIC_SLOWDOWN});
     add_groups(bench, series, 1, group_size);
     for (size_t turns = 1; turns <= 3; turns++) {
@@ -143,7 +142,7 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"scaling.warp_width", "Warp width, from group sizes", AS_COUNT("lanes"), .discrete = true,
+    {"scaling.warp_width", "Warp width, from work-group sizes", AS_COUNT("lanes"), .discrete = true,
      .provides = WARP_WIDTH, .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH},
     {"scaling.compute_units", "Compute units in use at once", AS_COUNT("units"), .discrete = true,
      .reported = "compute_units", .documented = 15},
@@ -162,8 +161,8 @@ static bool is_first_step(Estimate rise) {
     return rise.value >= FIRST_STEP && rise.low >= STEPPED;
 }
 
-/* The length of a tread, if the series has two level treads and the steps after them; else NAN. */
-static double tread_length(const Series *series) {
+/* The length of a plateau, if the series has two plateaus and the steps after them; else NAN. */
+static double plateau_length(const Series *series) {
     if (!series || series->points.count == 0)
         return NAN;
     double first = series->points.items[0]->x;
@@ -176,8 +175,8 @@ static double tread_length(const Series *series) {
     return NAN;
 }
 
-/* From 8 threads on, a ramp rises by 1.78 or more where a staircase has its second tread, and by 1.13 at most
- * where it has its first step. A staircase of short treads would show at 4 threads. */
+/* From 8 threads on, a ramp rises by 1.78 or more where a staircase has its second plateau, and by 1.13 at
+ * most where it has its first step. A staircase of short plateaus would show at 4 threads. */
 static bool is_ramp_of_threads(const Series *series) {
     size_t sloping = 0;
     for (size_t size = 4; size <= 64; size *= 2) {
@@ -189,9 +188,9 @@ static bool is_ramp_of_threads(const Series *series) {
     return sloping >= 3 && rise(series, 4, 5).high <= STEPPED;
 }
 
-static void found_tread(const Analysis *analysis, const char *id, const char *series, const char *label,
+static void set_plateau(const Analysis *analysis, const char *id, const char *series, const char *label,
                         const char *if_ramp) {
-    double length = tread_length(analysis_series(analysis, series));
+    double length = plateau_length(analysis_series(analysis, series));
     if (length > 0)
         set_finding(analysis, id, estimate_exact(length),
                     "time is level up to here, and again up to twice this");
@@ -203,13 +202,13 @@ static void found_tread(const Analysis *analysis, const char *id, const char *se
 }
 
 static void infer(const Analysis *analysis) {
-    found_tread(analysis, "scaling.warp_width", "threads", "warp",
+    set_plateau(analysis, "scaling.warp_width", "threads", "warp",
                 is_ramp_of_threads(analysis_series(analysis, "threads")) ? "time grows with every thread"
                                                                          : NULL);
     const Series *groups = analysis_series(analysis, "groups");
     bool is_ramp = is_first_step(rise(groups, 1, 2)) && rise(groups, 2, 3).low >= SECOND_STEP;
-    found_tread(analysis, "scaling.compute_units", "groups", "units",
-                is_ramp ? "time grows with every group: no two ran side by side" : NULL);
+    set_plateau(analysis, "scaling.compute_units", "groups", "compute units",
+                is_ramp ? "time grows with every work-group: no two ran side by side" : NULL);
 }
 
 /* ---- The documents' model ---- */
@@ -227,15 +226,16 @@ static void compare_methods(const Analysis *analysis) {
     double by_branches = estimate_of(device_property(analysis, WARP_WIDTH).second_opinion).value;
     if (islessgreater(width, by_branches))
         add_notice(analysis,
-                   "Group sizes show warps of %.0f lanes, but branches show %.0f. Both can be right where "
-                   "the compiler chooses a width for each kernel, as on Intel and RDNA.",
+                   "Work-group sizes show warps of %.0f lanes, but branches show %.0f. Both can be right "
+                   "where the compiler chooses a width for each kernel, as on Intel and RDNA.",
                    width, by_branches);
     double units = finding_or(analysis, "scaling.compute_units", NAN);
     double reported = analysis->report->device.compute_units;
     if (islessgreater(units, reported))
         add_notice(analysis,
-                   "%.0f groups ran side by side, but the driver reports %.0f compute units, and figures per "
-                   "unit use that. It may count smaller parts, or groups may not reach all units evenly.",
+                   "%.0f work-groups ran side by side, but the driver reports %.0f compute units, and "
+                   "figures per compute unit use that. It may count smaller parts, or work-groups may not "
+                   "reach all compute units evenly.",
                    units, reported);
 }
 
@@ -248,10 +248,10 @@ static void predict(const Analysis *analysis) {
                 point->predicted = warps_in_fullest_unit(point, width, units) /
                                    warps_in_fullest_unit(series->points.items[0], width, units);
     compare_methods(analysis);
-    advise(
-        analysis, "scaling.compute_units",
-        "Launch a multiple of %.0f large groups, or many times more: one group too many costs a whole turn.",
-        units);
+    advise(analysis, "scaling.compute_units",
+           "Launch a multiple of %.0f large work-groups, or many times more: one work-group too many costs a "
+           "whole turn.",
+           units);
 }
 
 /* ---- Claims ---- */
@@ -295,14 +295,15 @@ static const ClaimSpec claims[] = {
 
 const Probe scaling_probe = {
     .id = "scaling",
-    .title = "Whole warps and whole units",
-    .question = "In what steps does time grow with the threads in a group, and with the groups in a launch?",
+    .title = "Whole warps and whole compute units",
+    .question = "In what steps does time grow with the threads in a work-group, and with the work-groups in "
+                "a launch?",
     .method = "One arithmetic kernel is launched in many shapes. With the device full, time steps up each "
-              "time a group needs another warp. With groups large enough to saturate a unit, it steps up "
-              "each time the units need another turn; a search finds that step, and fresh samples confirm "
-              "it. A width or a count is stated only if two level treads and the steps after them are all "
-              "there. Both are second opinions, and the report says so when they differ from the divergence "
-              "probe's width or the driver's count.",
+              "time a work-group needs another warp. With work-groups large enough to saturate a compute "
+              "unit, it steps up each time the compute units need another turn; a search finds that step, "
+              "and fresh samples confirm it. A width or a count is stated only if two plateaus and the steps "
+              "after them are all there. Both are second opinions, and the report says so when they differ "
+              "from the divergence probe's width or the driver's count.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    LANES = 64, /* As in the kernel, like the next three. */
+    LANES = 64, /* This and the next three match the kernel. */
     PLANE_SIDE = 512,
     WALK = 64,
     READS_PER_PASS = 8,
@@ -21,7 +21,7 @@ enum {
     NEARBY = 8,        /* The side of the window in which irregular reads fall. */
     SAMPLED_SIDE = 32, /* A power of two, so that normalised coordinates are exact. */
     /* Samples at quarters of texels that are multiples of 64 are whole numbers, even with 8-bit weights. The
-     * standard leaves a filter's precision open, so each may still be off by this much of 255. */
+       standard leaves a filter's precision open, so each may still be off by this much of 255. */
     TEXEL_UNIT = 64,
     FILTER_TOLERANCE = 2,
 };
@@ -39,9 +39,9 @@ static const Parameter parameters[] = {
 
 /* ---- Latency ---- */
 
-/* It begins with a Cycle, as lap_end needs; its offsets are node numbers. */
+/* The first member is the PointerChain that chase_end reads; its offsets are node numbers. */
 typedef struct {
-    PointerChain cycle;
+    PointerChain chain;
     uint32_t tiles_across, scale;
 } ImageChain;
 
@@ -57,12 +57,12 @@ static uint32_t place_of(const ImageChain *image, uint32_t node) {
 
 static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterations) {
     (void)item;
-    return place_of(launch->context, lap_end(launch, iterations, 0));
+    return place_of(launch->context, chase_end(launch, iterations, 0));
 }
 
 static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
-    ImageChain image = {.cycle = *(const PointerChain *)launch.context, .scale = scale};
-    uint32_t tiles = (image.cycle.nodes + TILE - 1) / TILE;
+    ImageChain image = {.chain = *(const PointerChain *)launch.context, .scale = scale};
+    uint32_t tiles = (image.chain.nodes + TILE - 1) / TILE;
     image.tiles_across = 1U << (ilogb(tiles) + 1) / 2;
     ImageShape shape = {.format = TEXEL_UINT4,
                         .width = (size_t)image.tiles_across * TILE * scale,
@@ -72,14 +72,14 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
     uint32_t *texels = must_allocate(malloc(image_bytes(shape)));
     for (uint32_t i = 0; i < image_bytes(shape) / sizeof *texels; i++)
         texels[i] = scramble(i);
-    for (uint32_t position = 0; position < image.cycle.nodes; position++) {
-        uint32_t here = place_of(&image, chain_offset(&image.cycle, position));
-        uint32_t next = place_of(&image, chain_offset(&image.cycle, position + 1));
+    for (uint32_t position = 0; position < image.chain.nodes; position++) {
+        uint32_t here = place_of(&image, chain_offset(&image.chain, position));
+        uint32_t next = place_of(&image, chain_offset(&image.chain, position + 1));
         uint32_t *texel = texels + 4 * ((here >> 16) * shape.width + (here & 0xFFFF));
         texel[0] = next & 0xFFFF;
         texel[1] = next >> 16;
     }
-    uint32_t start = place_of(&image, chain_offset(&image.cycle, 0));
+    uint32_t start = place_of(&image, chain_offset(&image.chain, 0));
     launch.args[1] = arg_buffer(bench_image(bench, texels, shape));
     launch.args[2] = arg_uint(start & 0xFFFF);
     launch.args[3] = arg_uint(start >> 16);
@@ -90,15 +90,15 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
 }
 
 static Launch warm_image_chase(Bench *bench, size_t nodes) {
-    PointerChain cycle = chain_new(bench_random(bench), nodes, 1, 1);
-    return through_image(bench, warm_chase(bench, "chase_image", &cycle), 1);
+    PointerChain chain = chain_new(bench_random(bench), nodes, 1, 1);
+    return through_image(bench, warm_chase(bench, "chase_image", &chain), 1);
 }
 
 static void measure_miss(Bench *bench) {
-    PointerChain cycle =
+    PointerChain chain =
         chain_new(bench_random(bench), bench_work(bench, SUFFICIENT_COLD_NODES, COLD_NODES), 1, 1);
     add_miss(bench,
-             through_image(bench, cold_chase(bench, "chase_image", &cycle, flush_launch(bench)), COLD_SCALE));
+             through_image(bench, cold_chase(bench, "chase_image", &chain, flush_launch(bench)), COLD_SCALE));
 }
 
 /* ---- Images against buffers ---- */
@@ -429,10 +429,10 @@ const Probe texture_probe = {
     .title = "Textures",
     .question = "What do the texture cache and the sampler's filtering, wrapping and clamping save?",
     .method =
-        "One item chases coordinates through an image, one texel in every 64 bytes; the first step in "
-        "latency is the cache's capacity. A miss is timed over a single lap, just after a large buffer has "
-        "emptied the caches. A full device then reads the same words from an image and from a buffer, with "
-        "its lanes along a row, down a column and at random places nearby. Last it samples small images "
+        "One work-item chases coordinates through an image, one texel in every 64 bytes; the first step in "
+        "latency is the cache's capacity. A miss is timed over a single traversal, just after a large buffer "
+        "has emptied the caches. A full device then reads the same words from an image and from a buffer, "
+        "with its lanes along a row, down a column and at random places nearby. Last it samples small images "
         "between texels along one, two and three axes, and across their borders, by the sampler and in code. "
         "The host checks every sum; a filtered sample may be off by 2 parts in 255.",
     .parameters = parameters,

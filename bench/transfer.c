@@ -1,4 +1,4 @@
-/* The host link.
+/* The host interconnect, usually PCIe.
  *
  * A copy takes latency + bytes / rate, so one word shows the latency and the largest size the rate. Copies in
  * both directions at once show whether each has its own lanes. A copy between two devices counts only if it
@@ -10,14 +10,15 @@
 #include <math.h>
 
 enum {
-    MIN_WANTED_BYTES = 1 << 20,  /* Whatever the sweep, the other experiments need room. */
-    SECOND_SHARE = 4,            /* The second buffer, and each of the pair's, is this part of the first. */
+    MIN_WANTED_BYTES = 1 << 20, /* Whatever the sweep, the other experiments need room. */
+    SECOND_SHARE = 4, /* The second buffer, and each buffer of the copy between devices, is this fraction of
+                         the first. */
     MAX_MAPPED_BYTES = 16 << 20, /* Some drivers allocate afresh for each map, which is slow. */
     ROUND_TRIPS = 16,
 };
 
 /* Device, pinned and pageable memory, and three of the smaller buffers. */
-static const double STORES = 3 + 3.0 / SECOND_SHARE;
+static const double BUFFERS = 3 + 3.0 / SECOND_SHARE;
 /* A twentieth of Windows' watchdog, and enough for 256 MiB on four lanes of PCIe 3. */
 static const double LONGEST_COPY_NS = 100e6;
 /* A copy shows the rate once it takes this many times the latency. */
@@ -71,7 +72,7 @@ static void measure_copies(Bench *bench, Series *series, const Direction *direct
     }
 }
 
-/* As times, because a map that copies nothing has no rate. */
+/* Maps are recorded as times, because one that copies nothing has no rate. */
 static void measure_maps(Bench *bench, const Direction *direction, TransferBuffer *device) {
     Series *series =
         bench_series(bench, (Series){.id = direction->mapped,
@@ -89,7 +90,7 @@ static void measure_maps(Bench *bench, const Direction *direction, TransferBuffe
     }
 }
 
-static void measure_direction(Bench *bench, const Direction *direction, const TransferBuffers *stores) {
+static void measure_direction(Bench *bench, const Direction *direction, const TransferBuffers *buffers) {
     Series by_size = {.title = direction->title,
                       .plot = direction->name,
                       .x = {"size", "B", true},
@@ -98,22 +99,22 @@ static void measure_direction(Bench *bench, const Direction *direction, const Tr
     Series *pinned = bench_series(bench, series_like(by_size, direction->pinned, "pinned"));
     Series *pageable = bench_series(bench, series_like(by_size, direction->pageable, "pageable"));
     pinned->role = direction == UP ? ROLE_FEATURED : ROLE_EVIDENCE;
-    measure_copies(bench, pinned, direction, stores->pinned, stores->device);
-    measure_copies(bench, pageable, direction, stores->pageable, stores->device);
-    measure_maps(bench, direction, stores->second);
+    measure_copies(bench, pinned, direction, buffers->pinned, buffers->device);
+    measure_copies(bench, pageable, direction, buffers->pageable, buffers->device);
+    measure_maps(bench, direction, buffers->second);
 }
 
 /* Many words, one after the other, give a steadier latency than the sweep's single one. */
-static void measure_latency(Bench *bench, const TransferBuffers *stores) {
+static void measure_latency(Bench *bench, const TransferBuffers *buffers) {
     Series *series =
         bench_series(bench, (Series){.id = "latency", .title = "Copying one word", .y = {"time", "ns"}});
-    TransferBuffer *host = stores->pinned->buffer.memory ? stores->pinned : stores->pageable;
+    TransferBuffer *host = buffers->pinned->buffer.memory ? buffers->pinned : buffers->pageable;
     for (const Direction *direction = UP; direction <= DOWN; direction++) {
         QueuedCommand commands[ROUND_TRIPS];
         for (size_t i = 0; i < ROUND_TRIPS; i++) {
             size_t offset = i * MIN_TRANSFER_BUFFER_BYTES / ROUND_TRIPS;
             commands[i] = copy(direction, (BufferOffset){host, offset},
-                               (BufferOffset){stores->second, offset}, sizeof(uint32_t));
+                               (BufferOffset){buffers->second, offset}, sizeof(uint32_t));
             commands[i].awaited = true;
         }
         bench_sequence_case(bench, series, direction->name, NULL,
@@ -121,17 +122,17 @@ static void measure_latency(Bench *bench, const TransferBuffers *stores) {
     }
 }
 
-static void measure_together(Bench *bench, const TransferBuffers *stores) {
+static void measure_together(Bench *bench, const TransferBuffers *buffers) {
     Series *series = bench_series(bench, (Series){.id = "together",
                                                   .title = "Two copies at once, all their bytes counted",
                                                   .y = {"rate", "B/s"},
                                                   .metric = METRIC_RATE});
-    size_t bytes = stores->second->buffer.bytes / 2;
+    size_t bytes = buffers->second->buffer.bytes / 2;
     double work = (double)bytes;
-    BufferOffset first = {stores->pinned}, other = {stores->pinned, 2 * bytes};
-    QueuedCommand upload = copy(UP, first, (BufferOffset){stores->device}, bytes);
-    QueuedCommand download = copy(DOWN, other, (BufferOffset){stores->second}, bytes);
-    QueuedCommand second_upload = copy(UP, other, (BufferOffset){stores->second}, bytes);
+    BufferOffset first = {buffers->pinned}, other = {buffers->pinned, 2 * bytes};
+    QueuedCommand upload = copy(UP, first, (BufferOffset){buffers->device}, bytes);
+    QueuedCommand download = copy(DOWN, other, (BufferOffset){buffers->second}, bytes);
+    QueuedCommand second_upload = copy(UP, other, (BufferOffset){buffers->second}, bytes);
     download.queue = second_upload.queue = 1;
     bench_sequence_case(bench, series, "upload", NULL, (Sequence){&upload, 1, work});
     bench_sequence_case(bench, series, "download", NULL, (Sequence){&download, 1, work});
@@ -140,7 +141,7 @@ static void measure_together(Bench *bench, const TransferBuffers *stores) {
     bench_sequence_case(bench, series, "two_uploads", "two uploads",
                         (Sequence){(QueuedCommand[]){second_upload, upload}, 2, 2 * work});
 
-    /* The download starts first and is twice as long, so the upload never has the link to itself. */
+    /* The download starts first and is twice as long, so the upload never has the interconnect to itself. */
     download.bytes *= 2;
     download.background = true;
     series = bench_series(bench, (Series){.id = "during",
@@ -151,12 +152,12 @@ static void measure_together(Bench *bench, const TransferBuffers *stores) {
                         (Sequence){(QueuedCommand[]){download, upload}, 2, work});
 }
 
-static void measure_peer(Bench *bench, const TransferBuffers *stores) {
+static void measure_peer(Bench *bench, const TransferBuffers *buffers) {
     Series *series = bench_series(
         bench,
         (Series){.id = "peer", .title = "Buffer to buffer", .y = {"rate", "B/s"}, .metric = METRIC_RATE});
-    size_t bytes = stores->second->buffer.bytes;
-    QueuedCommand within = {.from.transfer = stores->second, .to.transfer = stores->device, .bytes = bytes};
+    size_t bytes = buffers->second->buffer.bytes;
+    QueuedCommand within = {.from.transfer = buffers->second, .to.transfer = buffers->device, .bytes = bytes};
     QueuedCommand across = {.from.transfer = bench_transfer_buffer(bench, PAIR_NEAR, bytes, bytes),
                             .to.transfer = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
                             .bytes = bytes,
@@ -169,37 +170,37 @@ static void measure_peer(Bench *bench, const TransferBuffers *stores) {
 
 static void measure(Bench *bench) {
     size_t wanted = (size_t)fmax(sweep_max(bench, "sizes"), MIN_WANTED_BYTES);
-    TransferBuffers stores;
-    stores.device = bench_transfer_buffer(
-        bench, ON_DEVICE, link_bytes(bench, wanted, STORES, LONGEST_COPY_NS), MIN_TRANSFER_BUFFER_BYTES);
-    stores.pageable =
-        bench_transfer_buffer(bench, PAGEABLE, stores.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
-    stores.pinned =
-        bench_transfer_buffer(bench, PINNED, stores.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
-    size_t second_bytes = stores.pinned->buffer.bytes / SECOND_SHARE;
-    stores.second =
+    TransferBuffers buffers;
+    buffers.device = bench_transfer_buffer(
+        bench, ON_DEVICE, link_bytes(bench, wanted, BUFFERS, LONGEST_COPY_NS), MIN_TRANSFER_BUFFER_BYTES);
+    buffers.pageable =
+        bench_transfer_buffer(bench, PAGEABLE, buffers.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
+    buffers.pinned =
+        bench_transfer_buffer(bench, PINNED, buffers.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
+    size_t second_bytes = buffers.pinned->buffer.bytes / SECOND_SHARE;
+    buffers.second =
         bench_transfer_buffer(bench, ON_DEVICE, (size_t)fmax((double)second_bytes, MIN_TRANSFER_BUFFER_BYTES),
                               MIN_TRANSFER_BUFFER_BYTES);
 
-    measure_direction(bench, UP, &stores);
-    measure_direction(bench, DOWN, &stores);
-    measure_latency(bench, &stores);
-    measure_together(bench, &stores);
-    measure_link_kind(bench, stores.second, stores.pinned, false);
-    measure_peer(bench, &stores);
+    measure_direction(bench, UP, &buffers);
+    measure_direction(bench, DOWN, &buffers);
+    measure_latency(bench, &buffers);
+    measure_together(bench, &buffers);
+    measure_link_kind(bench, buffers.second, buffers.pinned, false);
+    measure_peer(bench, &buffers);
 }
 
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"transfer.to_device", "Copy to the device", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9,
+    {"transfer.to_device", "Host-to-device copy", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9,
      .headline = 8},
-    {"transfer.to_host", "Copy to the host", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9},
-    {"transfer.latency", "Copy of one word to the device", IN_NANOSECONDS, BETTER_LOWER},
+    {"transfer.to_host", "Device-to-host copy", AS_RATE("B/s"), BETTER_HIGHER, .documented = 8e9},
+    {"transfer.latency", "Host-to-device latency", IN_NANOSECONDS, BETTER_LOWER},
     {"transfer.pinned_speedup", "Pinned over pageable uploads", AS_RATIO, .optional = true},
     {"transfer.mapped_to_device", "Unmap to the device", AS_RATE("B/s")},
     {"transfer.mapped_to_host", "Map to the host", AS_RATE("B/s")},
-    {"transfer.duplex", "Both ways at once, over one way", AS_RATIO, .documented = 2},
+    {"transfer.duplex", "Bidirectional over one-way copies", AS_RATIO, .documented = 2},
     {"transfer.two_uploads", "Two uploads at once, over one", AS_RATIO},
     {"transfer.to_peer", "Copy to a second device", AS_RATE("B/s"), BETTER_HIGHER, .optional = true,
      .documented = 160e9},
@@ -372,7 +373,8 @@ static const ClaimSpec claims[] = {
      RULE({"The bidirectional rate over that of the slower direction alone", FINDING("transfer.duplex"),
            PREDICTED(2), AT_LEAST(2 / UNHINDERED)}),
      .qualify = given_link},
-    {"link-one-way", "A", "gpu", AS_RATIO, "One direction cannot borrow the other's share of the link",
+    {"link-one-way", "A", "gpu", AS_RATIO,
+     "One direction cannot borrow the other's share of the interconnect",
      RULE({"The rate of an upload alone over that during a download", COMPUTED(upload_alone_over_during),
            PREDICTED(1), AT_MOST(UNHINDERED)}),
      "Borrowing would make it 2.", .qualify = given_duplex},
@@ -391,7 +393,7 @@ const Probe transfer_probe = {
     .question = "How fast does data move between host and device, and can it move both ways at once?",
     .method = "Copies of growing size go each way, with pinned and with pageable memory, timed by the host. "
               "One word gives the latency, and the largest copy the rate in time = latency + bytes / rate. "
-              "Maps are timed too: one that ends far sooner than a copy moved nothing, which shows shared "
+              "Maps are timed too: one that ends far sooner than a copy moved nothing, which shows unified "
               "memory. Two queues then copy both ways and the same way at once. If the platform has a second "
               "device, a buffer is copied to it.",
     .parameters = parameters,

@@ -1,8 +1,8 @@
 /* Bandwidth of each kind of memory.
  *
  * Every kernel comes in several forms, named WIDTHxLOADS: the words in a vector, and the independent accesses
- * in a pass. All that is loaded or stored goes into the item's sum as whole vectors, so no access is narrowed
- * or dropped. */
+ * in a pass. All that is loaded or stored goes into the work-item's sum as whole vectors, so no access is
+ * narrowed or dropped. */
 
 #define TIMES_2 TWICE
 #define FINISH(width) out[get_global_id(0)] = SUM_##width(sum)
@@ -59,7 +59,7 @@ READ_KERNEL(constant, constant, 4, 4)
         FINISH(width);                                                                                       \
     }
 
-/* Each item writes multiples of its own hash, which memory compression cannot shrink. */
+/* Each work-item writes multiples of its own hash, which memory compression cannot shrink. */
 #define NOISE(index, width) (noise += width * hash)
 #define COPIED(index, width) (memory[index] ^ salt)
 #define TRIAD(index, width) (memory[index] + salt * memory[(index) + array])
@@ -70,8 +70,8 @@ STORING_KERNEL(copy, 16, 1, COPIED)
 STORING_KERNEL(triad, 4, 2, TRIAD)
 STORING_KERNEL(triad, 16, 2, TRIAD)
 
-/* Each group circles over all `blocks` of a footprint, from a start and with a step of its own. The cursor is
- * a fraction of the footprint, in 32 bits. */
+/* Each work-group circles over all `blocks` of a footprint, from a start and with a step of its own. The
+ * cursor is a fraction of the footprint, in 32 bits. */
 #define CIRCLING_KERNEL(name, space, width)                                                                  \
     kernel void name##_##width##x4(global uint *out, uint iterations, space const uint##width *memory,       \
                                    uint blocks, uint start, uint group_gap, uint step, uint step_gap,        \

@@ -27,7 +27,7 @@ kernel void read_words(global uint *out, uint iterations, global const uint *lan
     out[get_global_id(0)] = sum;
 }
 
-/* The lower half of the group reads while the upper half does arithmetic; either can be turned off. */
+/* The lower half of the work-group reads while the upper half does arithmetic; either can be turned off. */
 kernel void read_beside_arithmetic(global uint *out, uint iterations, global const uint *lane_words,
                                    local uint *table, uint read_passes, uint arithmetic_passes, float one) {
     STORE_WORDS(table, lane_words);

@@ -1,4 +1,4 @@
-/* Put before every program. */
+/* This is put before every program. */
 
 /* PoCL would count on the user's terminal its warnings about passing wide vectors to built-in functions. */
 #if defined(__clang__) && defined(__x86_64__)
@@ -30,28 +30,28 @@
         value ^= value >> 16;                                                                                \
     } while (0)
 
-/* One arm of a branch. The run-time loop is what keeps it an arm: optimisers merge or predicate straight
- * code. `one` is 1 at run time, so `value` grows by exactly 16 x passes x step and the host needs no loop to
- * check it. */
-#define ARM(value, passes, one, step)                                                                        \
+/* One path of a branch. The run-time loop is what keeps it a real branch: optimisers merge or predicate
+ * straight code. `one` is 1 at run time, so `value` grows by exactly 16 x passes x step and the host needs no
+ * loop to check it. */
+#define BRANCH_PATH(value, passes, one, step)                                                                \
     REPEAT(passes) {                                                                                         \
         TIMES_16(value = value * (one) + (step);)                                                            \
     }
 
-/* Eight arms, for paths `first` to `first` + 7; path p adds p + 1 at each step. */
-#define ARM_IF(path, p, value, passes, one)                                                                  \
+/* The eight paths from `first` to `first` + 7; path p adds p + 1 at each step. */
+#define PATH_IF(path, p, value, passes, one)                                                                 \
     if ((path) == (p)) {                                                                                     \
-        ARM(value, passes, one, (float)((p) + 1))                                                            \
+        BRANCH_PATH(value, passes, one, (float)((p) + 1))                                                    \
     }
-#define EIGHT_ARMS(path, first, value, passes, one)                                                          \
-    ARM_IF(path, (first) + 0, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 1, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 2, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 3, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 4, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 5, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 6, value, passes, one)                                                            \
-    ARM_IF(path, (first) + 7, value, passes, one)
+#define EIGHT_PATHS(path, first, value, passes, one)                                                         \
+    PATH_IF(path, (first) + 0, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 1, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 2, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 3, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 4, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 5, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 6, value, passes, one)                                                           \
+    PATH_IF(path, (first) + 7, value, passes, one)
 
 /* The sum of a vector's components, and their indices, by its width. The `max` does nothing but keep LLVM
  * from making a half-undefined shuffle of the sum, on which Oclgrind's check for uninitialised values
@@ -76,24 +76,25 @@
 #define CHAINS_12(step, argument)                                                                            \
     CHAINS_8(step, argument) step(8, argument) step(9, argument) step(10, argument) step(11, argument)
 
-/* Steps for those: a multiply-add chain that counts its steps. bench/common/chains.h gives the sum. */
+/* Steps for the macros above: a multiply-add chain that counts its steps. bench/common/chains.h gives the
+ * sum. */
 #define CHAIN_START(index, item) float chain##index = (float)((item)&1) + 2 * index;
 #define CHAIN_STEP(index, one) chain##index = chain##index * one + one;
 #define CHAIN_ADD(index, sum) sum += (uint)chain##index;
 
-/* A random walk through a table of 2^(32 - shift) random words, in which each load waits for the one before.
- * bench/common/walk.h says more, and follows it on the host. */
-#define WALK_START(state, chain, salt)                                                                       \
+/* A chain of dependent random loads from a table of 2^(32 - shift) random words.
+ * bench/common/dependent_loads.h says more, and follows it on the host. */
+#define LOAD_CHAIN_START(state, chain, salt)                                                                 \
     uint state = (uint)get_global_id(0) / 32 * 8 + (chain) + (salt);                                         \
     SCRAMBLE(state)
-#define WALK_STEP(state, table, shift) state = (state + table[state >> (shift)]) * 0x9E3779B1u
+#define LOAD_CHAIN_STEP(state, table, shift) state = (state + table[state >> (shift)]) * 0x9E3779B1u
 
-/* A kernel whose groups visit places in `memory`; see bench/common/visits.h. At each place a lane runs
- * `access`, which adds what is at `address` to `sum`, `pairs` or `quads`: whole vectors, or compilers would
- * split the load. Eight independent accesses are in flight, so throughput sets the time. The barrier keeps a
- * group's warps together, and makes a CPU take the lanes side by side. The ones in `group_step` carry across
- * the gaps in `place_bits`. */
-#define VISITING_KERNEL(name, access)                                                                        \
+/* A kernel whose work-groups visit places in `memory`; see bench/common/access_pattern.h. At each place a
+ * lane runs `access`, which adds what is at `address` to `sum`, `pairs` or `quads`: whole vectors, or
+ * compilers would split the load. Eight independent accesses are in flight, so throughput sets the time. The
+ * barrier keeps a work-group's warps together, and makes a CPU take the lanes side by side. The ones in
+ * `group_step` carry across the gaps in `place_bits`. */
+#define PATTERN_KERNEL(name, access)                                                                         \
     kernel void name(global uint *out, uint iterations, global uchar *memory,                                \
                      global const uint *lane_offsets, uint place_bits, uint start, uint group_gap,           \
                      uint step, uint step_gap, uint extra) {                                                 \
@@ -109,13 +110,14 @@
         }                                                                                                    \
         out[get_global_id(0)] = sum + SUM_2(pairs) + SUM_4(quads);                                           \
     }
-#define VISITED(type, offset) (*(global type *)(memory + address + (offset)))
+#define ACCESS(type, offset) (*(global type *)(memory + address + (offset)))
 
-/* One pass of a pointer chase: CHASE_STEPS in bench/common/cycle.h. The count is odd, so that a chase seldom
- * ends where it began. */
+/* One pass of a pointer chase: CHASE_STEPS in bench/common/pointer_chain.h. The count is odd, so that a chase
+ * seldom ends where it began. */
 #define CHASE_PASS(step) TIMES_32(step) step
 
-/* Empties the caches by reading a buffer larger than any of them: see cold_chase in bench/common/lap.h. */
+/* Empties the caches by reading a buffer larger than any of them: see cold_chase in
+ * bench/common/hit_miss_latency.h. */
 #define FLUSH_KERNEL                                                                                         \
     kernel void flush(global uint *out, uint iterations, global const uint *data, uint reads,                \
                       uint item_step, uint read_step) {                                                      \

@@ -28,7 +28,7 @@ kernel void chase_apart(global uint *out, uint iterations, uint warming_passes, 
     out[get_global_id(0)] = offset;
 }
 
-/* All items apply the same coefficients to a value of their own, as a filter does. */
+/* All work-items apply the same coefficients to a value of their own, as a filter does. */
 #define APPLY_COEFFICIENTS(name, space)                                                                      \
     kernel void name(global uint *out, uint iterations, space uint *coefficients) {                          \
         uint own = (uint)get_global_id(0), sum = 0;                                                          \

@@ -1,8 +1,9 @@
 /* The harness's own kernels. */
 
-/* Keeps the device busy: to warm it up, to compare its clock with the host's, and to see its pace. The factor
- * is 1, which the compiler cannot know, so the chains stay and the host still has a closed form for them.
- * There are enough to fill a CPU core's vector units, so that it shows when another thread shares them. */
+/* Keeps the device busy: to warm it up, to compare its clock with the host's, and to measure its reference
+ * throughput. The factor is 1, which the compiler cannot know, so the chains stay and the host still has a
+ * closed form for them. There are enough to fill a CPU core's vector units, so that it shows when another
+ * thread shares them. */
 #define SPIN_START(chain, item) uint16 values##chain = INDICES_16 + 16 * chain + item;
 #define SPIN_STEP(chain, step) values##chain = values##chain * factor + step;
 kernel void spin(global uint *out, uint iterations, uint factor, uint step) {

@@ -1,4 +1,6 @@
-/* How instructions issue: alone, behind one another, and beside other warps'. */
+/* Instruction issue.
+ *
+ * Chains of multiply-adds run alone, behind one another, and beside other warps' instructions. */
 
 /* For CDNA the compiler would pack two chains into one instruction. That halves the time per operation
  * without any overlap, and would pass for bubbles that other warps do not fill. It cannot pack chains whose
@@ -68,8 +70,8 @@ TWO_BLOCKS(interleaved, CHAINS_2(CHAIN_STEP, one), CHAINS_2(CHAIN_STEP, one))
 #define INTEGER_STEP(index, zero) whole##index = (whole##index + 1) ^ zero;
 #define INTEGER_ADD(index, sum) sum += whole##index;
 
-/* The lower half of the group does multiply-adds while the upper half does `kind` of work, which may be the
- * same. Either can be turned off. */
+/* The lower half of the work-group does multiply-adds while the upper half does `kind` of work, which may be
+ * the same. Either can be turned off. */
 kernel void side_by_side(global uint *out, uint iterations, float one, uint zero, uint lower_passes,
                          uint upper_passes, uint kind, volatile local uint *words) {
     words[get_local_id(0)] = 1 + zero;

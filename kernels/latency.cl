@@ -1,62 +1,64 @@
 /* Memory latency.
  *
- * One item follows a chain in which each word holds the byte offset of the next, so that every load waits for
- * the one before, with no arithmetic between them. The chain is one random cycle, which no prefetcher can
- * guess. Its order has a closed form, so the device links it, and brings it into the caches, in parallel. */
+ * One work-item follows a chain in which each word holds the byte offset of the next, so that every load
+ * waits for the one before, with no arithmetic between them. The chain is one closed loop in a random order,
+ * which no prefetcher can guess. Its order has a closed form, so the device links it, and brings it into the
+ * caches, in parallel. */
 
-/* As in bench/common/cycle.h, like the formula. */
+/* This structure and the formula match bench/common/pointer_chain.h. */
 typedef struct {
     uint nodes, base, spacing, scatter_mask, run_bits, block_bits, blocks, key;
-} Cycle;
+} PointerChain;
 
 /* `at` is below twice the number of nodes. */
-static inline uint cycle_offset(Cycle cycle, uint at) {
-    at -= at >= cycle.nodes ? cycle.nodes : 0;
-    uint run = at >> cycle.run_bits;
-    uint mask = (1u << cycle.block_bits) - 1, shift = cycle.block_bits / 2 + 1;
-    uint place = (run + cycle.key) * 0x85EBCA6Bu & mask;
+static inline uint chain_offset(PointerChain chain, uint at) {
+    at -= at >= chain.nodes ? chain.nodes : 0;
+    uint run = at >> chain.run_bits;
+    uint mask = (1u << chain.block_bits) - 1, shift = chain.block_bits / 2 + 1;
+    uint place = (run + chain.key) * 0x85EBCA6Bu & mask;
     place = (place ^ place >> shift) * 0xC2B2AE35u & mask;
     place ^= place >> shift;
-    uint hash = (place ^ cycle.key) * 0x9E3779B1u;
-    uint block = (run >> cycle.block_bits) + ((hash >> 16) * cycle.blocks >> 16);
-    block -= block >= cycle.blocks ? cycle.blocks : 0;
-    uint node = (block << cycle.block_bits | place) << cycle.run_bits |
-                ((at ^ hash >> 12) & ((1u << cycle.run_bits) - 1));
-    uint scatter = (node * 0x9E3779B1u >> 16) * cycle.spacing >> 16;
-    return cycle.base + node * cycle.spacing + (scatter & cycle.scatter_mask);
+    uint hash = (place ^ chain.key) * 0x9E3779B1u;
+    uint block = (run >> chain.block_bits) + ((hash >> 16) * chain.blocks >> 16);
+    block -= block >= chain.blocks ? chain.blocks : 0;
+    uint node = (block << chain.block_bits | place) << chain.run_bits |
+                ((at ^ hash >> 12) & ((1u << chain.run_bits) - 1));
+    uint scatter = (node * 0x9E3779B1u >> 16) * chain.spacing >> 16;
+    return chain.base + node * chain.spacing + (scatter & chain.scatter_mask);
 }
 
 #define WORD_AT(space, table, offset) (*(space uint *)((space char *)(table) + (offset)))
 
-/* Each item links `iterations` nodes in a row, and tells where it stopped. */
-kernel void link_cycle(global uint *out, uint iterations, global uint *table, global const Cycle *described,
-                       uint first) {
-    Cycle cycle = *described;
-    uint at = min(first + (uint)get_global_id(0) * iterations, cycle.nodes);
-    uint here = cycle_offset(cycle, at);
-    REPEAT(min(iterations, cycle.nodes - at)) {
-        uint next = cycle_offset(cycle, at + pass + 1);
+/* Each work-item links `iterations` nodes in a row, and tells where it stopped. */
+kernel void link_chain(global uint *out, uint iterations, global uint *table,
+                       global const PointerChain *described, uint first) {
+    PointerChain chain = *described;
+    uint at = min(first + (uint)get_global_id(0) * iterations, chain.nodes);
+    uint here = chain_offset(chain, at);
+    REPEAT(min(iterations, chain.nodes - at)) {
+        uint next = chain_offset(chain, at + pass + 1);
         WORD_AT(global, table, here) = next;
         here = next;
     }
     out[get_global_id(0)] = here;
 }
 
-/* The group first reads one lap in the cycle's order, which leaves the caches as a long chase would. The
- * chase starts from those reads, by way of `zero`, which also hides that it has only one lane: AMD's compiler
- * would send it through the scalar cache. The fence is local, because a global one may empty a cache. RDNA
- * empties its first even so, which costs one lap of at most 256 loads among tens of thousands. */
+/* The work-group first reads one traversal in the chain's order, which leaves the caches as a long chase
+ * would. The chase starts from those reads, by way of `zero`, which also hides that it has only one lane:
+ * AMD's compiler would send it through the scalar cache. The fence is local, because a global one may empty a
+ * cache. RDNA empties its first even so, which costs one traversal of at most 256 loads among tens of
+ * thousands. */
 kernel void chase_global(global uint *out, uint iterations, global const uint *table,
-                         global const Cycle *described, uint position, uint warming_passes, uint item_step,
-                         uint load_step, uint group_step, uint zero) {
-    Cycle cycle = *described;
+                         global const PointerChain *described, uint position, uint warming_passes,
+                         uint item_step, uint load_step, uint group_step, uint zero) {
+    PointerChain chain = *described;
     uint index = (uint)get_group_id(0) * group_step + (uint)get_local_id(0) * item_step, warmed = index;
     REPEAT(warming_passes) {
         TIMES_8(warmed +=
-                WORD_AT(global const, table, cycle_offset(cycle, position + min(index, cycle.nodes - 1)));
+                WORD_AT(global const, table, chain_offset(chain, position + min(index, chain.nodes - 1)));
                 index += load_step;)
     }
-    uint offset = cycle_offset(cycle, position) + (warmed & zero);
+    uint offset = chain_offset(chain, position) + (warmed & zero);
     barrier(CLK_LOCAL_MEM_FENCE);
     REPEAT(get_local_id(0) == 0 ? iterations : 0) {
         CHASE_PASS(offset = WORD_AT(global const, table, offset);)

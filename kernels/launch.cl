@@ -5,7 +5,7 @@ kernel void count(global uint *out, uint iterations, global const uint *in, uint
     out[get_global_id(0)] = in[get_global_id(0)] + iterations * one;
 }
 
-/* Each step stores a value in local memory and loads that of the item `shift` places on. Steps alternate
+/* Each step stores a value in local memory and loads that of the work-item `shift` places on. Steps alternate
  * between two rows, so one barrier for each is enough. Without barriers the shift must be 0; the accesses are
  * volatile, so that they stay and the barrier is the only difference. */
 #define STEP(row, between)                                                                                   \

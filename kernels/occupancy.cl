@@ -1,30 +1,31 @@
-/* Occupancy: how many groups are on the device at once, and what that costs.
+/* Occupancy: how many work-groups are on the device at once, and what that costs.
  *
- * A group counts itself in, lingers on a random walk, and counts itself out. The highest count is a number of
- * groups that really were resident together. No group ever waits for another, so nothing can hang. Waiting
- * for loads leaves the issue slots free, so a late group is not starved of its turn to count.
+ * A work-group counts itself in, lingers on dependent random loads, and counts itself out. The highest count
+ * is a number of work-groups that really were resident together. No work-group ever waits for another, so
+ * nothing can hang. Waiting for loads leaves the issue slots free, so a late work-group is not starved of its
+ * turn to count.
  *
  * Then comes arithmetic on `live` values at once. A thread gets its kernel's registers when it starts, so the
  * count is made with them held, even when that part is switched off. One compiled kernel thus serves the
  * count, the latency-bound timing and the arithmetic-bound one. */
 
 #define PRESENT 0
-#define MOST_PRESENT 1
+#define MAX_PRESENT 1
 #define LEAST_OPERATIONS 64 /* per pass, so that few values do not mean much loop overhead */
 
 #define EACH(index, count) _Pragma("unroll") for (uint index = 0; index < (count); index++)
 
-/* The count that a group leaves with is stored before the barrier. Otherwise its other warps could end, and
- * make room for a new group, while it was still counted. */
+/* The count that a work-group leaves with is stored before the barrier. Otherwise its other warps could end,
+ * and make room for a new work-group, while it was still counted. */
 #define HOLD_NAMED(live)                                                                                     \
     kernel void hold_##live(global uint *out, uint iterations, global const uint *table, uint shift,         \
-                            uint salt, volatile global uint *census, volatile local uint *held, uint walks,  \
+                            uint salt, volatile global uint *census, volatile local uint *held, uint loads,  \
                             uint computes, float one) {                                                      \
         if (get_local_id(0) == 0)                                                                            \
-            atomic_max(census + MOST_PRESENT, atomic_inc(census + PRESENT) + 1);                             \
-        WALK_START(state, 0, salt);                                                                          \
-        REPEAT(walks ? iterations : 0) {                                                                     \
-            WALK_STEP(state, table, shift);                                                                  \
+            atomic_max(census + MAX_PRESENT, atomic_inc(census + PRESENT) + 1);                              \
+        LOAD_CHAIN_START(state, 0, salt);                                                                    \
+        REPEAT(loads ? iterations : 0) {                                                                     \
+            LOAD_CHAIN_STEP(state, table, shift);                                                            \
         }                                                                                                    \
         if (get_local_id(0) == 0)                                                                            \
             *held = atomic_dec(census + PRESENT);                                                            \

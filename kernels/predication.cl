@@ -1,18 +1,18 @@
-/* A real branch against computing both sides and selecting.
+/* A real branch against predication, which computes both sides and selects one.
  *
- * Both forms do the same job, for arms of 1 to 64 steps: in each pass a lane adds ones or twos, by a
+ * Both forms do the same job, for paths of 1 to 64 steps: in each pass a lane adds ones or twos, by a
  * condition that flips every pass, so that it cannot be hoisted out of the loop. The branching form wraps
- * each arm in a loop that runs `once`, because compilers would otherwise turn its short arms into the
- * selecting form. */
+ * each path in a loop that runs `once`, because compilers would otherwise turn its short paths into the
+ * predicated form. */
 
 #define TIMES_1(step) step
 #define TIMES_2(step) TWICE(step)
 
 #define BOTH_FORMS(length)                                                                                   \
-    kernel void branch_##length(global uint *out, uint iterations, global const uint *plan, uint plan_mask,  \
-                                float one, uint once) {                                                      \
+    kernel void branch_##length(global uint *out, uint iterations, global const uint *assignment,            \
+                                uint assignment_mask, float one, uint once) {                                \
         float value = (float)(get_global_id(0) & 7);                                                         \
-        uint side = plan[get_global_id(0) & plan_mask];                                                      \
+        uint side = assignment[get_global_id(0) & assignment_mask];                                          \
         REPEAT(iterations) {                                                                                 \
             if ((side + pass) & 1) {                                                                         \
                 REPEAT(once) {                                                                               \
@@ -26,10 +26,10 @@
         }                                                                                                    \
         out[get_global_id(0)] = (uint)value;                                                                 \
     }                                                                                                        \
-    kernel void select_##length(global uint *out, uint iterations, global const uint *plan, uint plan_mask,  \
-                                float one, uint once) {                                                      \
+    kernel void select_##length(global uint *out, uint iterations, global const uint *assignment,            \
+                                uint assignment_mask, float one, uint once) {                                \
         float value = (float)(get_global_id(0) & 7);                                                         \
-        uint side = plan[get_global_id(0) & plan_mask];                                                      \
+        uint side = assignment[get_global_id(0) & assignment_mask];                                          \
         REPEAT(iterations) {                                                                                 \
             float ones = value, twos = value;                                                                \
             TIMES_##length(ones = ones * one + 1.0f; twos = twos * one + 2.0f;) value =                      \

@@ -1,8 +1,8 @@
 /* Branch prediction: document C's "if the element is above 100".
  *
- * Every lane of a group walks the same slice of bytes, so no warp ever splits and only the order of the
- * outcomes in time can matter. The arm is a loop that runs `once`, which stops a compiler from turning the
- * branch into a select. One load brings sixteen elements, so that waiting for memory does not drown the
+ * Every lane of a work-group walks the same slice of bytes, so no warp ever diverges and only the order of
+ * the outcomes in time can matter. The path is a loop that runs `once`, which stops a compiler from turning
+ * the branch into a select. One load brings sixteen elements, so that waiting for memory does not drown the
  * branches. */
 
 #define VISIT(element)                                                                                       \

@@ -1,23 +1,25 @@
-/* Regrouping work so that warps do not split.
+/* Regrouping work so that warps do not diverge.
  *
- * Each item has a type, from the host's plan, and each type has its own arm. `process` takes the items as
- * they come; `partition` is the pass that would sort them first; `reform` regroups them inside the kernel. */
+ * Each work-item has a type, from the host's table, and each type has its own path. `process` takes the
+ * work-items as they come; `partition` is the pass that would sort them first; `reform` regroups them inside
+ * the kernel. */
 
-kernel void process(global uint *out, uint iterations, global const uint *plan, uint plan_mask, float one) {
+kernel void process(global uint *out, uint iterations, global const uint *assignment, uint assignment_mask,
+                    float one) {
     float value = (float)(get_global_id(0) & 7);
-    uint type = plan[get_global_id(0) & plan_mask];
-    EIGHT_ARMS(type, 0, value, iterations, one)
+    uint type = assignment[get_global_id(0) & assignment_mask];
+    EIGHT_PATHS(type, 0, value, iterations, one)
     out[get_global_id(0)] = (uint)value;
 }
 
-/* Lists the items of type 0 from the front of `out` and those of type 1 from its back, in one pass. Each
- * group counts its own and then takes room for them all at once. */
-kernel void partition(global uint *out, uint iterations, global const uint *plan, uint plan_mask,
+/* Lists the work-items of type 0 from the front of `out` and those of type 1 from its back, in one pass. Each
+ * work-group counts its own and then takes room for them all at once. */
+kernel void partition(global uint *out, uint iterations, global const uint *assignment, uint assignment_mask,
                       volatile global uint *taken) {
     local uint counts[2], starts[2];
     if (iterations == 0)
         return;
-    uint type = plan[get_global_id(0) & plan_mask];
+    uint type = assignment[get_global_id(0) & assignment_mask];
     if (get_local_id(0) == 0)
         counts[0] = counts[1] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -32,12 +34,13 @@ kernel void partition(global uint *out, uint iterations, global const uint *plan
     out[type ? (uint)get_global_size(0) - 1 - place : place] = (uint)get_global_id(0);
 }
 
-/* Dynamic warp formation in software. Within each aligned window of lanes, the items of type 0 move to the
- * front and the rest to the back; each lane runs whichever item it was handed; then the results go home. */
-kernel void reform(global uint *out, uint iterations, global const uint *plan, uint plan_mask, float one,
-                   uint window, uint arm_passes, local uint *counts, local float *values) {
+/* Dynamic warp formation in software. Within each aligned window of lanes, the work-items of type 0 move to
+ * the front and the rest to the back; each lane runs whichever work-item it was handed; then the results go
+ * home. */
+kernel void reform(global uint *out, uint iterations, global const uint *assignment, uint assignment_mask,
+                   float one, uint window, uint path_passes, local uint *counts, local float *values) {
     uint lane = (uint)get_local_id(0), offset = lane & (window - 1), last = lane | (window - 1);
-    uint type = plan[get_global_id(0) & plan_mask];
+    uint type = assignment[get_global_id(0) & assignment_mask];
     float value = (float)(get_global_id(0) & 7);
     REPEAT(iterations) {
         /* A prefix sum: how many of type 1 are at or before this lane. */
@@ -54,9 +57,9 @@ kernel void reform(global uint *out, uint iterations, global const uint *plan, u
         barrier(CLK_LOCAL_MEM_FENCE);
         float handed = values[lane];
         if (counts[lane] == 0) {
-            ARM(handed, arm_passes, one, 1.0f)
+            BRANCH_PATH(handed, path_passes, one, 1.0f)
         } else {
-            ARM(handed, arm_passes, one, 2.0f)
+            BRANCH_PATH(handed, path_passes, one, 2.0f)
         }
         values[lane] = handed;
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,9 +1,9 @@
 /* Where intermediate values are kept.
  *
  * One computation on four floats runs in stages. Between stages the values stay in registers, or are stored
- * to the item's own slot in local or global memory and loaded again. `zero` is 0 at run time, so the compiler
- * can neither pass the stored value on nor drop the store. Volatile accesses would do that too, but GPUs send
- * them past the first cache, which ordinary code would not suffer. */
+ * to the work-item's own slot in local or global memory and loaded again. `zero` is 0 at run time, so the
+ * compiler can neither pass the stored value on nor drop the store. Volatile accesses would do that too, but
+ * GPUs send them past the first cache, which ordinary code would not suffer. */
 
 #define ONCE(step) step
 #define FOUR_PASSES_OF_16(step)                                                                              \

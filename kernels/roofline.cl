@@ -1,6 +1,6 @@
 /* The roofline.
  *
- * In each iteration an item loads its next few vectors of a long stream and sums them, then takes `steps`
+ * In each iteration a work-item loads its next few vectors of a long stream and sums them, then takes `steps`
  * steps in every one of several chains of multiply-adds. A step is one multiply-add for each 8 bytes loaded.
  * Steps come in rounds of 32, 4 and 1, so that one kernel serves every intensity and spends little on its
  * loops. The arithmetic does not wait for the loads, which lets the two overlap as the model assumes. */
@@ -12,8 +12,8 @@
     loaded += stream[next & mask];                                                                           \
     next += load_step;
 
-/* Each group reads a block of its own, from `start` on. In it either neighbouring lanes take neighbouring
- * vectors, as a GPU likes, or each item has its own run, as a CPU does. */
+/* Each work-group reads a block of its own, from `start` on. In it either neighbouring lanes take
+ * neighbouring vectors, as a GPU likes, or each work-item has its own run, as a CPU does. */
 // clang-format off
 #define ROOFLINE(name, load_width, loads, Floats, convert_to_floats, Words, convert_to_words, width, chains) \
     kernel void name(global uint *out, uint iterations, global const uint##load_width *restrict stream,      \

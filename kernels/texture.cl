@@ -27,7 +27,8 @@ kernel void chase_image(global uint *out, uint iterations, uint warming_passes, 
     out[get_global_id(0)] = at.y << 16 | at.x;
 }
 
-/* The lanes keep their places in a pattern, which walks down a diagonal from a corner of the group's own. */
+/* The lanes keep their places in a pattern, which walks down a diagonal from a corner of the work-group's
+ * own. */
 #define WALK_PATTERN(name, plane, read)                                                                      \
     kernel void name(global uint *out, uint iterations, plane, global const uint *places) {                  \
         uint corner = (uint)get_group_id(0), place = places[get_local_id(0) % LANES], sum = 0;               \

@@ -9,11 +9,11 @@ enum { COVERING_ITERATIONS = 8 };
 /* Multiples of the golden ratio spread out more evenly than any others. */
 static const double GOLDEN_SHARE = 0.6180339887;
 
-size_t visitor_count(Bench *bench, const char *kernel) {
-    return bench_kernel_group_size(bench, kernel, bench_work(bench, WIDEST_WARP, MAX_VISITORS));
+size_t pattern_lanes(Bench *bench, const char *kernel) {
+    return bench_kernel_group_size(bench, kernel, bench_work(bench, WIDEST_WARP, MAX_PATTERN_LANES));
 }
 
-uint32_t visits_footprint(Bench *bench) {
+uint32_t pattern_footprint(Bench *bench) {
     uint32_t bytes = (uint32_t)sweep_max(bench, "footprint");
     while (bytes > bench_memory_left(bench) / 2 && bytes > MIN_FOOTPRINT)
         bytes /= 2;
@@ -21,19 +21,19 @@ uint32_t visits_footprint(Bench *bench) {
     return bytes;
 }
 
-AccessIterator visitor_of(const Launch *launch, size_t item) {
-    const AccessPattern *visits = launch->context;
+AccessIterator iterator_of(const Launch *launch, size_t item) {
+    const AccessPattern *pattern = launch->context;
     const Arg *args = launch->args;
-    uint32_t group = (uint32_t)(item / launch->group_size), bits = visits->place_bits;
+    uint32_t group = (uint32_t)(item / launch->group_size), bits = pattern->place_bits;
     return (AccessIterator){.place = (args[ARG_START].number + group * args[ARG_GROUP_GAP].number) & bits,
                             .step = (args[ARG_STEP].number + group * args[ARG_STEP_GAP].number) | ~bits,
                             .place_bits = bits,
-                            .lane_offset = visits->lane_offsets[item % launch->group_size]};
+                            .lane_offset = pattern->lane_offsets[item % launch->group_size]};
 }
 
-uint32_t next_address(AccessIterator *visitor) {
-    uint32_t address = visitor->place + visitor->lane_offset;
-    visitor->place = (visitor->place + visitor->step) & visitor->place_bits;
+uint32_t next_address(AccessIterator *iterator) {
+    uint32_t address = iterator->place + iterator->lane_offset;
+    iterator->place = (iterator->place + iterator->step) & iterator->place_bits;
     return address;
 }
 
@@ -47,32 +47,32 @@ static uint32_t field_sum(const Buffer *buffer, uint32_t address, uint32_t bytes
 }
 
 static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
-    const AccessPattern *visits = launch->context;
-    AccessIterator visitor = visitor_of(launch, item);
+    const AccessPattern *pattern = launch->context;
+    AccessIterator iterator = iterator_of(launch, item);
     uint32_t sum = 0;
-    for (uint32_t visit = 0; visit < iterations * VISITS_PER_PASS; visit++) {
-        uint32_t address = next_address(&visitor);
-        for (const RecordField *field = visits->fields; field < visits->fields + MAX_FIELDS && field->bytes;
+    for (uint32_t visit = 0; visit < iterations * ACCESSES_PER_PASS; visit++) {
+        uint32_t address = next_address(&iterator);
+        for (const RecordField *field = pattern->fields; field < pattern->fields + MAX_FIELDS && field->bytes;
              field++)
-            sum += field_sum(visits->buffer, address + field->offset, field->bytes);
+            sum += field_sum(pattern->buffer, address + field->offset, field->bytes);
     }
     return sum;
 }
 
-static Launch visiting(Bench *bench, const AccessPattern *visits, uint32_t group_gap, uint32_t step,
-                       uint32_t step_gap) {
-    size_t lanes = visitor_count(bench, visits->kernel);
+static Launch pattern_launch(Bench *bench, const AccessPattern *pattern, uint32_t group_gap, uint32_t step,
+                             uint32_t step_gap) {
+    size_t lanes = pattern_lanes(bench, pattern->kernel);
     return (Launch){
-        .kernel = visits->kernel,
-        .args = {arg_buffer(visits->buffer),
-                 arg_buffer(bench_buffer(bench, visits->lane_offsets, lanes * sizeof(uint32_t))),
-                 arg_uint(visits->place_bits), arg_uint(0), arg_uint(group_gap), arg_uint(step),
-                 arg_uint(step_gap), arg_uint(visits->extra)},
+        .kernel = pattern->kernel,
+        .args = {arg_buffer(pattern->buffer),
+                 arg_buffer(bench_buffer(bench, pattern->lane_offsets, lanes * sizeof(uint32_t))),
+                 arg_uint(pattern->place_bits), arg_uint(0), arg_uint(group_gap), arg_uint(step),
+                 arg_uint(step_gap), arg_uint(pattern->extra)},
         .groups = bench_groups(bench, lanes),
         .group_size = lanes,
-        .work = VISITS_PER_PASS,
+        .work = ACCESSES_PER_PASS,
         .expect = expect_sum,
-        .context = arena_copy(bench_arena(bench), visits, 1, sizeof *visits),
+        .context = arena_copy(bench_arena(bench), pattern, 1, sizeof *pattern),
     };
 }
 
@@ -89,11 +89,11 @@ static uint32_t odd_place(uint32_t place_bits, double share) {
     return place;
 }
 
-Launch roaming_launch(Bench *bench, const AccessPattern *visits) {
-    uint32_t step = odd_place(visits->place_bits, GOLDEN_SHARE);
-    /* Group g steps by 2g + 1 times as much. */
+Launch random_order_launch(Bench *bench, const AccessPattern *pattern) {
+    uint32_t step = odd_place(pattern->place_bits, GOLDEN_SHARE);
+    /* Work-group g steps by 2g + 1 times as much. */
     Launch launch =
-        visiting(bench, visits, odd_place(visits->place_bits, sqrt(GOLDEN_SHARE)), step, 2 * step);
+        pattern_launch(bench, pattern, odd_place(pattern->place_bits, sqrt(GOLDEN_SHARE)), step, 2 * step);
     launch.sufficient_iterations = COVERING_ITERATIONS;
     launch.needs_warm_cache = true;
     return launch;
@@ -101,16 +101,18 @@ Launch roaming_launch(Bench *bench, const AccessPattern *visits) {
 
 void continue_stream(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)bench;
-    const AccessPattern *visits = launch->context;
-    uint32_t start = (*visits->position / visits->span + 1) * visits->span;
+    const AccessPattern *pattern = launch->context;
+    uint32_t start = (*pattern->position / pattern->span + 1) * pattern->span;
     launch->args[ARG_START].number = start;
-    launch->args[ARG_STEP].number = (uint32_t)launch->groups * visits->span + SMALLEST_TRANSACTION;
-    /* Each visit shifts by a segment, so that a later lap finds nothing cached; an overflow skips a span. */
-    *visits->position = start + iterations * VISITS_PER_PASS * ((uint32_t)launch->groups + 1) * visits->span;
+    launch->args[ARG_STEP].number = (uint32_t)launch->groups * pattern->span + SMALLEST_TRANSACTION;
+    /* Each visit shifts by a segment, so that a later traversal finds nothing cached; an overflow skips a
+     * span. */
+    *pattern->position =
+        start + iterations * ACCESSES_PER_PASS * ((uint32_t)launch->groups + 1) * pattern->span;
 }
 
-Launch streaming_launch(Bench *bench, const AccessPattern *visits) {
-    Launch launch = visiting(bench, visits, visits->span, 0, 0);
+Launch streaming_launch(Bench *bench, const AccessPattern *pattern) {
+    Launch launch = pattern_launch(bench, pattern, pattern->span, 0, 0);
     launch.prepare = continue_stream;
     return launch;
 }

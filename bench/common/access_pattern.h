@@ -1,10 +1,10 @@
-/* The host's side of VISITING_KERNEL in kernels/common.cl: groups visit places in a buffer, and at each place
- * every lane accesses memory at an offset of its own. The offsets are the access pattern under test. */
+/* The host's side of PATTERN_KERNEL in kernels/common.cl: work-groups visit places in a buffer, and at each
+ * place every lane accesses memory at an offset of its own. The offsets are the access pattern under test. */
 #pragma once
 
 #include "host/probe/probe.h"
 
-enum { VISITS_PER_PASS = 8, MAX_VISITORS = 256, MAX_FIELDS = 5, MIN_FOOTPRINT = 16 << 10 };
+enum { ACCESSES_PER_PASS = 8, MAX_PATTERN_LANES = 256, MAX_FIELDS = 5, MIN_FOOTPRINT = 16 << 10 };
 
 /* Part of what a lane reads at each visit: 1, 2 or 4 bytes, or a whole number of words. */
 typedef struct {
@@ -14,18 +14,19 @@ typedef struct {
 typedef struct {
     const char *kernel;
     const Buffer *buffer; /* A random one. */
-    uint32_t lane_offsets[MAX_VISITORS];
+    uint32_t lane_offsets[MAX_PATTERN_LANES];
     /* A place is any number that has only these bits. Place + offset + field must lie inside the buffer. */
     uint32_t place_bits;
     RecordField fields[MAX_FIELDS]; /* What the kernel adds up; unused ones are zero. */
     uint32_t extra;                 /* The kernel's last argument. */
-    /* For streams only: the bytes that a group spans, and where in the buffer the last stream stopped. */
+    /* For streams only: the bytes that a work-group spans, and where in the buffer the last stream stopped.
+     */
     uint32_t span;
     uint32_t *position;
 } AccessPattern;
 
-/* How many lanes a group of this kernel has; a power of two. */
-size_t visitor_count(Bench *bench, const char *kernel);
+/* How many lanes a work-group of this kernel has; a power of two. */
+size_t pattern_lanes(Bench *bench, const char *kernel);
 
 /* The "footprint" parameter, for a probe's table, and its value: less where memory is short. */
 #define FOOTPRINT_PARAMETER                                                                                  \
@@ -37,23 +38,24 @@ size_t visitor_count(Bench *bench, const char *kernel);
             "B", .values = "1 MiB", .tiny = "32 KiB", .min = MIN_FOOTPRINT, .max = 64 << 20,                 \
                  .powers_of_two = true                                                                       \
     }
-uint32_t visits_footprint(Bench *bench);
+uint32_t pattern_footprint(Bench *bench);
 
-/* Every group visits all places, in an order of its own, so that no group can follow another through the
- * first cache. A shared cache that holds the places then serves what the first cannot. The work is visits. */
-Launch roaming_launch(Bench *bench, const AccessPattern *visits);
+/* Every work-group visits all places, in an order of its own, so that no work-group can follow another
+ * through the first cache. A shared cache that holds the places then serves what the first cannot. The work
+ * is visits. */
+Launch random_order_launch(Bench *bench, const AccessPattern *pattern);
 
-/* Groups take neighbouring spans and move on together, from where the last stream stopped, so that nothing is
- * visited again before the whole buffer has been. */
-Launch streaming_launch(Bench *bench, const AccessPattern *visits);
+/* Work-groups take neighbouring spans and move on together, from where the last stream stopped, so that
+ * nothing is visited again before the whole buffer has been. */
+Launch streaming_launch(Bench *bench, const AccessPattern *pattern);
 /* Its `prepare`, for a launch that has more to prepare. */
 void continue_stream(Bench *bench, Launch *launch, uint32_t iterations);
 
-/* Repeats one item's visits on the host: each call gives the byte at which its next access begins. */
+/* Repeats one work-item's visits on the host: each call gives the byte at which its next access begins. */
 typedef struct {
     uint32_t place, step, place_bits, lane_offset;
 } AccessIterator;
-AccessIterator visitor_of(const Launch *launch, size_t item);
-uint32_t next_address(AccessIterator *visitor);
+AccessIterator iterator_of(const Launch *launch, size_t item);
+uint32_t next_address(AccessIterator *iterator);
 
-enum { VISITS_EXTRA_ARG = 7 }; /* Where Launch.args has `extra`. */
+enum { PATTERN_EXTRA_ARG = 7 }; /* Where Launch.args has `extra`. */

@@ -2,36 +2,37 @@
 
 /* Twice the widest warp that the probes look for. */
 enum { GROUP_SIZE = 256 };
-/* Enough to outweigh a cache miss on the plan. */
+/* Enough to outweigh a cache miss on the assignment. */
 enum { SUFFICIENT_PASSES = 10 };
 
-PathAssignment *plan_new(Bench *bench, size_t count) {
-    PathAssignment *plan = ARENA_NEW(bench_arena(bench), PathAssignment);
-    *plan = (PathAssignment){ARENA_ARRAY(bench_arena(bench), uint32_t, count), count};
-    return plan;
+PathAssignment *assignment_new(Bench *bench, size_t count) {
+    PathAssignment *assignment = ARENA_NEW(bench_arena(bench), PathAssignment);
+    *assignment = (PathAssignment){ARENA_ARRAY(bench_arena(bench), uint32_t, count), count};
+    return assignment;
 }
 
-uint32_t planned(const Launch *launch, size_t item) {
-    const PathAssignment *plan = launch->context;
-    return plan->values[item % plan->count];
+uint32_t assigned(const Launch *launch, size_t item) {
+    const PathAssignment *assignment = launch->context;
+    return assignment->values[item % assignment->count];
 }
 
 static uint32_t expect_path(const Launch *launch, size_t item, uint32_t iterations) {
-    return (uint32_t)(item & 7) + iterations * ARM_STEPS * (planned(launch, item) + 1);
+    return (uint32_t)(item & 7) + iterations * PATH_STEPS * (assigned(launch, item) + 1);
 }
 
-Launch planned_launch(Bench *bench, const char *kernel, const PathAssignment *plan) {
+Launch assigned_launch(Bench *bench, const char *kernel, const PathAssignment *assignment) {
     size_t group_size = bench_group_size(bench, GROUP_SIZE);
     return (Launch){
         .kernel = kernel,
-        .args = {arg_buffer(bench_buffer(bench, plan->values, plan->count * sizeof *plan->values)),
-                 arg_uint(plan->count - 1), arg_float(1)},
+        .args = {arg_buffer(
+                     bench_buffer(bench, assignment->values, assignment->count * sizeof *assignment->values)),
+                 arg_uint(assignment->count - 1), arg_float(1)},
         .groups = bench_work(bench, 1, bench_groups(bench, group_size)),
         .group_size = group_size,
-        .work = ARM_STEPS,
-        .min_iterations = LONG_ARM_PASSES,
+        .work = PATH_STEPS,
+        .min_iterations = LONG_PATH_PASSES,
         .sufficient_iterations = SUFFICIENT_PASSES,
         .expect = expect_path,
-        .context = (void *)plan,
+        .context = (void *)assignment,
     };
 }

@@ -3,7 +3,7 @@
 
 #include "host/probe/bench.h"
 
-/* The sum of an item's chains after `steps` steps of each. It is exact up to 2^24 steps. */
+/* The sum of a work-item's chains after `steps` steps of each. It is exact up to 2^24 steps. */
 static inline uint32_t chains_sum(size_t item, uint32_t chains, uint32_t steps) {
     return chains * ((uint32_t)(item & 1) + steps + chains - 1);
 }

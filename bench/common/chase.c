@@ -10,17 +10,18 @@ enum {
     WARMING_LOADS = 8,                 /* Per pass, as in the kernel. */
     NODES_PER_WARMING_GROUP = 1 << 20, /* On a GPU; this too keeps a launch far below a watchdog. */
     MAX_GAP_PAGES = 16,
-    /* This share of a lap outweighs the warming, which a GPU does some fifty times faster, and a CPU ten. */
-    LAP_SHARE = 8,
-    LAP_SHARE_ON_CPU = 1,
+    /* The chase covers at least this fraction of the chain, which outweighs the warming: a GPU warms some
+       fifty times faster than it chases, and a CPU ten. */
+    CHASED_FRACTION = 8,
+    CHASED_FRACTION_ON_CPU = 1,
     NODES_WARMED_ON_EVERY_CORE = 1 << 20,
-    SUFFICIENT_EXTRA_ITERATIONS = 16, /* Beyond one lap, to outweigh the fixed part of the set-up. */
+    SUFFICIENT_EXTRA_ITERATIONS = 16, /* Beyond one traversal, to outweigh the fixed part of the set-up. */
     MAX_ITERATIONS = 50000,           /* Leaves passes for the warming: see Launch.passes. */
 };
 
-/* The timed launch warms a small cycle itself, because a GPU may empty a cache between launches, and a CPU
- * may change cores. That would swamp the chase of a large one, which also gets fixed iterations, about 2 ms
- * of misses: calibration would warm it several times more. */
+/* The timed launch warms a small chain itself, because a GPU may empty a cache between launches, and a CPU
+ * may change cores. For a large chain that warming would swamp the chase. Calibration would also warm it
+ * several times more, so it gets fixed iterations: about 2 ms of misses. */
 enum { LARGE_NODES = 1 << 18, LARGE_NODES_ON_CPU = 1 << 16, SUFFICIENT_LARGE_NODES = 1 << 11 };
 enum { LARGE_ITERATIONS = 128, LARGE_ITERATIONS_ON_CPU = 512, SUFFICIENT_LARGE_ITERATIONS = 16 };
 
@@ -40,23 +41,23 @@ void chase_table_clear(ChaseTable *table) {
 
 /* A chase over a link that was never made would leave its buffer. */
 static uint32_t expect_link(const Launch *launch, size_t item, uint32_t iterations) {
-    const PointerChain *cycle = launch->context;
+    const PointerChain *chain = launch->context;
     size_t end = launch->args[2].number + (item + 1) * iterations;
-    return chain_offset(cycle, end < cycle->nodes ? (uint32_t)end : cycle->nodes);
+    return chain_offset(chain, end < chain->nodes ? (uint32_t)end : chain->nodes);
 }
 
-static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *described, PointerChain *cycle) {
-    size_t nodes = cycle->nodes, group_size = bench_group_size(bench, LINK_GROUP);
+static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *described, PointerChain *chain) {
+    size_t nodes = chain->nodes, group_size = bench_group_size(bench, LINK_GROUP);
     for (size_t first = 0; first < nodes; first += NODES_PER_LINKING) {
         size_t count = nodes - first < NODES_PER_LINKING ? nodes - first : NODES_PER_LINKING;
         bench_launch_once(bench,
-                          &(Launch){.kernel = "link_cycle",
+                          &(Launch){.kernel = "link_chain",
                                     .args = {arg_buffer(buffer), arg_buffer(described), arg_uint(first)},
                                     .groups = divide_up(count, group_size * NODES_PER_LINKER),
                                     .group_size = group_size,
                                     .iterations = NODES_PER_LINKER,
                                     .expect = expect_link,
-                                    .context = cycle});
+                                    .context = chain});
     }
 }
 
@@ -65,24 +66,24 @@ static void go_on(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)bench;
     Chase *chase = launch->context;
     chase->start = chase->next;
-    chase->next = (chase->start + iterations * CHASE_STEPS) % chase->cycle.nodes;
+    chase->next = (chase->start + iterations * CHASE_STEPS) % chase->chain.nodes;
     launch->args[ARG_POSITION] = arg_uint(chase->start);
 }
 
 static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterations) {
     const Chase *chase = launch->context;
-    return chain_offset(&chase->cycle, chase->start + (item == 0 ? iterations * CHASE_STEPS : 0));
+    return chain_offset(&chase->chain, chase->start + (item == 0 ? iterations * CHASE_STEPS : 0));
 }
 
-/* The same launch, with groups of this size that first read one lap between them. */
+/* The same launch, with work-groups of this size that first read one traversal between them. */
 static Launch warmed_by(Bench *bench, Launch launch, size_t group_size) {
     const Chase *chase = launch.context;
-    /* To keep the cycle's order, items that run one after another take a stretch each, and lanes take turns.
-     */
+    /* To keep the chain's order, work-items that run one after another take a stretch each, and lanes take
+     * turns. */
     bool in_turn = bench_device(bench)->class != CLASS_CPU;
-    /* A cycle that needs several groups is too long for any cache but one that they all share. */
-    launch.groups = in_turn ? divide_up(chase->cycle.nodes, NODES_PER_WARMING_GROUP) : 1;
-    size_t items = launch.groups * group_size, passes = divide_up(chase->cycle.nodes, items * WARMING_LOADS);
+    /* A chain that needs several work-groups is too long for any cache but one that they all share. */
+    launch.groups = in_turn ? divide_up(chase->chain.nodes, NODES_PER_WARMING_GROUP) : 1;
+    size_t items = launch.groups * group_size, passes = divide_up(chase->chain.nodes, items * WARMING_LOADS);
     launch.args[ARG_WARMING_PASSES] = arg_uint(passes);
     launch.args[ARG_ITEM_STEP] = arg_uint(in_turn ? 1 : passes * WARMING_LOADS);
     launch.args[ARG_LOAD_STEP] = arg_uint(in_turn ? items : 1);
@@ -93,10 +94,10 @@ static Launch warmed_by(Bench *bench, Launch launch, size_t group_size) {
 }
 
 /* A CPU's cores need not share their last cache, and any of them may get the chase, so each reads the whole
- * lap. A longer lap, which takes tens of milliseconds, they share out. */
-static Launch on_every_core(const Bench *bench, Launch warming, const PointerChain *cycle) {
+ * traversal. A longer traversal, which takes tens of milliseconds, they share out. */
+static Launch on_every_core(const Bench *bench, Launch warming, const PointerChain *chain) {
     warming.groups = (size_t)bench_device(bench)->compute_units;
-    if (cycle->nodes > NODES_WARMED_ON_EVERY_CORE) {
+    if (chain->nodes > NODES_WARMED_ON_EVERY_CORE) {
         size_t passes = divide_up(warming.args[ARG_WARMING_PASSES].number, warming.groups);
         warming.args[ARG_WARMING_PASSES] = arg_uint(passes);
         warming.args[ARG_ITEM_STEP] = arg_uint(passes * WARMING_LOADS);
@@ -105,13 +106,13 @@ static Launch on_every_core(const Bench *bench, Launch warming, const PointerCha
     return warming;
 }
 
-/* A launch before each sample brings the cycle back from wherever other points pushed it. Without that, the
+/* A launch before each sample brings the chain back from wherever other points pushed it. Without that, the
  * warming within would take longer in a sample than when it is timed alone. */
-static Launch with_warming(Bench *bench, Launch launch, const PointerChain *cycle) {
+static Launch with_warming(Bench *bench, Launch launch, const PointerChain *chain) {
     bool cpu = bench_device(bench)->class == CLASS_CPU;
     bool large =
-        cycle->nodes > bench_work(bench, SUFFICIENT_LARGE_NODES, cpu ? LARGE_NODES_ON_CPU : LARGE_NODES);
-    /* In a group, a CPU's vectoriser would turn the chase into masked gathers, five times slower. */
+        chain->nodes > bench_work(bench, SUFFICIENT_LARGE_NODES, cpu ? LARGE_NODES_ON_CPU : LARGE_NODES);
+    /* In a work-group, a CPU's vectoriser would turn the chase into masked gathers, five times slower. */
     size_t group_size = bench_work(bench, 1, cpu && !large ? 1 : WARMING_GROUP);
     Launch warming = warmed_by(bench, launch, bench_kernel_group_size(bench, launch.kernel, group_size));
     if (large) {
@@ -121,19 +122,19 @@ static Launch with_warming(Bench *bench, Launch launch, const PointerChain *cycl
         launch = warming;
         launch.long_setup = true;
         launch.min_iterations =
-            (uint32_t)divide_up(chain_traversal(cycle), cpu ? LAP_SHARE_ON_CPU : LAP_SHARE);
+            (uint32_t)divide_up(chain_traversal(chain), cpu ? CHASED_FRACTION_ON_CPU : CHASED_FRACTION);
         launch.max_iterations = MAX_ITERATIONS;
-        launch.sufficient_iterations = chain_traversal(cycle) + SUFFICIENT_EXTRA_ITERATIONS;
+        launch.sufficient_iterations = chain_traversal(chain) + SUFFICIENT_EXTRA_ITERATIONS;
     }
     if (cpu)
-        warming = on_every_core(bench, warming, cycle);
+        warming = on_every_core(bench, warming, chain);
     launch.warm_up = arena_copy(bench_arena(bench), &warming, 1, sizeof warming);
     return launch;
 }
 
-static Launch chasing(Bench *bench, const Buffer *buffer, PointerChain cycle) {
-    const Buffer *described = bench_buffer(bench, &cycle, sizeof cycle);
-    link_on_device(bench, buffer, described, &cycle);
+static Launch chasing(Bench *bench, const Buffer *buffer, PointerChain chain) {
+    const Buffer *described = bench_buffer(bench, &chain, sizeof chain);
+    link_on_device(bench, buffer, described, &chain);
     Arg zero = arg_uint(0);
     Launch launch = {.kernel = "chase_global",
                      .args = {arg_buffer(buffer), arg_buffer(described), zero, zero, zero, zero, zero, zero},
@@ -143,25 +144,25 @@ static Launch chasing(Bench *bench, const Buffer *buffer, PointerChain cycle) {
                      .work = CHASE_STEPS,
                      .expect = expect_chase,
                      .prepare = go_on,
-                     .context = arena_copy(bench_arena(bench), &(Chase){.cycle = cycle}, 1, sizeof(Chase))};
-    return with_warming(bench, launch, &cycle);
+                     .context = arena_copy(bench_arena(bench), &(Chase){.chain = chain}, 1, sizeof(Chase))};
+    return with_warming(bench, launch, &chain);
 }
 
-static Launch in_new_buffer(Bench *bench, PointerChain cycle) {
-    size_t bytes = (size_t)cycle.nodes * cycle.spacing;
-    return chasing(bench, bench_random_buffer(bench, bytes, bytes), cycle);
+static Launch in_new_buffer(Bench *bench, PointerChain chain) {
+    size_t bytes = (size_t)chain.nodes * chain.spacing;
+    return chasing(bench, bench_random_buffer(bench, bytes, bytes), chain);
 }
 
 Launch chase_in_new_buffer(Bench *bench, size_t nodes, size_t spacing, size_t run) {
-    PointerChain cycle = chain_new(bench_random(bench), nodes, spacing, run);
-    cycle.scatter_mask = (uint32_t)(spacing - sizeof(uint32_t));
-    return in_new_buffer(bench, cycle);
+    PointerChain chain = chain_new(bench_random(bench), nodes, spacing, run);
+    chain.scatter_mask = (uint32_t)(spacing - sizeof(uint32_t));
+    return in_new_buffer(bench, chain);
 }
 
 /* Random gaps keep one unlucky placement from coming back in every run. */
 Launch chase_in_table(Bench *bench, ChaseTable *table, size_t nodes, size_t spacing) {
-    PointerChain cycle = chain_new(bench_random(bench), nodes, spacing, 1);
-    cycle.scatter_mask = (uint32_t)(spacing - table->line_bytes);
+    PointerChain chain = chain_new(bench_random(bench), nodes, spacing, 1);
+    chain.scatter_mask = (uint32_t)(spacing - table->line_bytes);
     size_t bytes = divide_up(nodes * spacing, PAGE_BYTES) * PAGE_BYTES;
     size_t gap = random_below(bench_random(bench), MAX_GAP_PAGES) * PAGE_BYTES;
     for (size_t track = 0; track < table->line_bytes / sizeof(uint32_t); track++) {
@@ -170,8 +171,8 @@ Launch chase_in_table(Bench *bench, ChaseTable *table, size_t nodes, size_t spac
             continue;
         start += start + gap + bytes <= table->buffer->bytes ? gap : 0;
         table->used[track] = start + bytes;
-        cycle.base = (uint32_t)(start + track * sizeof(uint32_t));
-        return chasing(bench, table->buffer, cycle);
+        chain.base = (uint32_t)(start + track * sizeof(uint32_t));
+        return chasing(bench, table->buffer, chain);
     }
-    return in_new_buffer(bench, cycle);
+    return in_new_buffer(bench, chain);
 }

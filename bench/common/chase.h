@@ -1,4 +1,4 @@
-/* Launches that chase a cycle in global memory, for a probe whose program has the kernels of latency.cl. */
+/* Launches that chase a chain in global memory, for a probe whose program has the kernels of latency.cl. */
 #pragma once
 
 #include "bench/common/pointer_chain.h"
@@ -6,7 +6,7 @@
 
 enum { PAGE_BYTES = 4096, LONGEST_LINE = 128 };
 
-/* A buffer that many cycles share. A node takes one word of its line, so each word of a line is a track that
+/* A buffer that many chains share. A node takes one word of its line, so each word of a line is a track that
  * runs the whole length of the buffer, and a sweep needs no more memory than its largest footprint. */
 typedef struct {
     Buffer *buffer;
@@ -21,11 +21,11 @@ void chase_table_clear(ChaseTable *table);
 
 /* A chase's Launch.context. */
 typedef struct {
-    PointerChain cycle;
+    PointerChain chain;
     uint32_t start, next; /* The positions from which the last launch went, and the next will. */
 } Chase;
 
-/* These link a new cycle on the device. The launch warms it before each sample and goes on where the last one
+/* These link a new chain on the device. The launch warms it before each sample and goes on where the last one
  * stopped. In a table, `spacing` is a power of two and at least a line. */
 Launch chase_in_table(Bench *bench, ChaseTable *table, size_t nodes, size_t spacing);
 Launch chase_in_new_buffer(Bench *bench, size_t nodes, size_t spacing, size_t run);

@@ -9,8 +9,8 @@
 static const double QUIET_SHARE = 0.15;
 /* No neighbour slows a chase this much; such a spread comes from set-up time that was wrongly taken off. */
 static const double MAX_DISTURBANCE = 20;
-/* Real caches grow fourfold or more from level to level. A step that comes sooner is a shelf in the last one.
- */
+/* Real caches grow fourfold or more from level to level. A step that comes sooner is part of the step before
+ * it. */
 static const double MIN_GROWTH = 3.2;
 /* Translation explains all of a step or none of it. Between these shares, both act at once. */
 static const double CACHE_SHARE = 0.45, TRANSLATION_SHARE = 0.7;
@@ -175,9 +175,9 @@ Hierarchy read_hierarchy(const ChaseCurves *curves) {
         }
         last_is_clear = share <= CACHE_SHARE;
         numbered &= last_is_clear;
-        bool shelf = level->capacity < MIN_GROWTH * last_capacity;
+        bool same_level = level->capacity < MIN_GROWTH * last_capacity;
         last_capacity = level->capacity;
-        if (numbered && !shelf) {
+        if (numbered && !same_level) {
             Level *cache = &hierarchy.caches[hierarchy.cache_count++];
             *cache = *level; /* Its latency is that from before any step of translation. */
             cache->latency = hierarchy.last.latency;
@@ -226,7 +226,7 @@ Estimate translation_reach(const ChaseCurves *curves, const Hierarchy *hierarchy
         double span = curves->paged.points[i].x;
         Estimate cost = page_cost(curves, i);
         if (!near_a_capacity(hierarchy, span / curves->lines_per_page) && pages_cost_from(curves, i)) {
-            /* The reach is at least the free span, and less than the dear one. */
+            /* The reach is at least the free span, and less than the slow one. */
             bool bracketed = span <= WIDEST_BRACKET * last_free;
             *reason = bracketed ? NULL : "noise, or a cache's edge, hides where pages begin to cost";
             return bracketed ? (Estimate){sqrt(last_free * span / 2), last_free, span} : estimate_unknown();

@@ -18,7 +18,7 @@ Curve chase_curve(Arena *arena, const Device *device, const Series *series);
 typedef struct {
     Curve dense; /* Every line. */
     /* Past each step: few enough lines to fit the level before it, spread over the span and packed together.
-     * Only translation can make the first dearer. */
+     * Only translation can make the first slower. */
     Curve spread, packed;
     Curve paged; /* One line in each page. */
     double lines_per_page;
@@ -28,11 +28,11 @@ typedef struct {
     bool cacheless; /* The curve is flat, from its smallest footprints on. */
     Level caches[MAX_LEVELS];
     size_t cache_count;
-    const char *why_no_more; /* static; why the level after these is not known to be a cache */
-    /* The plateau after the last cache. It is main memory if `ends_level` and the sweep was long enough. */
+    const char *why_no_more; /* Why the next level is not known to be a cache. */
+    /* The plateau after the last cache. It is DRAM if `ends_level` and the sweep was long enough. */
     Level last;
     bool ends_level;
-    const char *why_not_level; /* static */
+    const char *why_not_level;
     double translation_steps[MAX_LEVELS];
     size_t translation_step_count;
 } Hierarchy;

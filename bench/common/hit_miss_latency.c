@@ -12,37 +12,37 @@ enum {
     FLUSH_GROUP = 64,
     FLUSH_READ_BYTES = 32, /* One word of each is read: no cache fetches less. */
     FLUSH_WORDS = FLUSH_READ_BYTES / sizeof(uint32_t),
-    FLUSH_READS = 256, /* Per item. */
+    FLUSH_READS = 256, /* Per work-item. */
     CPU_FLUSH_DIVISOR = 4,
     MIN_REAL_FLUSH = 64 << 20,
 };
 
-static Launch one_item(Bench *bench, const char *kernel, const PointerChain *cycle, uint32_t warming_passes) {
+static Launch one_item(Bench *bench, const char *kernel, const PointerChain *chain, uint32_t warming_passes) {
     return (Launch){.kernel = kernel,
                     .args = {[ARG_WARMING_PASSES] = arg_uint(warming_passes)},
                     .groups = 1,
                     .group_size = 1,
                     .work = CHASE_STEPS,
                     .long_setup = true,
-                    .context = arena_copy(bench_arena(bench), cycle, 1, sizeof *cycle)};
+                    .context = arena_copy(bench_arena(bench), chain, 1, sizeof *chain)};
 }
 
-Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *cycle) {
-    uint32_t lap = chain_traversal(cycle);
-    Launch launch = one_item(bench, kernel, cycle, lap);
-    launch.min_iterations = lap;
-    launch.sufficient_iterations = lap;
+Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *chain) {
+    uint32_t traversal = chain_traversal(chain);
+    Launch launch = one_item(bench, kernel, chain, traversal);
+    launch.min_iterations = traversal;
+    launch.sufficient_iterations = traversal;
     return launch;
 }
 
-Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *cycle, const Launch *flush) {
-    Launch launch = one_item(bench, kernel, cycle, 0);
-    launch.iterations = cycle->nodes / CHASE_STEPS;
+Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *chain, const Launch *flush) {
+    Launch launch = one_item(bench, kernel, chain, 0);
+    launch.iterations = chain->nodes / CHASE_STEPS;
     launch.warm_up = flush;
     return launch;
 }
 
-uint32_t lap_end(const Launch *launch, uint32_t iterations, size_t ahead) {
+uint32_t chase_end(const Launch *launch, uint32_t iterations, size_t ahead) {
     uint64_t passes = (uint64_t)launch->args[ARG_WARMING_PASSES].number + iterations;
     return chain_offset(launch->context, ahead + passes * CHASE_STEPS);
 }
@@ -53,7 +53,7 @@ const Launch *flush_launch(Bench *bench) {
     size_t items = bytes / FLUSH_READ_BYTES / FLUSH_READS;
     size_t group_size = bench_group_size(bench, items < FLUSH_GROUP ? items : FLUSH_GROUP);
     bench_fact(bench, "flush_bytes", (double)bytes);
-    /* A CPU's items each read a stretch, and a GPU's lanes read side by side. */
+    /* A CPU's work-items each read a stretch, and a GPU's lanes read side by side. */
     Launch launch = {.kernel = "flush",
                      .args = {arg_buffer(bench_random_buffer(bench, bytes, bytes)), arg_uint(FLUSH_READS),
                               arg_uint(FLUSH_WORDS * (size_t)(cpu ? FLUSH_READS : 1)),
@@ -71,8 +71,8 @@ void measure_hits(Bench *bench, const char *title, double max_bytes, WarmChase *
                                                   .role = ROLE_FEATURED});
     Numbers footprints = bench_sweep(bench, "footprints");
     for (size_t i = 0; i < footprints.count; i++) {
-        size_t nodes = chain_round(footprints.values[i] / LAP_SPACING);
-        double bytes = (double)(nodes * LAP_SPACING);
+        size_t nodes = chain_round(footprints.values[i] / NODE_SPACING);
+        double bytes = (double)(nodes * NODE_SPACING);
         if (bytes > max_bytes || series_point(series, bytes))
             continue;
         Launch warming = chase(bench, nodes), launch = warming;
@@ -109,7 +109,7 @@ static void infer_hits(const Analysis *analysis, Curve curve) {
     /* With shorter lines than the spacing, the chase fills only part of its footprint. */
     PropertyValue line = device_property(analysis, CACHE_LINE_BYTES);
     set_finding(analysis, capacity,
-                estimate_scaled(level_capacity(&levels.levels[0]), fmin(1, line.value / LAP_SPACING)),
+                estimate_scaled(level_capacity(&levels.levels[0]), fmin(1, line.value / NODE_SPACING)),
                 line.source == FROM_MEASUREMENT ? NULL : UNKNOWN_LINE_CAUTION);
     set_finding(analysis, hit, in_cycles(analysis, level_latency(&levels.levels[0])), NULL);
     mark_series(analysis, "footprint", levels.levels[0].capacity, "cache");

@@ -1,4 +1,4 @@
-/* Chases through small cycles that the host links, in constant memory or an image. The kernel takes the
+/* Chases through small chains that the host links, in constant memory or an image. The kernel takes the
  * number of warming passes as its first argument after `iterations`, and always starts at position 0. */
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "host/probe/probe.h"
 
 /* No GPU's caches have shorter lines. */
-enum { LAP_SPACING = 64 };
+enum { NODE_SPACING = 64 };
 
 /* A probe that measures misses has this parameter, and FLUSH_KERNEL in its program. */
 #define FLUSH_PARAMETER                                                                                      \
@@ -15,19 +15,21 @@ enum { LAP_SPACING = 64 };
             .values = "512 MiB", .tiny = "256 KiB", .min = 64 << 10, .max = 1 << 30, .powers_of_two = true   \
     }
 
-/* One item, with a copy of the cycle as its context. The caller adds the other arguments and `expect`. */
-Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *cycle); /* After one untimed lap. */
-/* At most one lap, just after `flush`, so that every load misses. The cycle has at least CHASE_STEPS nodes.
+/* One work-item, with a copy of the chain as its context. The caller adds the other arguments and `expect`.
  */
-Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *cycle, const Launch *flush);
+Launch warm_chase(Bench *bench, const char *kernel,
+                  const PointerChain *chain); /* After one untimed traversal. */
+/* At most one traversal, just after `flush`, so that every load misses. The chain has at least CHASE_STEPS
+ * nodes. */
+Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *chain, const Launch *flush);
 /* Where such a chase ends, if it starts `ahead` positions on. */
-uint32_t lap_end(const Launch *launch, uint32_t iterations, size_t ahead);
+uint32_t chase_end(const Launch *launch, uint32_t iterations, size_t ahead);
 
 /* The launch that empties the caches. Without the memory for it, the points that need it are lost. */
 const Launch *flush_launch(Bench *bench);
 
 /* The two series that infer_hits_and_misses reads. A warm chase is also run before each of its samples, so
- * that its first lap always starts from the same caches. */
+ * that its first traversal always starts from the same caches. */
 typedef Launch WarmChase(Bench *bench, size_t nodes);
 void measure_hits(Bench *bench, const char *title, double max_bytes,
                   WarmChase *chase); /* Sweeps "footprints". */

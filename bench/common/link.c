@@ -3,8 +3,8 @@
 #include <math.h>
 
 enum {
-    PACE_BYTES = 1 << 20, /* 4 ms on the slowest link, one lane of PCIe 1. */
-    PACE_SHARE = 32,      /* Of the memory limit, at most. */
+    TRIAL_BYTES = 1 << 20, /* 4 ms on the slowest link, one lane of PCIe 1. */
+    TRIAL_SHARE = 32,      /* Of the memory limit, at most. */
     MAX_MAPPED_BYTES = 16 << 20,
 };
 
@@ -19,7 +19,7 @@ static size_t halved_to_fit(size_t bytes, double max) {
 
 /* Pageable memory and a small size are both slow, so this errs on the safe side. NAN if it fails. */
 static double cautious_rate(Bench *bench) {
-    size_t bytes = halved_to_fit(PACE_BYTES, (double)bench_memory_left(bench) / PACE_SHARE);
+    size_t bytes = halved_to_fit(TRIAL_BYTES, (double)bench_memory_left(bench) / TRIAL_SHARE);
     QueuedCommand upload = {.from.transfer = bench_transfer_buffer(bench, PAGEABLE, bytes, bytes),
                             .to.transfer = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes),
                             .bytes = bytes};
@@ -33,11 +33,11 @@ static double cautious_rate(Bench *bench) {
     return point->y;
 }
 
-size_t link_bytes(Bench *bench, size_t wanted, double stores, double longest_ns) {
-    size_t bytes = halved_to_fit(wanted, (double)bench_memory_left(bench) / stores);
-    if (bytes <= PACE_BYTES)
+size_t link_bytes(Bench *bench, size_t wanted, double buffers, double longest_ns) {
+    size_t bytes = halved_to_fit(wanted, (double)bench_memory_left(bench) / buffers);
+    if (bytes <= TRIAL_BYTES)
         return bytes;
-    return halved_to_fit(bytes, fmax(cautious_rate(bench) * longest_ns / 1e9, PACE_BYTES));
+    return halved_to_fit(bytes, fmax(cautious_rate(bench) * longest_ns / 1e9, TRIAL_BYTES));
 }
 
 void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *host, bool profiled) {

@@ -1,14 +1,14 @@
-/* What the probes of the host link share: how much to copy, and whether there is a link at all. */
+/* What the probes of transfers share: how much to copy, and whether there is an interconnect at all. */
 #pragma once
 
 #include "host/probe/probe.h"
 
-/* No store is made smaller than this. */
+/* No transfer buffer is made smaller than this. */
 enum { MIN_TRANSFER_BUFFER_BYTES = 4096 };
 
-/* `wanted`, halved until `stores` of that size fit the memory limit and a first, small copy suggests that one
- * takes at most `longest_ns`. */
-size_t link_bytes(Bench *bench, size_t wanted, double stores, double longest_ns);
+/* Returns `wanted`, halved until `buffers` of that size fit the memory limit and a first, small copy suggests
+ * that copying one takes at most `longest_ns`. */
+size_t link_bytes(Bench *bench, size_t wanted, double buffers, double longest_ns);
 
 /* Adds the points that infer_link_kind reads: a map of `device` against a copy from it to `host`. */
 void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *host, bool profiled);

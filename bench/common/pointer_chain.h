@@ -1,4 +1,4 @@
-/* One random cycle through a footprint, for pointer chases.
+/* A closed chain that visits a footprint in a random order, for pointer chases.
  *
  * The order has a closed form, so a device can link a gigabyte in parallel, and the host knows where a chase
  * ends without following it. kernels/latency.cl has the same structure and formula. */
@@ -25,10 +25,10 @@ size_t chain_round(double nodes);
 PointerChain chain_new(Random *random, size_t nodes, size_t spacing, size_t run);
 
 /* Where the chase is after this many loads. */
-uint32_t chain_offset(const PointerChain *cycle, uint64_t position);
+uint32_t chain_offset(const PointerChain *chain, uint64_t position);
 
 /* Stores in each node the byte offset of the next. */
-void chain_link(const PointerChain *cycle, uint32_t *table);
+void chain_link(const PointerChain *chain, uint32_t *table);
 
 /* The iterations that visit every node. */
-uint32_t chain_traversal(const PointerChain *cycle);
+uint32_t chain_traversal(const PointerChain *chain);

@@ -9,7 +9,7 @@ static const double GRANULES[] = {1, 2, 4, 8, 12, 16, 24};
 static const double WIDEST_RANGE = 1.25;
 /* A spilled value adds a load and a store to its one operation. */
 static const double SPILL_SLOWDOWN = 2;
-/* A spill point between two kernels that differ by more than this is known to no better than 30%. */
+/* A spill threshold between two kernels that differ by more than this is known to no better than 30%. */
 static const double WIDEST_GAP = 1.7;
 
 enum { NARROWEST_WARP = 4, MIN_LIMITED_POINTS = 2 };
@@ -45,13 +45,13 @@ Limit detect_thread_limit(PointList by_group_size, double units) {
         counted++;
     }
     if (counted < 2)
-        return no_limit(NOT_CLEAR, "it needs counts for two group sizes");
+        return no_limit(NOT_CLEAR, "it needs counts for two work-group sizes");
     if (max_groups <= 1)
-        return no_limit(NOT_PRESENT, "a unit runs one group at a time, whatever its size");
+        return no_limit(NOT_PRESENT, "a compute unit runs one work-group at a time, whatever its size");
     if (groups_per_unit(fullest) > max_groups - 1)
-        return no_limit(NOT_CLEAR, "the number of groups is what limits a unit at these sizes");
+        return no_limit(NOT_CLEAR, "the number of work-groups is what limits a compute unit at these sizes");
     if (!is_steady(fullest) || fmod(fullest->y, NARROWEST_WARP) != 0)
-        return no_limit(NOT_CLEAR, "the counts are not steady, or not the same in every unit");
+        return no_limit(NOT_CLEAR, "the counts are not steady, or not the same in every compute unit");
     return (Limit){DETECTED, estimate_exact(fullest->y), "counted on the device"};
 }
 
@@ -70,7 +70,7 @@ static bool is_limited(const Point *point, double thread_limit) {
     return point->y + point->group_size <= thread_limit;
 }
 
-/* The file holds the groups that were counted, and not one more. The range is empty if no size does. */
+/* The file holds the work-groups that were counted, and not one more. The range is empty if no size does. */
 static Estimate sizes_that_explain(PointList points, double thread_limit, double granule) {
     Estimate range = {NAN, 0, INFINITY};
     FOR_EACH (Point, point, points) {
@@ -113,7 +113,7 @@ Limit detect_register_file(PointList by_registers, double thread_limit) {
     return (Limit){DETECTED, file, "the roundest of the sizes that explain every count"};
 }
 
-Limit detect_spill_point(PointList by_live_values) {
+Limit detect_spill_threshold(PointList by_live_values) {
     const Point *last_fit = NULL, *first_spill = NULL, *best = NULL;
     bool told = true;
     FOR_EACH (Point, point, by_live_values) {

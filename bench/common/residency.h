@@ -6,25 +6,25 @@
 typedef struct {
     Detection detection;
     Estimate limit;     /* If DETECTED. */
-    const char *reason; /* static */
+    const char *reason; /* A string constant. */
 } Limit;
 
-/* The most threads that a unit holds. Each point is a count of threads per unit for one group size, of a
- * kernel that needs few registers. A unit also limits its number of groups, so the answer counts only where
- * smaller groups are seen to be more numerous. NOT_PRESENT: a unit runs one group at a time, as a CPU's core
- * does. */
+/* The most threads that a compute unit holds. Each point is a count of threads per compute unit for one
+ * work-group size, of a kernel that needs few registers. A compute unit also limits its number of
+ * work-groups, so the answer counts only where smaller work-groups are seen to be more numerous. NOT_PRESENT:
+ * a compute unit runs one work-group at a time, as a CPU's core does. */
 Limit detect_thread_limit(PointList by_group_size, double units);
 
-/* The registers in a unit. Each point is a count of threads per unit, with the facts "registers" and
- * "spill_bytes". The interval holds every size that explains all counts exactly, and the value is the
- * roundest number in it. */
+/* The registers in a compute unit. Each point is a count of threads per compute unit, with the facts
+ * "registers" and "spill_bytes". The interval holds every size that explains all counts exactly, and the
+ * value is the roundest number in it. */
 Limit detect_register_file(PointList by_registers, double thread_limit);
 
 /* The live values at which a thread starts to spill, between the last kernel that does not and the first that
  * does. Each point is the cost of arithmetic, in rising order of x. The fact "spill_bytes" decides where it
  * is there; else the cost must jump well above the best so far, and stay there. */
-Limit detect_spill_point(PointList by_live_values);
+Limit detect_spill_threshold(PointList by_live_values);
 
-/* The threads in as many whole groups as fit, where each thread takes `use` of `capacity`. Where units pool
- * their resources, as Intel's do, one may hold less than a group. */
+/* The threads in as many whole work-groups as fit, where each thread takes `use` of `capacity`. Where compute
+ * units pool their resources, as Intel's do, one may hold less than a work-group. */
 double threads_that_fit(double capacity, double use, double group_size);

@@ -41,7 +41,7 @@ static uint32_t image_width_bits(size_t bytes) {
 
 /* ---- What a launch must give ---- */
 
-/* The vector that an item accesses as its number `access`. */
+/* The vector that a work-item accesses as its number `access`. */
 static size_t vector_index(const Launch *launch, size_t item, uint32_t access) {
     const Stream *stream = launch->context;
     const Arg *args = launch->args;
@@ -113,11 +113,12 @@ static void set_layout(Launch *launch, size_t passes) {
     const Stream *stream = launch->context;
     size_t lanes = launch->group_size, items = launch->groups * lanes, loads = stream->loads;
     const size_t steps[LAYOUT_COUNT][4] = {
-        /* Between groups, lanes, loads and passes. */
+        /* Between work-groups, lanes, loads and passes. */
         [GRID_INTERLEAVED] = {lanes * loads, 1, lanes, items * loads},
         [GROUP_INTERLEAVED] = {lanes * loads * passes, 1, lanes, lanes * loads},
         [RUN_PER_ITEM] = {lanes * loads * passes, loads * passes, 1, loads},
-        /* Within the group's own stretch: a quarter of the buffer apart, a CPU reads them 4 to 9% slower. */
+        /* Within the work-group's own stretch: a quarter of the buffer apart, a CPU reads them 4 to 9%
+           slower. */
         [RUNS_PER_ITEM] = {lanes * loads * passes, passes, lanes * passes, 1},
     };
     for (size_t i = 0; i < COUNT_OF(steps[0]); i++)
@@ -136,12 +137,12 @@ static void take_next_stretch(Bench *bench, Launch *launch, uint32_t iterations)
     launch->args[ARG_SALT] = arg_uint(random_next(bench_random(bench)));
 }
 
-/* A CPU's cores wait idle for the last group to end, so shorter groups are worth 2 or 3%. */
+/* A CPU's cores wait idle for the last work-group to end, so shorter work-groups are worth 2 or 3%. */
 static size_t stream_groups(const Bench *bench, size_t lanes) {
     return bench_groups(bench, lanes) * bench_work(bench, 1, bench_device(bench)->class == CLASS_CPU ? 4 : 1);
 }
 
-/* A launch that keeps within `bytes`, with fewer or smaller groups if one pass would not. */
+/* A launch that keeps within `bytes`, with fewer or smaller work-groups if one pass would not. */
 static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
     Arena *arena = bench_arena(bench);
     size_t item_bytes = stream.loads * vector_bytes(&stream), max_items = bytes / item_bytes;
@@ -183,7 +184,8 @@ static void take_first_stretch(Bench *bench, Launch *launch, uint32_t iterations
 
 const Launch *stream_warm_up(Bench *bench, Stream stream, size_t bytes) {
     Launch launch = launch_within(bench, stream, bytes);
-    /* Fewer groups and one more pass reach the end of the footprint, where whole passes would stop short. */
+    /* Fewer work-groups and one more pass reach the end of the footprint, where whole passes would stop
+     * short. */
     size_t blocks = bytes / (size_t)launch.work / launch.group_size;
     launch.iterations = (uint32_t)((blocks + launch.groups - 1) / launch.groups);
     launch.groups = blocks / launch.iterations;
@@ -192,9 +194,9 @@ const Launch *stream_warm_up(Bench *bench, Stream stream, size_t bytes) {
 }
 
 const char *stream_label(Bench *bench, Stream stream) {
-    static const char *const layouts[] = {"interleaved", "interleaved by group", "one run per item",
+    static const char *const layouts[] = {"interleaved", "interleaved by work-group", "one run per work-item",
                                           "one run per load"};
-    return arena_format(bench_arena(bench), "%u x %zu B, %s, groups of %zu", stream.loads,
+    return arena_format(bench_arena(bench), "%u x %zu B, %s, work-groups of %zu", stream.loads,
                         vector_bytes(&stream), layouts[stream.layout],
                         bench_group_size(bench, stream.group_size));
 }

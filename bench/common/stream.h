@@ -6,8 +6,8 @@
 
 #include "host/probe/bench.h"
 
-/* Copy and triad split the buffer into two and three arrays, and store to the last. So a buffer serves
- * them in this order, each spoiling only what the later ones do not read. */
+/* Copy and triad split the buffer into two and three arrays, and store to the last. So a buffer serves them
+ * in this order, each spoiling only what the later ones do not read. */
 typedef enum {
     STREAM_READ,
     STREAM_CONSTANT,
@@ -17,7 +17,7 @@ typedef enum {
     STREAM_TEXTURE
 } StreamKind;
 
-/* GPUs want neighbouring lanes on neighbouring vectors, and CPUs want each item in runs of its own. */
+/* GPUs want neighbouring lanes on neighbouring vectors, and CPUs want each work-item in runs of its own. */
 typedef enum { GRID_INTERLEAVED, GROUP_INTERLEAVED, RUN_PER_ITEM, RUNS_PER_ITEM, LAYOUT_COUNT } StreamLayout;
 
 typedef struct {

@@ -8,7 +8,7 @@ from support.compilers import TARGETS, compile_kernel, compile_source, on, probe
 @on(TARGETS)
 def test_all_of_a_threads_loads_are_issued_before_it_waits(target):
     for walks in (1, 4, 8):
-        loop = compile_kernel(target, "hiding", f"walks_{walks}").loop_with("global_load")
+        loop = compile_kernel(target, "hiding", f"loads_{walks}").loop_with("global_load")
         assert loop.widths("global_load") == {4: walks}, str(loop)
         texts = [each.text for each in loop.instructions]
         last_load = texts.index(loop.of("global_load")[-1].text)

@@ -58,7 +58,7 @@ def test_a_dropped_copy_is_wrong_output(probe, dropped):
 
 
 def test_a_chain_that_is_half_linked_is_not_followed():
-    report = measure_with("latency", "--effort", "tiny", work="half", kernel="link_cycle", status=4)
+    report = measure_with("latency", "--effort", "tiny", work="half", kernel="link_chain", status=4)
     assert statuses(report) == ["wrong_output"]
 
 

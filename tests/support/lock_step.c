@@ -13,11 +13,11 @@ static double warp_passes(const Launch *launch, size_t first, size_t lanes) {
     uint64_t paths = 0;
     double longest = 0;
     for (size_t item = first; item < first + lanes; item++) {
-        uint32_t path = planned(launch, item);
+        uint32_t path = assigned(launch, item);
         if (text_equal(launch->kernel, "reform")) {
             size_t window = args[3].number, start = item / window * window, zeros = 0;
             for (size_t i = start; i < start + window; i++)
-                zeros += planned(launch, i) == 0;
+                zeros += assigned(launch, i) == 0;
             path = item - start >= zeros;
         }
         paths |= (uint64_t)1 << path;
@@ -39,5 +39,5 @@ double lock_step_cost(const Query *query) {
     for (size_t first = 0; first < ITEMS; first += lanes)
         passes += warp_passes(launch, first, lanes);
     double extra = ((const PathAssignment *)launch->context)->count > 1 ? device->branch_cost : 0;
-    return passes * (double)lanes / ITEMS * ARM_STEPS / launch->work * (1 + extra);
+    return passes * (double)lanes / ITEMS * PATH_STEPS / launch->work * (1 + extra);
 }

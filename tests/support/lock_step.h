@@ -1,5 +1,5 @@
-/* A world's answer for the probes of branching: what the plan that the probe really made costs lanes in lock
- * step. */
+/* A world's answer for the probes of branching: what the assignment that the probe really made costs lanes in
+ * lock step. */
 #pragma once
 
 #include "tests/support/world.h"

@@ -15,8 +15,8 @@ enum { LANES = 64 };
 static double bytes_moved(const Launch *launch, uint32_t segment) {
     uint32_t touched[LANES], count = 0;
     for (size_t lane = 0; lane < LANES; lane++) {
-        AccessIterator visitor = visitor_of(launch, lane);
-        touched[count] = next_address(&visitor) / segment;
+        AccessIterator iterator = iterator_of(launch, lane);
+        touched[count] = next_address(&iterator) / segment;
         size_t first = 0;
         while (touched[first] != touched[count])
             first++;

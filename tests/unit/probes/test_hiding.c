@@ -21,8 +21,7 @@ typedef struct {
 static double answer(const Query *query) {
     const Unit *unit = query->context;
     const Launch *launch = query->launch;
-    bool misses = launch->args[WALK_SHIFT].number < 12,
-         computes = text_starts_with(launch->kernel, "compute");
+    bool misses = launch->args[ARG_SHIFT].number < 12, computes = text_starts_with(launch->kernel, "compute");
     double number = atof(strchr(launch->kernel, '_') + 1), loads = computes ? 1 : number;
     double operations = loads * STEP_OPERATIONS + (computes ? number : 0);
     double width = in_series(query, "width") && !unit->width_is_free ? query->point->x : LANES;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCAL_ARG = 4, WALKS_ARG = 5, OTHER_REGISTERS = 7 };
+enum { LOCAL_ARG = 4, LOADS_ARG = 5, OTHER_REGISTERS = 7 };
 
 typedef struct {
     double threads, groups, file, granule, max_registers, local_bytes;
@@ -52,7 +52,7 @@ static double answer(const Query *query) {
     double threads = resident_threads(query->launch);
     if (query->series->metric == METRIC_COUNT)
         return threads;
-    bool walks = query->launch->args[WALKS_ARG].number;
+    bool walks = query->launch->args[LOADS_ARG].number;
     double cost = walks != unit->backward ? 1e3 / threads : 1;
     return cost * (!walks && wanted_registers(query->launch->kernel) > unit->max_registers ? 4 : 1);
 }
