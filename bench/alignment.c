@@ -107,7 +107,7 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"alignment.offset_slowdown", "Slowdown from a misaligned request", AS_RATIO},
     {"alignment.packed_cost", "Packed 12-byte record against padded", AS_RATIO},
-    {"alignment.field_slowdown", "Slowdown from reading one field of 16-byte records", AS_RATIO},
+    {"alignment.field_slowdown", "Slowdown from one field of a 16 B record", AS_RATIO},
     {0},
 };
 

@@ -121,9 +121,9 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"atomics.local_rate", "Local atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
-    {"atomics.local_contention", "Slowdown from a whole work-group on one local counter", AS_RATIO},
+    {"atomics.local_contention", "Slowdown from one shared local counter", AS_RATIO},
     {"atomics.global_rate", "Global atomic additions, a counter each", AS_RATE("op/s"), BETTER_HIGHER},
-    {"atomics.global_contention", "Slowdown from the whole device on one global counter", AS_RATIO},
+    {"atomics.global_contention", "Slowdown from one shared global counter", AS_RATIO},
     {0},
 };
 

@@ -184,7 +184,7 @@ static const FindingSpec findings[] = {
     {"constant.miss_ns", "Constant miss latency", IN_NANOSECONDS},
     {"constant.miss_cycles", "Constant miss latency in cycles", IN_CYCLES, .documented = 500,
      .memory = {ROW_CONSTANT, COLUMN_LATENCY, "400 to 600 cycles", "constant.miss_ns"}},
-    {"constant.serial_slowdown", "Slowdown from 8 constant addresses in a warp", AS_RATIO},
+    {"constant.serial_slowdown", "Slowdown from 8 constant addresses", AS_RATIO},
     {0},
 };
 

@@ -227,7 +227,7 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"divergence.warp_width", "Warp width", AS_COUNT("lanes"), .discrete = true, .provides = WARP_WIDTH,
      .reported = "warp_width", .documented = DOCUMENTED_WARP_WIDTH, .headline = 1},
-    {"divergence.split_slowdown", "Slowdown from a divergent two-way branch", AS_RATIO, .documented = 2},
+    {"divergence.split_slowdown", "Slowdown from a divergent branch", AS_RATIO, .documented = 2},
     {0},
 };
 

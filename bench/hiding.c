@@ -177,8 +177,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"hiding.threads_for_hit", "Threads per compute unit that hide a cache hit", AS_COUNT("threads")},
-    {"hiding.threads_for_miss", "Threads per compute unit that hide a cache miss", AS_COUNT("threads")},
+    {"hiding.threads_for_hit", "Threads per compute unit to hide a hit", AS_COUNT("threads")},
+    {"hiding.threads_for_miss", "Threads per compute unit to hide a miss", AS_COUNT("threads")},
     {0},
 };
 

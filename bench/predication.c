@@ -66,9 +66,8 @@ static void measure(Bench *bench) {
 
 static const FindingSpec findings[] = {
     {"predication.crossover", "Path length from which a uniform branch beats predication", AS_COUNT("steps")},
-    {"predication.uniform_ratio", "Predication over a uniform branch, longest paths", AS_RATIO,
-     .documented = 2},
-    {"predication.split_ratio", "Predication over a divergent branch, longest paths", AS_RATIO},
+    {"predication.uniform_ratio", "Predication over a uniform branch", AS_RATIO, .documented = 2},
+    {"predication.split_ratio", "Predication over a divergent branch", AS_RATIO},
     {0},
 };
 
@@ -104,9 +103,9 @@ static double crossing(const Analysis *analysis, int end) {
 
 static void infer(const Analysis *analysis) {
     set_finding(analysis, "predication.uniform_ratio",
-                select_over_branch(analysis, false, longest_path(analysis)), NULL);
+                select_over_branch(analysis, false, longest_path(analysis)), "with the longest paths");
     set_finding(analysis, "predication.split_ratio",
-                select_over_branch(analysis, true, longest_path(analysis)), NULL);
+                select_over_branch(analysis, true, longest_path(analysis)), "with the longest paths");
     Estimate crossover = {crossing(analysis, 0), crossing(analysis, 1), crossing(analysis, -1)};
     if (isinf(crossover.low))
         set_absent(analysis, "predication.crossover",

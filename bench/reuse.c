@@ -85,8 +85,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"reuse.local_slowdown", "Slowdown from intermediates in local memory", AS_RATIO},
-    {"reuse.global_slowdown", "Slowdown from intermediates in global memory", AS_RATIO},
+    {"reuse.local_slowdown", "Slowdown from values in local memory", AS_RATIO},
+    {"reuse.global_slowdown", "Slowdown from values in global memory", AS_RATIO},
     {0},
 };
 

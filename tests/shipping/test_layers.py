@@ -1,22 +1,8 @@
 """A dependency that points the wrong way fails the build."""
 
-import shutil
 import subprocess
 
 import pytest
-
-from support import ROOT
-
-
-@pytest.fixture(scope="module")
-def tree(tmp_path_factory):
-    root = tmp_path_factory.mktemp("tree")
-    shutil.copy(ROOT / "CMakeLists.txt", root)
-    for folder in ("bench", "host", "kernels", "scripts", "docs", "expectations"):
-        shutil.copytree(ROOT / folder, root / folder)
-    options = ["-GNinja", "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=None"]
-    subprocess.run(["cmake", "-S", root, "-B", root / "build", *options], check=True)
-    return root
 
 
 def build(tree, target):

@@ -46,7 +46,7 @@ static double busiest_scheduler(const Query *query) {
     for (size_t warp = 0; warp < WARPS; warp++) {
         bool split = false;
         for (size_t lane = warp * LANES; lane < (warp + 1) * LANES; lane++)
-            split |= planned(query->launch, lane) != planned(query->launch, warp * LANES);
+            split |= assigned(query->launch, lane) != assigned(query->launch, warp * LANES);
         arms[warp % SCHEDULERS] += 1 + split;
         max = fmax(max, arms[warp % SCHEDULERS]);
     }

@@ -63,7 +63,7 @@ START_TEST(says_when_two_methods_disagree) {
     ck_assert_uint_eq(report_of(designs[0], 0, 0)->notices.count, 0);
     const Report *report = report_of((Chip){32, 66}, 0, 0);
     ck_assert_uint_eq(report->notices.count, 1);
-    ck_assert(text_mentions(report->notices.items[0]->text, "66 groups ran side by side"));
+    ck_assert(text_mentions(report->notices.items[0]->text, "66 work-groups ran side by side"));
     const World both[] = {{"divergence", branches_of_16_lanes}, {"scaling", answer, &designs[0]}};
     report = worlds_report(both, COUNT_OF(both));
     ck_assert_uint_eq(report->notices.count, 1);
