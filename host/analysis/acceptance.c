@@ -15,6 +15,7 @@ typedef struct {
     const Expectation *expectation;
     Acceptance *result;
     Error *error;
+    Suggestion id; /* Every known id is offered to this, until one is the expectation's. */
 } Check;
 
 /* Each function here returns false if the expectation itself is wrong, and otherwise sets the result. */
@@ -31,15 +32,15 @@ static bool check_word(const Check *check, const char *const *names, int actual,
     Relation relation = check->expectation->relation;
     int wanted = word_index(names, check->expectation->value);
     if (wanted < 0 || (relation != IS && relation != IS_NOT))
-        return set_error(check->error, "%.100s takes '=' or '!=' and one of: %s", check->expectation->id,
+        return set_error(check->error, "%.100s takes '=' or '!=' and one of: %s", check->id.typed,
                          words_joined(check->arena, names));
     return conclude(check, relation == IS ? actual == wanted : actual != wanted && decided, names[actual],
                     reason);
 }
 
-static bool unknown_id(const Check *check, const char *kind, const Suggestion *suggestion) {
-    return set_error(check->error, "unknown %s '%.100s'%s", kind, check->expectation->id,
-                     suggestion_hint(check->arena, suggestion));
+static bool unknown_id(const Check *check, const char *kind) {
+    return set_error(check->error, "unknown %s '%.100s'%s", kind, check->id.typed,
+                     suggestion_hint(check->arena, &check->id));
 }
 
 /* Fails an expectation about an id that `probe` declares but the report lacks. */
@@ -54,30 +55,28 @@ static bool conclude_unmeasured(const Check *check, const Probe *probe) {
                     record ? record->reason : NULL);
 }
 
-static bool check_probe(const Check *check) {
-    const ProbeRecord *record = report_probe(check->report, check->expectation->id);
+static bool check_probe(Check *check) {
+    const ProbeRecord *record = report_probe(check->report, check->id.typed);
     if (record)
         return check_word(check, probe_status_names, (int)record->status, true, record->reason);
-    Suggestion suggestion = {.typed = check->expectation->id};
     FOR_EACH (const Probe, probe, check->suite)
-        if (suggestion_offer(&suggestion, probe->id))
+        if (suggestion_offer(&check->id, probe->id))
             return check_word(check, probe_status_names, PROBE_NOT_RUN, false, NULL) &&
                    conclude_unmeasured(check, probe);
-    return unknown_id(check, "probe", &suggestion);
+    return unknown_id(check, "probe");
 }
 
-static bool check_claim(const Check *check) {
-    Suggestion suggestion = {.typed = check->expectation->id};
+static bool check_claim(Check *check) {
     FOR_EACH (Claim, claim, check->report->claims)
-        if (suggestion_offer(&suggestion, claim->id))
+        if (suggestion_offer(&check->id, claim->id))
             return check_word(check, verdict_names, (int)claim->verdict,
                               claim->verdict == AGREES || claim->verdict == DIFFERS, claim->reason);
     FOR_EACH (const Probe, probe, check->suite)
         for (const ClaimSpec *spec = probe->claims; spec && spec->id; spec++)
-            if (suggestion_offer(&suggestion, spec->id))
+            if (suggestion_offer(&check->id, spec->id))
                 return check_word(check, verdict_names, UNTESTED, false, NULL) &&
                        conclude_unmeasured(check, probe);
-    return unknown_id(check, "claim", &suggestion);
+    return unknown_id(check, "claim");
 }
 
 /* Gives six digits, so that a near miss does not print as the bound itself. */
@@ -87,44 +86,37 @@ static const char *precise(Arena *arena, double value, const char *unit) {
     return isnan(value) ? "unknown" : arena_format(arena, "%.6g%s%s", value / scale.divisor, gap, scale.name);
 }
 
-static bool check_number(const Check *check, double value, TestedQuantity quantity) {
-    Condition condition;
-    if (!condition_parse(check->arena, check->expectation, quantity, &condition, check->error))
-        return false;
-    const char *found = precise(check->arena, value, quantity.unit);
+static bool check_number(const Check *check, const Finding *figure) {
+    const char *found = precise(check->arena, figure->value, figure->unit);
     if (text_mentions(check->expectation->value, "reported"))
-        found = arena_format(
-            check->arena, "%s, and the driver reports %s", found,
-            isnan(quantity.reported) ? "nothing" : precise(check->arena, quantity.reported, quantity.unit));
-    return conclude(check, condition_holds(condition, value), found, NULL);
+        found = arena_format(check->arena, "%s, and the driver reports %s", found,
+                             isnan(figure->reported) ? "nothing"
+                                                     : precise(check->arena, figure->reported, figure->unit));
+    check->result->found = found;
+    return condition_check(check->arena, check->expectation, figure, &check->result->met, check->error);
 }
 
-static bool check_finding(const Check *check, const Finding *finding) {
-    const char *state = finding_state_names[finding->state];
-    bool measured = finding->state == MEASURED;
-    if (word_index(finding_state_names, check->expectation->value) >= 0)
+static bool check_finding(Check *check) {
+    bool names_state = word_index(finding_state_names, check->expectation->value) >= 0;
+    /* A condition is read even if there is no value, so that a mistake in it shows on every device. */
+    FOR_EACH (Finding, finding, check->report->findings) {
+        if (!suggestion_offer(&check->id, finding->id))
+            continue;
+        bool measured = finding->state == MEASURED;
+        if (!names_state)
+            return check_number(check, finding) &&
+                   (measured || conclude(check, false, finding_state_names[finding->state], finding->reason));
         return check_word(check, finding_state_names, (int)finding->state, finding->state != UNDETERMINED,
                           finding->reason) &&
                (!measured || conclude(check, check->result->met,
                                       precise(check->arena, finding->value, finding->unit), NULL));
-    /* The condition is read even without a value, so that a mistake in it shows on every device. */
-    return check_number(check, finding->value,
-                        (TestedQuantity){finding->unit, finding->reported, finding->discrete}) &&
-           (measured || conclude(check, false, state, finding->reason));
-}
-
-static bool check_finding_id(const Check *check) {
-    Suggestion suggestion = {.typed = check->expectation->id};
-    FOR_EACH (Finding, finding, check->report->findings)
-        if (suggestion_offer(&suggestion, finding->id))
-            return check_finding(check, finding);
+    }
     FOR_EACH (const Probe, probe, check->suite)
         for (const FindingSpec *spec = probe->findings; spec->id; spec++)
-            if (suggestion_offer(&suggestion, spec->id))
-                return (word_index(finding_state_names, check->expectation->value) >= 0 ||
-                        check_number(check, NAN, (TestedQuantity){spec->unit, NAN, spec->discrete})) &&
+            if (suggestion_offer(&check->id, spec->id))
+                return (names_state || check_number(check, &(Finding){.value = NAN, .unit = spec->unit})) &&
                        conclude_unmeasured(check, probe);
-    return unknown_id(check, "finding", &suggestion);
+    return unknown_id(check, "finding");
 }
 
 static bool check_text(const Check *check, const char *text) {
@@ -135,16 +127,15 @@ static bool check_text(const Check *check, const char *text) {
                          expectation->id);
     if (!text)
         return conclude(check, false, "unknown", NULL);
-    bool met = relation == CONTAINS
-                   ? text_mentions(text, expectation->value)
-                   : (text_equal_ignoring_case(text, expectation->value)) == (relation == IS);
+    bool met = relation == CONTAINS ? text_mentions(text, expectation->value)
+                                    : text_equal_ignoring_case(text, expectation->value) == (relation == IS);
     return conclude(check, met, text, NULL);
 }
 
 /* A key's ending gives its unit, as in "global_bytes". */
-static const char *unit_of_key(const char *key) {
-    const char *ending = strrchr(key, '_');
-    return text_equal(ending, "_bytes") ? "B" : text_equal(ending, "_hz") ? "Hz" : "";
+static bool check_key_number(const Check *check, const char *key, double value) {
+    const char *unit = text_ends_with(key, "_bytes") ? "B" : text_ends_with(key, "_hz") ? "Hz" : "";
+    return check_number(check, &(Finding){.value = value, .unit = unit, .reported = NAN, .discrete = true});
 }
 
 static bool check_field(const Check *check, const Field *field, const void *member) {
@@ -160,27 +151,25 @@ static bool check_field(const Check *check, const Field *field, const void *memb
     case FIELD_FLAG:
         return check_word(check, truth_names, *(const bool *)member, true, NULL);
     case FIELD_NUMBER:
-        return check_number(check, *(const double *)member,
-                            (TestedQuantity){unit_of_key(field->key), NAN, true});
+        return check_key_number(check, field->key, *(const double *)member);
     default:
-        return set_error(check->error, "%.100s is not a single value", check->expectation->id);
+        return set_error(check->error, "%.100s is not a single value", check->id.typed);
     }
 }
 
 /* `section` is one of the report's objects, such as "device". */
-static bool check_key(const Check *check, const Field *section) {
-    Suggestion suggestion = {.typed = check->expectation->id};
+static bool check_key(Check *check, const Field *section) {
     for (size_t i = 0; i < section->layout->field_count; i++) {
         const Field *field = &section->layout->fields[i];
-        if (suggestion_offer(&suggestion, arena_format(check->arena, "%s.%s", section->key, field->key)))
+        if (suggestion_offer(&check->id, arena_format(check->arena, "%s.%s", section->key, field->key)))
             return check_field(check, field, (const char *)check->report + section->offset + field->offset);
     }
-    return unknown_id(check, "key", &suggestion);
+    return unknown_id(check, "key");
 }
 
 bool expectation_check(Arena *arena, ProbeSuite suite, const Report *report, const Expectation *expectation,
                        Acceptance *result, Error *error) {
-    Check check = {arena, suite, report, expectation, result, error};
+    Check check = {arena, suite, report, expectation, result, error, {.typed = expectation->id}};
     if (expectation->target == ABOUT_PROBE)
         return check_probe(&check);
     if (expectation->target == ABOUT_CLAIM)
@@ -191,5 +180,5 @@ bool expectation_check(Arena *arena, ProbeSuite suite, const Report *report, con
             expectation->id[strlen(section->key)] == '.')
             return check_key(&check, section);
     }
-    return check_finding_id(&check);
+    return check_finding(&check);
 }

@@ -1,6 +1,6 @@
 #include "host/analysis/comparison.h"
 
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/stats/noise_band.h"
 
 #include <math.h>
@@ -18,38 +18,29 @@ typedef struct {
     const Finding *latest; /* The newest report that has the finding says what kind it is. */
     LIST_OF(const Finding) before;
     LIST_OF(const Finding) positive; /* Those of `before` that have a positive value, and so a logarithm. */
+    const Finding *first;            /* The first of `before` that is determined, or else the first of all. */
     const Finding *after;
     Noise *noise; /* This is NULL if the finding is discrete or `positive` is empty. */
 } FindingRuns;
-typedef LIST_OF(FindingRuns) AllRuns;
 
 static bool is_positive(const Finding *finding) {
     return finding && finding->state == MEASURED && finding->value > 0;
 }
 
-/* Returns the entry with the finding's id, which is added if need be, and makes the finding its latest. */
-static FindingRuns *runs_of(Arena *arena, AllRuns *all, const Finding *finding) {
-    size_t i = 0;
-    while (i < all->count && !text_equal(all->items[i]->latest->id, finding->id))
-        i++;
-    if (i == all->count)
-        LIST_ADD(arena, *all, ARENA_NEW(arena, FindingRuns));
-    all->items[i]->latest = finding;
-    return all->items[i];
-}
-
-static AllRuns gather(Arena *arena, Baselines baselines, const Report *current) {
-    AllRuns all = {0};
-    FOR_EACH (const Report, baseline, baselines)
-        FOR_EACH (Finding, finding, baseline->findings) {
-            FindingRuns *runs = runs_of(arena, &all, finding);
-            LIST_ADD(arena, runs->before, finding);
-            if (is_positive(finding))
-                LIST_ADD(arena, runs->positive, finding);
-        }
-    FOR_EACH (Finding, finding, current->findings)
-        runs_of(arena, &all, finding)->after = finding;
-    return all;
+static FindingRuns gather(Arena *arena, const char *id, Baselines baselines, const Report *current) {
+    FindingRuns runs = {.after = report_finding(current, id)};
+    FOR_EACH (const Report, baseline, baselines) {
+        const Finding *finding = report_finding(baseline, id);
+        if (!finding)
+            continue;
+        runs.latest = LIST_ADD(arena, runs.before, finding);
+        if (is_positive(finding))
+            LIST_ADD(arena, runs.positive, finding);
+        if (!runs.first || (runs.first->state == UNDETERMINED && finding->state != UNDETERMINED))
+            runs.first = finding;
+    }
+    runs.latest = runs.after ? runs.after : runs.latest;
+    return runs;
 }
 
 static double variance_within(double low, double high) {
@@ -88,11 +79,10 @@ static Noise noise_of(const FindingRuns *runs) {
     return noise;
 }
 
-static void estimate_noise(Arena *arena, AllRuns all) {
-    Noise *noises = ARENA_ARRAY(arena, Noise, all.count);
-    size_t count = 0;
-    size_t gated = 0;
-    FOR_EACH (FindingRuns, runs, all)
+static void estimate_noise(Arena *arena, FindingRuns *all, size_t findings) {
+    Noise *noises = ARENA_ARRAY(arena, Noise, findings);
+    size_t count = 0, gated = 0;
+    for (FindingRuns *runs = all; runs < all + findings; runs++)
         if (!runs->latest->discrete && runs->positive.count > 0) {
             runs->noise = &noises[count++];
             *runs->noise = noise_of(runs);
@@ -101,142 +91,113 @@ static void estimate_noise(Arena *arena, AllRuns all) {
     noise_bands(noises, count, gated);
 }
 
-static void decide(FindingChange *change, ChangeKind outcome, const char *reason) {
-    change->outcome = outcome;
-    change->reason = reason;
+static FindingChange decided(FindingChange change, ChangeKind outcome, const char *reason) {
+    change.outcome = outcome;
+    change.reason = reason;
+    return change;
 }
 
-static ChangeKind by_direction(Better better, double before, double after) {
-    return (after > before) == (better == BETTER_HIGHER) ? CHANGE_BETTER : CHANGE_WORSE;
+static FindingChange by_direction(FindingChange change, Better better) {
+    bool improved = (change.after > change.before) == (better == BETTER_HIGHER);
+    return decided(change, improved ? CHANGE_BETTER : CHANGE_WORSE, NULL);
 }
 
-static void judge_figure(const FindingRuns *runs, double threshold, FindingChange *change) {
-    Better better = runs->after->better;
-    change->change = change->after / change->before - 1;
-    if (fabs(change->change) <= threshold)
-        decide(change, CHANGE_SAME, NULL);
-    else if (change->change >= change->noise_low && change->change <= change->noise_high)
-        decide(change, CHANGE_UNCLEAR, "within the noise");
-    else if (better == BETTER_NEITHER)
-        decide(change, CHANGE_UNCLEAR, "it moved, but neither direction is better");
-    else
-        decide(change, by_direction(better, change->before, change->after), NULL);
+static FindingChange judge_figure(FindingChange change, Better better, double threshold) {
+    change.change = change.after / change.before - 1;
+    if (fabs(change.change) <= threshold)
+        return decided(change, CHANGE_SAME, NULL);
+    if (change.change >= change.noise_low && change.change <= change.noise_high)
+        return decided(change, CHANGE_UNCLEAR, "within the noise");
+    if (better == BETTER_NEITHER)
+        return decided(change, CHANGE_UNCLEAR, "it moved, but neither direction is better");
+    return by_direction(change, better);
 }
 
 static bool same_result(const Finding *a, const Finding *b) {
     return a->state == b->state && (a->state != MEASURED || a->value == b->value);
 }
 
-/* Returns the first baseline that determined the finding, or else the first of all. */
-static const Finding *first_result(const FindingRuns *runs) {
-    FOR_EACH (const Finding, finding, runs->before)
-        if (finding->state != UNDETERMINED)
-            return finding;
-    return runs->before.items[0];
-}
-
 /* Judges a discrete parameter, or a figure that is absent or zero on one side. */
-static void judge_exactly(const FindingRuns *runs, size_t baseline_count, FindingChange *change) {
-    const Finding *before = first_result(runs);
-    const Finding *after = runs->after;
+static FindingChange judge_exactly(FindingChange change, const FindingRuns *runs, size_t baseline_count) {
+    const Finding *before = runs->first, *after = runs->after;
     size_t agreeing = 0;
     bool disagree = false;
     FOR_EACH (const Finding, finding, runs->before) {
-        if (same_result(finding, after)) {
-            decide(change, CHANGE_SAME, same_result(before, after) ? NULL : "as in another of the baselines");
-            return;
-        }
+        if (same_result(finding, after))
+            return decided(change, CHANGE_SAME, finding == before ? NULL : "as in another of the baselines");
         agreeing += same_result(finding, before);
         disagree |= finding->state != UNDETERMINED && !same_result(finding, before);
     }
-    bool both_measured = before->state == MEASURED && after->state == MEASURED;
-    if (!after->discrete) {
-        const Noise *noise = runs->noise;
-        bool lost = after->better == BETTER_HIGHER && noise && noise->runs == baseline_count &&
-                    noise->band < WIDEST_BAND_TO_MISS;
-        decide(change, lost ? CHANGE_WORSE : CHANGE_UNCLEAR,
-               lost ? "the effect is gone" : "there is no ratio to judge");
-    } else if (disagree || 2 * agreeing <= baseline_count) {
-        decide(change, CHANGE_UNCLEAR, "the baselines do not agree on it");
-    } else if (both_measured && after->better != BETTER_NEITHER) {
-        decide(change, by_direction(after->better, before->value, after->value), NULL);
-    } else {
-        decide(change, CHANGE_CHANGED, NULL);
-    }
-}
-
-static FindingChange described(const FindingRuns *runs) {
-    FindingChange change = {.id = runs->latest->id, .unit = runs->latest->unit, .outcome = CHANGE_UNCLEAR};
-    change.state_before = change.state_after = MISSING;
-    change.before = change.after = change.change = change.noise_low = change.noise_high = NAN;
-    if (runs->after) {
-        change.state_after = finding_state_names[runs->after->state];
-        change.after = runs->after->value;
-    }
-    if (runs->noise) {
-        change.state_before = finding_state_names[MEASURED];
-        change.before = geometric_mean(runs);
-        change.noise_low = expm1(-runs->noise->band);
-        change.noise_high = expm1(runs->noise->band);
-    } else if (runs->before.count > 0) {
-        const Finding *before = first_result(runs);
-        change.state_before = finding_state_names[before->state];
-        change.before = before->value;
-    }
-    return change;
-}
-
-static bool units_agree(const FindingRuns *runs) {
-    FOR_EACH (const Finding, finding, runs->before)
-        if (!text_equal(finding->unit, runs->after->unit))
-            return false;
-    return true;
+    if (after->better == BETTER_HIGHER && runs->noise && runs->noise->runs == baseline_count &&
+        runs->noise->band < WIDEST_BAND_TO_MISS)
+        return decided(change, CHANGE_WORSE, "the effect is gone");
+    if (!after->discrete)
+        return decided(change, CHANGE_UNCLEAR, "there is no ratio to judge");
+    if (disagree || 2 * agreeing <= baseline_count)
+        return decided(change, CHANGE_UNCLEAR, "the baselines do not agree on it");
+    if (before->state == MEASURED && after->state == MEASURED && after->better != BETTER_NEITHER)
+        return by_direction(change, after->better);
+    return decided(change, CHANGE_CHANGED, NULL);
 }
 
 static FindingChange judge(const FindingRuns *runs, size_t baseline_count, double threshold) {
-    FindingChange change = described(runs);
-    const Finding *after = runs->after;
-    if (!after || runs->before.count == 0)
-        change.reason = after ? "no baseline has it" : "the new report lacks it";
-    else if (after->state == UNDETERMINED)
-        change.reason = after->reason;
-    else if (first_result(runs)->state == UNDETERMINED)
-        change.reason = "no baseline determined it";
-    else if (!units_agree(runs))
-        change.reason = "its unit has changed";
-    else if (runs->noise && is_positive(after))
-        judge_figure(runs, threshold, &change);
-    else
-        judge_exactly(runs, baseline_count, &change);
-    return change;
-}
-
-static void note_if_lost(Arena *arena, Comparison *comparison, const char *id, const Report *current) {
-    const ProbeRecord *now = report_probe(current, id);
-    if (now && now->status == PROBE_OK)
-        return;
-    FOR_EACH (LostProbe, known, comparison->lost_probes)
-        if (text_equal(known->id, id))
-            return;
-    LostProbe *lost = LIST_ADD(arena, comparison->lost_probes, ARENA_NEW(arena, LostProbe));
-    *lost = (LostProbe){id, now ? probe_status_names[now->status] : MISSING, now ? now->reason : NULL};
+    const Finding *before = runs->noise ? runs->positive.items[0] : runs->first, *after = runs->after;
+    FindingChange change = {
+        .id = runs->latest->id,
+        .unit = runs->latest->unit,
+        .state_before = before ? finding_state_names[before->state] : MISSING,
+        .state_after = after ? finding_state_names[after->state] : MISSING,
+        .before = runs->noise ? geometric_mean(runs)
+                  : before    ? before->value
+                              : NAN,
+        .after = after ? after->value : NAN,
+        .change = NAN,
+        .noise_low = runs->noise ? expm1(-runs->noise->band) : NAN,
+        .noise_high = runs->noise ? expm1(runs->noise->band) : NAN,
+    };
+    if (!after || !before)
+        return decided(change, CHANGE_UNCLEAR, after ? "no baseline has it" : "the new report lacks it");
+    if (after->state == UNDETERMINED)
+        return decided(change, CHANGE_UNCLEAR, after->reason);
+    if (before->state == UNDETERMINED)
+        return decided(change, CHANGE_UNCLEAR, "no baseline determined it");
+    FOR_EACH (const Finding, finding, runs->before)
+        if (!text_equal(finding->unit, after->unit))
+            return decided(change, CHANGE_UNCLEAR, "its unit has changed");
+    return runs->noise && is_positive(after) ? judge_figure(change, after->better, threshold)
+                                             : judge_exactly(change, runs, baseline_count);
 }
 
 Comparison compare_reports(Arena *arena, Baselines baselines, const Report *current, double threshold) {
-    Comparison comparison = {0};
-    FOR_EACH (const Report, baseline, baselines)
+    Texts worked = {0}, ids = {0};
+    FOR_EACH (const Report, baseline, baselines) {
         FOR_EACH (ProbeRecord, probe, baseline->probes)
             if (probe->status == PROBE_OK)
-                note_if_lost(arena, &comparison, probe->id, current);
+                texts_add_once(arena, &worked, probe->id);
+        FOR_EACH (Finding, finding, baseline->findings)
+            texts_add_once(arena, &ids, finding->id);
+    }
+    FOR_EACH (Finding, finding, current->findings)
+        texts_add_once(arena, &ids, finding->id);
+
+    Comparison comparison = {.notes = comparison_notes(arena, baselines, current)};
+    FOR_EACH (const char, id, worked) {
+        const ProbeRecord *now = report_probe(current, id);
+        if (!now || now->status != PROBE_OK)
+            LIST_ADD_COPY(
+                arena, comparison.lost_probes,
+                (LostProbe){id, now ? probe_status_names[now->status] : MISSING, now ? now->reason : NULL});
+    }
     comparison.passed = comparison.lost_probes.count == 0;
 
-    AllRuns all = gather(arena, baselines, current);
-    estimate_noise(arena, all);
-    FOR_EACH (FindingRuns, runs, all) {
-        FindingChange *change = LIST_ADD(arena, comparison.findings, ARENA_NEW(arena, FindingChange));
-        *change = judge(runs, baselines.count, threshold);
-        comparison.passed &= change->outcome != CHANGE_WORSE && change->outcome != CHANGE_CHANGED;
+    FindingRuns *all = ARENA_ARRAY(arena, FindingRuns, ids.count);
+    for (size_t i = 0; i < ids.count; i++)
+        all[i] = gather(arena, ids.items[i], baselines, current);
+    estimate_noise(arena, all, ids.count);
+    for (size_t i = 0; i < ids.count; i++) {
+        FindingChange change = judge(&all[i], baselines.count, threshold);
+        LIST_ADD_COPY(arena, comparison.findings, change);
+        comparison.passed &= change.outcome != CHANGE_WORSE && change.outcome != CHANGE_CHANGED;
     }
-    comparison_add_notes(arena, &comparison, baselines, current);
     return comparison;
 }

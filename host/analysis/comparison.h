@@ -1,6 +1,7 @@
 /* Compares a new report with baselines of the same device, to find what changed by more than chance. */
 #pragma once
 
+#include "host/base/texts.h"
 #include "host/report/report.h"
 
 /* CHANGE_CHANGED is for a discrete parameter, such as the warp width. It and CHANGE_WORSE fail the gate. */
@@ -29,7 +30,7 @@ typedef LIST_OF(const Report) Baselines;
 typedef struct {
     LIST_OF(FindingChange) findings; /* Those that only the new report has come last. */
     LIST_OF(LostProbe) lost_probes;
-    LIST_OF(const char) notes; /* Differences in driver, effort or kernel, and other grounds for doubt. */
+    Texts notes; /* Differences in driver, effort or kernel, and other grounds for doubt. */
     bool passed;
 } Comparison;
 
@@ -37,5 +38,5 @@ typedef struct {
  * fraction) and its noise. Strings in the result may point into the reports. */
 Comparison compare_reports(Arena *arena, Baselines baselines, const Report *current, double threshold);
 
-/* Fills in `notes`; compare_reports calls this. */
-void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baselines, const Report *current);
+/* Returns a comparison's `notes`. */
+Texts comparison_notes(Arena *arena, Baselines baselines, const Report *current);

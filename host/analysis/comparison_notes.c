@@ -1,55 +1,31 @@
 /* These notes say what a reader should know before trusting a comparison. None of them fails the gate. */
 #include "host/analysis/comparison.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 
 #include <math.h>
 
-enum { ADVISED_BASELINES = 3, PROPERTIES = 6 };
+enum { ADVISED_BASELINES = 3 };
 
-/* Comparable reports agree on each of these. A value is NULL if it is not known. */
-typedef struct {
-    struct {
-        const char *name, *value;
-    } items[PROPERTIES];
-} RunProperties;
+/* Comparable reports agree on each of these properties. */
+static const char *const properties[] = {"device", "driver", "compute unit count",
+                                         "effort", "timer",  "warpgauge version"};
 
-static RunProperties properties_of(Arena *arena, const Report *report) {
+/* Returns NULL if the value is not known. */
+static const char *property_of(Arena *arena, const Report *report, size_t index) {
     const Device *device = &report->device;
-    const char *platform = device->platform ? device->platform : "its platform";
-    double compute_units = device->compute_units;
-    return (RunProperties){{
-        {"device",
-         arena_format(arena, "%s on %s%s", device->name, platform, device->simulated ? ", simulated" : "")},
-        {"driver", device->driver},
-        {"compute unit count", isnan(compute_units) ? NULL : arena_format(arena, "%g", compute_units)},
-        {"effort", effort_names[report->run.effort]},
-        {"timer", timer_names[report->run.timer]},
-        {"warpgauge version", report->tool.version},
-    }};
+    const char *values[COUNT_OF(properties)] = {
+        arena_format(arena, "%s on %s%s", device->name, text_or(device->platform, "its platform"),
+                     device->simulated ? ", simulated" : ""),
+        device->driver,
+        isnan(device->compute_units) ? NULL : arena_format(arena, "%g", device->compute_units),
+        effort_names[report->run.effort],
+        timer_names[report->run.timer],
+        report->tool.version};
+    return values[index];
 }
 
-static void add_property_notes(Arena *arena, Comparison *comparison, Baselines baselines,
-                               const Report *current) {
-    RunProperties properties = properties_of(arena, current);
-    for (size_t i = 0; i < PROPERTIES; i++) {
-        const char *now = properties.items[i].value;
-        FOR_EACH (const Report, baseline, baselines) {
-            const char *then = properties_of(arena, baseline).items[i].value;
-            if (text_equal(then, now))
-                continue;
-            LIST_ADD(arena, comparison->notes,
-                     arena_format(arena, "the %s differs: %s in a baseline, %s now", properties.items[i].name,
-                                  then ? then : "unknown", now ? now : "unknown"));
-            break;
-        }
-    }
-}
-
-static void add_probe_notes(Arena *arena, Comparison *comparison, Baselines baselines,
-                            const ProbeRecord *now) {
-    bool worked = false;
-    bool other_kernel = false;
-    bool other_settings = false;
+static void add_probe_notes(Arena *arena, Texts *notes, Baselines baselines, const ProbeRecord *now) {
+    bool worked = false, other_kernel = false, other_settings = false;
     FOR_EACH (const Report, baseline, baselines) {
         const ProbeRecord *then = report_probe(baseline, now->id);
         if (!then || then->status != PROBE_OK)
@@ -59,22 +35,26 @@ static void add_probe_notes(Arena *arena, Comparison *comparison, Baselines base
         other_settings |= !text_equal(then->settings, now->settings);
     }
     if (other_kernel && now->status == PROBE_OK)
-        LIST_ADD(arena, comparison->notes,
-                 arena_format(arena, "the kernel of %s differs from a baseline's", now->id));
+        texts_add(arena, notes, "the kernel of %s differs from a baseline's", now->id);
     if (other_settings && now->status == PROBE_OK)
-        LIST_ADD(arena, comparison->notes,
-                 arena_format(arena, "the --set values of %s differ from a baseline's", now->id));
+        texts_add(arena, notes, "the --set values of %s differ from a baseline's", now->id);
     if (!worked && probe_failed(now))
-        LIST_ADD(arena, comparison->notes,
-                 arena_format(arena, "%s failed, but worked in no baseline either", now->id));
+        texts_add(arena, notes, "%s failed, but worked in no baseline either", now->id);
 }
 
-void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baselines, const Report *current) {
-    add_property_notes(arena, comparison, baselines, current);
+Texts comparison_notes(Arena *arena, Baselines baselines, const Report *current) {
+    Texts notes = {0};
+    for (size_t i = 0; i < COUNT_OF(properties); i++) {
+        const char *now = property_of(arena, current, i), *then = now;
+        for (size_t j = 0; j < baselines.count && text_equal(then, now); j++)
+            then = property_of(arena, baselines.items[j], i);
+        if (!text_equal(then, now))
+            texts_add(arena, &notes, "the %s differs: %s in a baseline, %s now", properties[i],
+                      text_or(then, "unknown"), text_or(now, "unknown"));
+    }
     FOR_EACH (ProbeRecord, probe, current->probes)
-        add_probe_notes(arena, comparison, baselines, probe);
-    bool disturbed = false;
-    bool incomplete = false;
+        add_probe_notes(arena, &notes, baselines, probe);
+    bool disturbed = false, incomplete = false;
     FOR_EACH (const Report, baseline, baselines) {
         disturbed |= baseline->run.disturbed;
         incomplete |= !baseline->run.complete;
@@ -95,5 +75,6 @@ void comparison_add_notes(Arena *arena, Comparison *comparison, Baselines baseli
     };
     for (size_t i = 0; i < COUNT_OF(caveats); i++)
         if (caveats[i].applies)
-            LIST_ADD(arena, comparison->notes, caveats[i].text);
+            LIST_ADD(arena, notes, caveats[i].text);
+    return notes;
 }

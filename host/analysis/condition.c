@@ -7,126 +7,109 @@
 #include <string.h>
 
 /* A timing never equals a typed number, so "=" allows this much unless the line gives a tolerance. */
-static const double DEFAULT_TOLERANCE = 0.05;
+static const char DEFAULT_TOLERANCE[] = "5%";
 /* This margin keeps "2.8 TB/s" from missing 2.8e12 by the last bit. */
 static const double ROUNDING = 1e-12;
 /* None of these rates is ever this low, so a smaller bare number has lost its unit and would always pass. */
 static const char *const large_rates[] = {"B/s", "FLOP/s", "op/s", "Hz", NULL};
 static const double MIN_BARE_RATE = 1e5;
 
-static bool read_bound(const char *text, TestedQuantity quantity, double *value, Error *error) {
-    if (text_equal_ignoring_case(text, "reported")) {
-        *value = quantity.reported;
+typedef struct {
+    Arena *arena;
+    const Finding *figure;
+    Error *error;
+    const char *left, *right; /* The two parts of a range or a tolerance. */
+    double low, high;         /* These are NAN if "reported" is not known. */
+} Condition;
+
+static bool read_bound(const Condition *condition, const char *text, double *value) {
+    const char *unit = condition->figure->unit;
+    *value = condition->figure->reported;
+    if (text_equal_ignoring_case(text, "reported"))
         return true;
-    }
-    Numeral numeral;
-    if (!quantity_read(text, quantity.unit, value, error) || !numeral_read(text, &numeral))
+    if (!quantity_read(text, unit, value, condition->error))
         return false;
-    bool is_rate = word_index(large_rates, quantity.unit) >= 0;
-    return !is_rate || *numeral.unit || *value == 0 || *value >= MIN_BARE_RATE ||
-           set_error(error, "'%.60s' needs a unit, such as G%.20s", text, quantity.unit);
+    bool lost_unit = word_index(large_rates, unit) >= 0 && *value != 0 && *value < MIN_BARE_RATE;
+    return !lost_unit || *numeral_read(text).unit ||
+           set_error(condition->error, "'%.60s' needs a unit, such as G%.20s", text, unit);
 }
 
 /* Splits `text` at the first `separator` into two trimmed parts. */
-static bool split(Arena *arena, const char *text, const char *separator, const char **left,
-                  const char **right) {
-    char *copy = arena_text(arena, text);
+static bool split(Condition *condition, const char *text, const char *separator) {
+    char *copy = arena_text(condition->arena, text);
     char *place = strstr(copy + (*copy != '\0'), separator);
     if (!place)
         return false;
     *place = '\0';
-    *left = text_cleaned(arena, copy);
-    *right = text_cleaned(arena, place + strlen(separator));
+    condition->left = text_cleaned(condition->arena, copy);
+    condition->right = text_cleaned(condition->arena, place + strlen(separator));
     return true;
+}
+
+static bool split_range(Condition *condition, const char *text) {
+    if (split(condition, text, "...") || split(condition, text, "..") || split(condition, text, " to "))
+        return true;
+    /* A dash after a number also makes a range, unless it is the sign of an exponent. */
+    Numeral start = numeral_read(split(condition, text, "-") ? condition->left : "");
+    return start.valid && !text_equal_ignoring_case(start.unit, "e");
 }
 
 /* In "128 .. 256 KiB" and "2.8 +- 0.1 TB/s" one unit serves both numbers. */
-static const char *with_unit_of(Arena *arena, const char *text, const char *other) {
-    Numeral own;
-    Numeral lent;
-    bool borrows = numeral_read(text, &own) && !*own.unit && numeral_read(other, &lent);
-    return borrows && *lent.unit ? arena_format(arena, "%s %s", text, lent.unit) : text;
+static void share_unit(Condition *condition) {
+    Numeral left = numeral_read(condition->left), right = numeral_read(condition->right);
+    if (!left.valid || !right.valid || !*left.unit == !*right.unit)
+        return;
+    const char **bare = *left.unit ? &condition->right : &condition->left;
+    *bare = arena_format(condition->arena, "%s %s", *bare, *left.unit ? left.unit : right.unit);
 }
 
-static bool read_range(Arena *arena, const char *low, const char *high, TestedQuantity quantity,
-                       Condition *condition, Error *error) {
-    if (!read_bound(with_unit_of(arena, low, high), quantity, &condition->low, error) ||
-        !read_bound(with_unit_of(arena, high, low), quantity, &condition->high, error))
+static bool read_range(Condition *condition) {
+    share_unit(condition);
+    return read_bound(condition, condition->left, &condition->low) &&
+           read_bound(condition, condition->right, &condition->high) &&
+           (!(condition->low > condition->high) ||
+            set_error(condition->error, "the range ends below its start"));
+}
+
+static bool read_tolerance(Condition *condition) {
+    double centre = 0, margin = 0;
+    bool relative = strchr(condition->right, '%') != NULL;
+    if (!relative)
+        share_unit(condition);
+    if (!read_bound(condition, condition->left, &centre) ||
+        !quantity_read(condition->right, relative ? "ratio" : condition->figure->unit, &margin,
+                       condition->error))
         return false;
-    return !(condition->low > condition->high) || set_error(error, "the range ends below its start");
+    double width = relative ? margin * fabs(centre) : margin;
+    condition->low = centre - width;
+    condition->high = centre + width;
+    return margin >= 0 || set_error(condition->error, "the tolerance is negative");
 }
 
-static bool read_tolerance(Arena *arena, const char *centre, const char *margin, TestedQuantity quantity,
-                           Condition *condition, Error *error) {
-    double value = 0;
-    double width = 0;
-    bool relative = strchr(margin, '%') != NULL;
-    if (!read_bound(relative ? centre : with_unit_of(arena, centre, margin), quantity, &value, error) ||
-        !quantity_read(relative ? margin : with_unit_of(arena, margin, centre),
-                       relative ? "ratio" : quantity.unit, &width, error))
-        return false;
-    if (width < 0)
-        return set_error(error, "the tolerance is negative");
-    width *= relative ? fabs(value) : 1;
-    condition->low = value - width;
-    condition->high = value + width;
-    return true;
-}
-
-static bool is_range(Arena *arena, const char *text, const char **low, const char **high) {
-    Numeral numeral;
-    if (split(arena, text, "...", low, high) || split(arena, text, "..", low, high) ||
-        split(arena, text, " to ", low, high))
-        return true;
-    /* A dash after a number also makes a range, unless it is the sign of an exponent. */
-    return split(arena, text, "-", low, high) && numeral_read(*low, &numeral) &&
-           !text_equal_ignoring_case(numeral.unit, "e");
-}
-
-bool condition_parse(Arena *arena, const Expectation *expectation, TestedQuantity quantity,
-                     Condition *condition, Error *error) {
-    const char *text = expectation->value;
-    const char *left = NULL;
-    const char *right = NULL;
-    condition->relation = expectation->relation;
-    bool equality = condition->relation == IS || condition->relation == IS_NOT;
-    if (condition->relation == CONTAINS)
-        return set_error(error, "%.100s is a number, so 'contains' does not apply", expectation->id);
-    bool tolerance = split(arena, text, "+-", &left, &right);
-    if (tolerance || is_range(arena, text, &left, &right)) {
+static bool read_condition(Condition *condition, const char *text, bool equality) {
+    bool tolerance = split(condition, text, "+-");
+    if (tolerance || split_range(condition, text)) {
         if (!equality)
-            return set_error(error, "a range or a tolerance goes with '=' or '!='");
-        return (tolerance ? read_tolerance : read_range)(arena, left, right, quantity, condition, error);
+            return set_error(condition->error, "a range or a tolerance goes with '=' or '!='");
+        return tolerance ? read_tolerance(condition) : read_range(condition);
     }
-    double value = 0;
-    if (!read_bound(text, quantity, &value, error))
-        return false;
-    double width = equality && !quantity.exact ? DEFAULT_TOLERANCE * fabs(value) : 0;
-    condition->low = value - width;
-    condition->high = value + width;
-    return true;
+    condition->left = text;
+    condition->right = equality && !condition->figure->discrete ? DEFAULT_TOLERANCE : "0%";
+    return read_tolerance(condition);
 }
 
-bool condition_holds(Condition condition, double value) {
-    if (isnan(value) || isnan(condition.low) || isnan(condition.high))
+bool condition_check(Arena *arena, const Expectation *expectation, const Finding *figure, bool *met,
+                     Error *error) {
+    Condition condition = {arena, figure, error};
+    Relation relation = expectation->relation;
+    if (relation == CONTAINS)
+        return set_error(error, "%.100s is a number, so 'contains' does not apply", expectation->id);
+    if (!read_condition(&condition, expectation->value, relation == IS || relation == IS_NOT))
         return false;
-    bool below = value < condition.low - ROUNDING * fabs(condition.low);
-    bool above = value > condition.high + ROUNDING * fabs(condition.high);
-    switch (condition.relation) {
-    case IS:
-        return !below && !above;
-    case IS_NOT:
-        return below || above;
-    case AT_LEAST:
-        return !below;
-    case AT_MOST:
-        return !above;
-    case ABOVE:
-        return above;
-    case BELOW:
-        return below;
-    case CONTAINS:
-        break;
-    }
-    return false;
+    bool below = figure->value < condition.low - ROUNDING * fabs(condition.low);
+    bool above = figure->value > condition.high + ROUNDING * fabs(condition.high);
+    const bool holds[] = {[IS] = !below && !above, [IS_NOT] = below || above, [AT_LEAST] = !below,
+                          [AT_MOST] = !above,      [ABOVE] = above,           [BELOW] = below};
+    *met = holds[relation] && !isnan(figure->value) && !isnan(condition.low) && !isnan(condition.high);
+    return true;
 }

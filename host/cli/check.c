@@ -1,9 +1,10 @@
 /* The check command is a gate against absolute expectations. */
 #include "bench/registry.h"
 #include "host/analysis/acceptance.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/report/json.h"
+#include "host/report/text_file.h"
 
 #include <math.h>
 
@@ -12,22 +13,22 @@ enum { MAX_MISTAKES_NAMED = 20 };
 
 /* Nothing is printed until every expectation is known to be well formed. */
 typedef struct {
-    Words lines;
+    Arena *arena;
+    const Report *report;
+    Texts lines;
     size_t met;
 } CheckResults;
 
-static bool check_each(Arena *arena, const Report *report, const char *path, Expectations expectations,
-                       CheckResults *results) {
+static bool check_each(CheckResults *results, const char *path, Expectations expectations) {
     size_t mistakes = 0;
     for (size_t i = 0; i < expectations.count && mistakes < MAX_MISTAKES_NAMED; i++) {
         const Expectation *expectation = expectations.items[i];
         Acceptance result;
         Error error;
-        if (expectation_check(arena, all_probes, report, expectation, &result, &error)) {
+        if (expectation_check(results->arena, all_probes, results->report, expectation, &result, &error)) {
             results->met += result.met;
-            LIST_ADD(arena, results->lines,
-                     arena_format(arena, "%-5s %-48s found %s", result.met ? "ok" : "FAIL", expectation->text,
-                                  result.found));
+            texts_add(results->arena, &results->lines, "%-5s %-48s found %s", result.met ? "ok" : "FAIL",
+                      expectation->text, result.found);
         } else {
             notify("%s:%zu: %s", path, expectation->line, error.message);
             mistakes++;
@@ -36,43 +37,42 @@ static bool check_each(Arena *arena, const Report *report, const char *path, Exp
     return mistakes == 0;
 }
 
-static bool check_file(Arena *arena, const Report *report, const char *path, CheckResults *results) {
+static bool check_file(CheckResults *results, const char *path) {
     Expectations expectations = {0};
     Error error;
-    if (expectations_load(arena, path, &expectations, &error))
-        return check_each(arena, report, path, expectations, results);
+    const char *text = read_text_file(results->arena, path, EXPECTATIONS_SIZE_LIMIT, &error);
+    if (text && expectations_parse(results->arena, path, text, &expectations, &error))
+        return check_each(results, path, expectations);
     notify("%s", error.message);
     return false;
 }
 
 /* An undetermined finding contradicts nothing, and a noisy figure has no exact counterpart in the driver. */
-static bool check_reported(Arena *arena, const Report *report, CheckResults *results) {
+static bool check_reported(CheckResults *results) {
     Expectations expectations = {0};
-    FOR_EACH (Finding, finding, report->findings) {
-        if (!finding->discrete || finding->state == UNDETERMINED || isnan(finding->reported))
-            continue;
-        Expectation expectation = {.text = arena_format(arena, "%s = reported", finding->id),
-                                   .id = finding->id,
-                                   .value = "reported"};
-        LIST_ADD(arena, expectations, arena_copy(arena, &expectation, 1, sizeof expectation));
-    }
-    return check_each(arena, report, "--reported", expectations, results);
+    FOR_EACH (Finding, finding, results->report->findings)
+        if (finding->discrete && finding->state != UNDETERMINED && !isnan(finding->reported))
+            LIST_ADD_COPY(results->arena, expectations,
+                          (Expectation){.text = arena_format(results->arena, "%s = reported", finding->id),
+                                        .id = finding->id,
+                                        .value = "reported"});
+    return check_each(results, "--reported", expectations);
 }
 
-static ExitStatus print_results(Arena *arena, const Report *report, CheckResults results) {
+static ExitStatus print_results(CheckResults results) {
+    const Device *device = &results.report->device;
+    bool passed = results.met == results.lines.count;
     FOR_EACH (const char, line, results.lines)
         text_print_line(stdout, line);
-    bool passed = results.met == results.lines.count;
     putchar('\n');
-    text_print_line(stdout,
-                    arena_format(arena, "%s: %zu of %zu expectations met by %s%s.",
-                                 passed ? "PASSED" : "FAILED", results.met, results.lines.count,
-                                 report->device.name, report->device.simulated ? " (simulated)" : ""));
+    text_print_line(stdout, arena_format(results.arena, "%s: %zu of %zu expectations met by %s%s.",
+                                         passed ? "PASSED" : "FAILED", results.met, results.lines.count,
+                                         device->name, device->simulated ? " (simulated)" : ""));
     return passed ? EXIT_DONE : EXIT_GATE_FAILED;
 }
 
 static ExitStatus run_check(const Arguments *arguments) {
-    Words paths = argument_all(arguments, "expect");
+    Texts paths = argument_all(arguments, "expect");
     bool reported = argument_given(arguments, "reported");
     if (paths.count == 0 && !reported)
         return complain(EXIT_USAGE, "check needs --expect FILE\nSee 'warpgauge check --help'.");
@@ -80,11 +80,11 @@ static ExitStatus run_check(const Arguments *arguments) {
     Report *report = report_load(arguments->operands.items[0], &error);
     if (!report)
         return complain(EXIT_USAGE, "%s", error.message);
-    CheckResults results = {0};
-    bool ok = !reported || check_reported(arguments->arena, report, &results);
+    CheckResults results = {arguments->arena, report};
+    bool ok = !reported || check_reported(&results);
     FOR_EACH (const char, path, paths)
-        ok &= check_file(arguments->arena, report, path, &results);
-    ExitStatus status = ok ? print_results(arguments->arena, report, results) : EXIT_USAGE;
+        ok &= check_file(&results, path);
+    ExitStatus status = ok ? print_results(results) : EXIT_USAGE;
     report_free(report);
     return status;
 }

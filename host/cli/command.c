@@ -57,8 +57,7 @@ static bool parse_option(const Command *command, int count, char **words, int *a
             return set_error(error, "%s needs a value: %s %s", name, name, option->value);
         value = words[++*at];
     }
-    GivenOption *given = LIST_ADD(arena, arguments->options, ARENA_NEW(arena, GivenOption));
-    *given = (GivenOption){option, value};
+    GivenOption *given = LIST_ADD_COPY(arena, arguments->options, (GivenOption){option, value});
     if (option->choices)
         return read_choice(arena, given, error);
     return !option->unit || read_number(arena, given, error);
@@ -107,8 +106,8 @@ int argument_choice(const Arguments *arguments, const char *name, int otherwise)
     return (int)argument_number(arguments, name, otherwise);
 }
 
-Words argument_all(const Arguments *arguments, const char *name) {
-    Words values = {0};
+Texts argument_all(const Arguments *arguments, const char *name) {
+    Texts values = {0};
     FOR_EACH (GivenOption, given, arguments->options)
         if (text_equal(given->option->name, name))
             LIST_ADD(arguments->arena, values, given->value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/error.h"
+#include "host/base/texts.h"
 
 #include <stdio.h>
 
@@ -31,11 +32,9 @@ typedef struct {
     double number; /* The quantity, or the index of the choice. */
 } GivenOption;
 
-typedef LIST_OF(const char) Words;
-
 typedef struct {
     Arena *arena; /* This lives as long as the command runs. */
-    Words operands;
+    Texts operands;
     LIST_OF(GivenOption) options;
 } Arguments;
 
@@ -63,7 +62,7 @@ bool argument_given(const Arguments *arguments, const char *name);
 const char *argument_text(const Arguments *arguments, const char *name, const char *otherwise);
 double argument_number(const Arguments *arguments, const char *name, double otherwise);
 int argument_choice(const Arguments *arguments, const char *name, int otherwise);
-Words argument_all(const Arguments *arguments, const char *name);
+Texts argument_all(const Arguments *arguments, const char *name);
 
 /* Prints one "warpgauge: ..." message to standard error, safely for a terminal, and returns `status`. */
 ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);

@@ -1,6 +1,6 @@
 /* The compare command is a gate against earlier runs. */
 #include "host/analysis/comparison.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/report/json.h"
 #include "host/report/units.h"
@@ -23,13 +23,13 @@ static const char *percent_text(Arena *arena, double fraction) {
 static void print_change(Arena *arena, const FindingChange *change) {
     bool has_ratio = !isnan(change->change);
     double noise = change->change < 0 ? change->noise_low : change->noise_high;
-    text_print_line(
-        stdout,
-        arena_format(arena, "%-8s %-38s %14s %14s %7s %7s  %s", outcome_names[change->outcome], change->id,
-                     result_text(arena, change->state_before, change->before, change->unit),
-                     result_text(arena, change->state_after, change->after, change->unit),
-                     has_ratio ? percent_text(arena, change->change) : "",
-                     has_ratio ? percent_text(arena, noise) : "", change->reason ? change->reason : ""));
+    text_print_line(stdout,
+                    arena_format(arena, "%-8s %-38s %14s %14s %7s %7s  %s", outcome_names[change->outcome],
+                                 change->id,
+                                 result_text(arena, change->state_before, change->before, change->unit),
+                                 result_text(arena, change->state_after, change->after, change->unit),
+                                 has_ratio ? percent_text(arena, change->change) : "",
+                                 has_ratio ? percent_text(arena, noise) : "", text_or(change->reason, "")));
 }
 
 /* What matters most comes last, where a terminal or a CI log ends. */
@@ -51,7 +51,7 @@ static void print_text(Arena *arena, const Comparison *comparison) {
         text_print_line(stdout,
                         arena_format(arena, "%-8s the probe %s worked in a baseline and is now %s%s%s",
                                      "lost", probe->id, probe->status, probe->reason ? ": " : "",
-                                     probe->reason ? probe->reason : ""));
+                                     text_or(probe->reason, "")));
     putchar('\n');
     FOR_EACH (const char, note, comparison->notes)
         text_print_line(stdout, arena_format(arena, "Note: %s.", note));
@@ -61,7 +61,7 @@ static void print_text(Arena *arena, const Comparison *comparison) {
 }
 
 static void add_text(cJSON *json, const char *key, const char *text) {
-    cJSON_AddItemToObject(json, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+    cJSON_AddItemToObject(json, key, text_to_json(text));
 }
 
 /* cJSON prints a number that is not finite as null. */
@@ -112,47 +112,42 @@ static bool holds_results(const Report *report) {
 
 static const char *device_text(Arena *arena, const Device *device) {
     return arena_format(arena, "'%s' (%s%s, %s, %s)", device->name, device->simulated ? "simulated " : "",
-                        device_class_names[device->class], device->vendor ? device->vendor : "unknown vendor",
-                        device->platform ? device->platform : "unknown platform");
-}
-
-static bool check_baseline(const Arguments *arguments, const char *path, const Report *baseline,
-                           const Report *current, Error *error) {
-    if (!holds_results(baseline))
-        return set_error(error, "%s: no probe worked in this run, so it cannot be a baseline", path);
-    if (device_same(&baseline->device, &current->device) ||
-        argument_given(arguments, "allow-different-device"))
-        return true;
-    return set_error(
-        error, "%s is from a different device: %s, not %s; --allow-different-device compares them anyway",
-        path, device_text(arguments->arena, &baseline->device),
-        device_text(arguments->arena, &current->device));
+                        device_class_names[device->class], text_or(device->vendor, "unknown vendor"),
+                        text_or(device->platform, "unknown platform"));
 }
 
 /* `reports` has room for every operand, and the last is the new report. */
 static ExitStatus load_and_compare(const Arguments *arguments, Report **reports) {
-    Words paths = arguments->operands;
+    Arena *arena = arguments->arena;
+    const char **paths = arguments->operands.items;
+    size_t last = arguments->operands.count - 1;
     Error error;
-    for (size_t i = 0; i < paths.count; i++) {
-        reports[i] = report_load(paths.items[i], &error);
+    for (size_t i = 0; i <= last; i++) {
+        reports[i] = report_load(paths[i], &error);
         if (!reports[i])
             return complain(EXIT_USAGE, "%s", error.message);
     }
-    const Report *current = reports[paths.count - 1];
     Baselines baselines = {0};
-    for (size_t i = 0; i + 1 < paths.count; i++) {
-        if (!check_baseline(arguments, paths.items[i], reports[i], current, &error))
-            return complain(EXIT_USAGE, "%s", error.message);
-        if (text_equal(paths.items[i], paths.items[paths.count - 1]))
-            notify("%s is also among the baselines, where it hides its own regressions", paths.items[i]);
-        LIST_ADD(arguments->arena, baselines, reports[i]);
+    for (size_t i = 0; i < last; i++) {
+        const Device *then = &reports[i]->device, *now = &reports[last]->device;
+        if (!holds_results(reports[i]))
+            return complain(EXIT_USAGE, "%s: no probe worked in this run, so it cannot be a baseline",
+                            paths[i]);
+        if (!device_same(then, now) && !argument_given(arguments, "allow-different-device"))
+            return complain(
+                EXIT_USAGE,
+                "%s is from a different device: %s, not %s; --allow-different-device compares them anyway",
+                paths[i], device_text(arena, then), device_text(arena, now));
+        if (text_equal(paths[i], paths[last]))
+            notify("%s is also among the baselines, where it hides its own regressions", paths[i]);
+        LIST_ADD(arena, baselines, reports[i]);
     }
     double threshold = argument_number(arguments, "threshold", DEFAULT_THRESHOLD_PERCENT) / 100;
-    Comparison comparison = compare_reports(arguments->arena, baselines, current, threshold);
+    Comparison comparison = compare_reports(arena, baselines, reports[last], threshold);
     if (argument_given(arguments, "json"))
         print_json(&comparison, threshold);
     else
-        print_text(arguments->arena, &comparison);
+        print_text(arena, &comparison);
     return comparison.passed ? EXIT_DONE : EXIT_GATE_FAILED;
 }
 

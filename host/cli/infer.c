@@ -1,8 +1,9 @@
 /* The infer command runs the probes' detectors on a curve that another tool measured. */
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/report/curve_file.h"
 #include "host/report/json.h"
+#include "host/report/text_file.h"
 #include "host/report/units.h"
 #include "host/stats/fetch.h"
 #include "host/stats/levels.h"
@@ -16,11 +17,10 @@ typedef struct {
     Arena *arena;
     CurveFile file;
     cJSON *json;
-    Words lines;
+    Texts lines;
 } Answer;
 
-#define SAY(answer, ...)                                                                                     \
-    LIST_ADD((answer)->arena, (answer)->lines, arena_format((answer)->arena, __VA_ARGS__))
+#define SAY(answer, ...) texts_add((answer)->arena, &(answer)->lines, __VA_ARGS__)
 
 static void conclude(Answer *answer, Detection detection, const char *reason) {
     static const FindingState states[] = {
@@ -120,7 +120,8 @@ static ExitStatus run_infer(const Arguments *arguments) {
                      .file = {.x_column = argument_text(arguments, "x", NULL),
                               .y_column = argument_text(arguments, "y", NULL)}};
     Error error;
-    if (!curve_file_load(answer.arena, path, &answer.file, &error))
+    const char *text = read_text_file(answer.arena, path, CURVE_SIZE_LIMIT, &error);
+    if (!text || !curve_file_parse(answer.arena, path, text, &answer.file, &error))
         return complain(EXIT_USAGE, "%s", error.message);
     FOR_EACH (const char, notice, answer.file.notices)
         notify("%s: %s", path, notice);

@@ -36,7 +36,7 @@ static const char *const format_names[] = {"text", "markdown", "csv",   "latex",
 /* Lists every value of an option that may be repeated and may hold commas. */
 static Texts listed(const Arguments *arguments, const char *option) {
     Texts items = {0};
-    Words values = argument_all(arguments, option);
+    Texts values = argument_all(arguments, option);
     FOR_EACH (const char, value, values)
         for (const char *at = value, *end = NULL; !end || *end; at = end + 1) {
             end = at + strcspn(at, ",");
@@ -101,7 +101,7 @@ typedef LIST_OF(Label) Labels;
 
 static bool parse_labels(const Arguments *arguments, Labels *labels, Error *error) {
     Arena *arena = arguments->arena;
-    Words values = argument_all(arguments, "label");
+    Texts values = argument_all(arguments, "label");
     FOR_EACH (const char, value, values) {
         const char *equals = strchr(value, '=');
         if (!equals || equals == value || !equals[1])

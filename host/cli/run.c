@@ -70,7 +70,7 @@ static bool read_settings(const Arguments *arguments, const Report *earlier, Set
             effort_names[base.effort], base.seed);
     if (!settings_restore(arguments->arena, settings, base.overrides, error))
         return set_error(error, "the report was begun with %s", error->message);
-    Words assignments = argument_all(arguments, "set");
+    Texts assignments = argument_all(arguments, "set");
     FOR_EACH (const char, assignment, assignments)
         if (!settings_override(arguments->arena, settings, assignment, error))
             return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/error.h"
+#include "host/base/texts.h"
 #include "host/report/curve.h"
 
 /* These allow sixty times the densest published sweep. */
@@ -13,11 +14,10 @@ typedef struct {
     /* The reader sets the rest. Sizes on the x axis are in bytes, and rows with the same x are pooled into
      * their median. */
     Curve curve;
-    const char *y_unit;          /* The unit that the cells or the header give, or "". */
-    LIST_OF(const char) notices; /* What was skipped or chosen, for the user to check. */
+    const char *y_unit; /* The unit that the cells or the header give, or "". */
+    Texts notices;      /* What was skipped or chosen, for the user to check. */
 } CurveFile;
 
-/* These return false with a message that names the file, the line and the cause. `text` is the result of
+/* Returns false with a message that names the file, the line and the cause. `text` is the result of
  * decode_text. */
 bool curve_file_parse(Arena *arena, const char *name, const char *text, CurveFile *file, Error *error);
-bool curve_file_load(Arena *arena, const char *path, CurveFile *file, Error *error);

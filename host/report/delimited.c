@@ -2,42 +2,31 @@
 
 #include "host/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The separator is chosen from this many rows, enough to pass any title and outvote ambiguous rows. */
 enum { ROWS_THAT_VOTE = 2000 };
 
-bool cell_number(const char *cell, Numeral *numeral) {
-    return numeral_read(cell, numeral) && (!*numeral->unit || base_unit_of(numeral->unit));
-}
-
 const char *row_cell(const TextRow *row, size_t column) {
     return column < row->count ? row->cells[column] : "";
 }
 
-bool row_is_number(const TextRow *row, size_t column) {
-    Numeral numeral;
-    return cell_number(row_cell(row, column), &numeral);
+Numeral row_number(const TextRow *row, size_t column) {
+    Numeral numeral = numeral_read(row_cell(row, column));
+    numeral.valid = numeral.valid && (!*numeral.unit || base_unit_of(numeral.unit));
+    return numeral;
 }
 
 size_t row_numbers(const TextRow *row) {
     size_t count = 0;
     for (size_t column = 0; column < row->count; column++)
-        count += row_is_number(row, column);
+        count += row_number(row, column).valid;
     return count;
 }
 
-static bool is_blank(char character) {
-    return character == ' ' || character == '\t';
-}
-
 static bool is_separator(const RowReader *reader, char character) {
-    return reader->separator == ' ' ? is_blank(character) : character == reader->separator;
-}
-
-static void skip_padding(RowReader *reader) {
-    while (is_blank(*reader->at) && (reader->separator != '\t' || *reader->at != '\t'))
-        reader->at++;
+    return reader->separator == ' ' ? isblank((unsigned char)character) : character == reader->separator;
 }
 
 static void append(char *cell, size_t *length, char character) {
@@ -58,7 +47,7 @@ static void read_quoted(RowReader *reader, TextRow *row, char *cell, size_t *len
 /* Reads one cell, and returns whether another follows in the row. */
 static bool read_cell(RowReader *reader, TextRow *row, char *cell) {
     size_t length = 0;
-    skip_padding(reader);
+    reader->at += strspn(reader->at, reader->separator == '\t' ? " " : " \t");
     /* Spreadsheets keep a number as text by writing ="1024" or '1024. */
     reader->at += text_starts_with(reader->at, "=\"") || *reader->at == '\'';
     if (*reader->at == '"' && !row->comment)
@@ -66,11 +55,11 @@ static bool read_cell(RowReader *reader, TextRow *row, char *cell) {
     bool remark = false;
     for (; *reader->at && *reader->at != '\n' && (remark || !is_separator(reader, *reader->at));
          reader->at++) {
-        remark |= *reader->at == '#' && row->count + length > 0 && is_blank(reader->at[-1]);
+        remark |= *reader->at == '#' && row->count + length > 0 && isblank((unsigned char)reader->at[-1]);
         if (!remark)
             append(cell, &length, *reader->at);
     }
-    while (length > 0 && (is_blank(cell[length - 1]) || cell[length - 1] == '\''))
+    while (length > 0 && (isblank((unsigned char)cell[length - 1]) || cell[length - 1] == '\''))
         length--;
     cell[length] = '\0';
     if (!is_separator(reader, *reader->at))
@@ -81,15 +70,13 @@ static bool read_cell(RowReader *reader, TextRow *row, char *cell) {
 
 /* Where spaces separate cells, joins a unit to the cell before it, as in "32 KiB" and "size (KiB)". */
 static bool join_unit(TextRow *row, const char *cell) {
-    Numeral numeral;
     char *previous = row->cells[row->count - 1];
+    Numeral numeral = numeral_read(previous);
     size_t length = strlen(previous);
-    bool belongs = *cell == '(' || *cell == '[' ||
-                   (base_unit_of(cell) && numeral_read(previous, &numeral) && !*numeral.unit);
+    bool belongs = *cell == '(' || *cell == '[' || (base_unit_of(cell) && numeral.valid && !*numeral.unit);
     if (!belongs || length + 1 + strlen(cell) > LONGEST_CELL)
         return false;
-    previous[length] = ' ';
-    memcpy(previous + length + 1, cell, strlen(cell) + 1);
+    snprintf(previous + length, LONGEST_CELL + 1 - length, " %s", cell);
     return true;
 }
 
@@ -133,15 +120,16 @@ bool rows_next_filled(RowReader *reader, TextRow *row) {
     return false;
 }
 
-RowReader rows_open(const char *text, TextRow *row) {
+RowReader rows_open(const char *text) {
+    TextRow row;
     RowReader best = {text, 0, ','};
     size_t max_votes = 0;
     /* A tie goes to the earlier separator, because "1,5;33,2" also splits at its commas. */
     for (const char *separator = "\t;|, "; *separator; separator++) {
         RowReader candidate = {text, 0, *separator};
         size_t votes = 0;
-        for (size_t rows = 0; rows < ROWS_THAT_VOTE && rows_next_filled(&candidate, row); rows++)
-            votes += row_numbers(row) >= 2;
+        for (size_t rows = 0; rows < ROWS_THAT_VOTE && rows_next_filled(&candidate, &row); rows++)
+            votes += row_numbers(&row) >= 2;
         if (votes > max_votes) {
             max_votes = votes;
             best.separator = *separator;

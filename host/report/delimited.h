@@ -21,16 +21,14 @@ typedef struct {
     char separator; /* ' ' stands for any run of spaces and tabs. */
 } RowReader;
 
-/* Returns a reader at the start of the text, with the separator that makes the most rows of numbers. `row` is
- * scratch space. */
-RowReader rows_open(const char *text, TextRow *row);
+/* Returns a reader at the start of the text, with the separator that makes the most rows of numbers. */
+RowReader rows_open(const char *text);
 /* These return false at the end of the text. The second skips blank rows and comments. */
 bool rows_next(RowReader *reader, TextRow *row);
 bool rows_next_filled(RowReader *reader, TextRow *row);
 
 /* Returns "" beyond the end of the row. */
 const char *row_cell(const TextRow *row, size_t column);
-/* A number is a cell that numeral_read accepts, and that has a known unit or none. */
-bool cell_number(const char *cell, Numeral *numeral);
-bool row_is_number(const TextRow *row, size_t column);
+/* The result is valid only if it has a known unit or none. */
+Numeral row_number(const TextRow *row, size_t column);
 size_t row_numbers(const TextRow *row);

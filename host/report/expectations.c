@@ -4,7 +4,6 @@
 #include "host/report/text_file.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Word processors and web pages substitute these for plain text. No replacement is longer than its original,
@@ -121,9 +120,7 @@ static bool add_line(Arena *arena, const char *start, size_t length, size_t line
         return true;
     if (expectations->count == EXPECTATIONS_LIMIT)
         return set_error(error, "more than the limit of %d expectations", EXPECTATIONS_LIMIT);
-    Expectation *expectation = LIST_ADD(arena, *expectations, ARENA_NEW(arena, Expectation));
-    *expectation = (Expectation){.line = line, .text = text};
-    return parse_line(arena, expectation, error);
+    return parse_line(arena, LIST_ADD_COPY(arena, *expectations, (Expectation){line, text}), error);
 }
 
 bool expectations_parse(Arena *arena, const char *name, const char *text, Expectations *expectations,
@@ -138,11 +135,4 @@ bool expectations_parse(Arena *arena, const char *name, const char *text, Expect
     }
     return expectations->count > 0 ||
            set_error(error, "%s: holds no expectation, so any report would pass", name);
-}
-
-bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Error *error) {
-    char *text = read_text_file(path, EXPECTATIONS_SIZE_LIMIT, error);
-    bool ok = text && expectations_parse(arena, path, text, expectations, error);
-    free(text);
-    return ok;
 }

@@ -20,8 +20,7 @@ typedef struct {
 } Expectation;
 typedef LIST_OF(Expectation) Expectations;
 
-/* These return false with a message that names the file, the line and the cause, also if there is no
+/* Returns false with a message that names the file, the line and the cause, also if there is no
  * expectation at all. `text` is the result of decode_text. */
 bool expectations_parse(Arena *arena, const char *name, const char *text, Expectations *expectations,
                         Error *error);
-bool expectations_load(Arena *arena, const char *path, Expectations *expectations, Error *error);

@@ -14,7 +14,8 @@ enum { REPORT_VALUE_LIMIT = 5000000, REPORT_DEPTH_LIMIT = 64 };
 enum { REPORT_LIST_LIMIT = 4096 };
 
 /* These return NULL, with a message that names the file, the place and the cause, for anything but a report
- * of a known version. Each byte that is not UTF-8 is read as a question mark. */
+ * of a known version in which ids are unique and exactly the measured findings have a value. Each byte that
+ * is not UTF-8 is read as a question mark. */
 Report *report_load(const char *path, Error *error);
 Report *report_parse(const char *name, const char *text, Error *error);
 
@@ -23,6 +24,7 @@ bool report_save(const Report *report, const char *path, Error *error);
 /* Returns the text of the file, for the caller to free. */
 char *report_print(const Report *report);
 
+cJSON *text_to_json(const char *text); /* NULL becomes null. */
 cJSON *object_to_json(const Layout *layout, const void *object);
 void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Error *error);
 

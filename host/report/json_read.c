@@ -1,10 +1,9 @@
 #include "host/report/json.h"
 
 #include "host/base/text.h"
-#include "host/report/consistency.h"
-#include "host/report/migration.h"
 #include "host/report/text_file.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,22 +18,17 @@ static bool is_finite_number(const cJSON *json) {
     return cJSON_IsNumber(json) && isfinite(json->valuedouble);
 }
 
-static bool within_limit(const cJSON *json, Error *error) {
-    return cJSON_GetArraySize(json) <= REPORT_LIST_LIMIT ||
-           set_error(error, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
+static bool expected(const char *what, Error *error) {
+    return set_error(error, ": expected %s", what);
 }
 
 static bool read_choice(Arena *arena, const Field *field, const cJSON *json, int *choice, Error *error) {
-    if (!cJSON_IsString(json))
-        return set_error(error, ": expected text");
     *choice = name_index(field->names, json->valuestring);
     return *choice >= 0 ||
            set_error(error, ": '%.60s' is none of %s", json->valuestring, words_joined(arena, field->names));
 }
 
 static bool read_numbers(Arena *arena, const cJSON *json, Numbers *numbers, Error *error) {
-    if (!cJSON_IsArray(json))
-        return set_error(error, ": expected a list of numbers");
     numbers->values = ARENA_ARRAY(arena, double, (size_t)cJSON_GetArraySize(json));
     for (const cJSON *item = json->child; item; item = item->next) {
         if (!is_finite_number(item) || item->valuedouble < 0)
@@ -45,54 +39,66 @@ static bool read_numbers(Arena *arena, const cJSON *json, Numbers *numbers, Erro
 }
 
 static bool read_facts(Arena *arena, const cJSON *json, Facts *facts, Error *error) {
-    if (!cJSON_IsObject(json))
-        return set_error(error, ": expected an object");
-    if (!within_limit(json, error))
-        return false;
     for (const cJSON *item = json->child; item; item = item->next) {
         if (!is_finite_number(item) && !cJSON_IsNull(item))
             return set_error(error, ".%.60s: expected a number", item->string);
-        Fact *fact = LIST_ADD(arena, *facts, ARENA_NEW(arena, Fact));
-        *fact = (Fact){arena_text(arena, item->string), cJSON_GetNumberValue(item)};
+        LIST_ADD_COPY(arena, *facts, (Fact){arena_text(arena, item->string), cJSON_GetNumberValue(item)});
     }
     return true;
 }
 
-static bool read_list(Arena *arena, const Layout *layout, const cJSON *json, AnyList *list, Error *error) {
-    if (!cJSON_IsArray(json))
-        return set_error(error, ": expected a list");
-    if (!within_limit(json, error))
-        return false;
+static int compare_ids(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* If two records had one id, a gate would judge whichever it happened to find first. */
+static bool ids_unique(Arena *arena, const Field *id, AnyList list, Error *error) {
+    const char **ids = ARENA_ARRAY(arena, const char *, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        ids[i] = *(const char **)((char *)list.items[i] + id->offset);
+    qsort(ids, list.count, sizeof *ids, compare_ids);
+    for (size_t i = 1; i < list.count; i++)
+        if (text_equal(ids[i - 1], ids[i]))
+            return set_error(error, ": the id '%.60s' appears twice", ids[i]);
+    return true;
+}
+
+static bool read_list(Arena *arena, const Field *field, const cJSON *json, AnyList *list, Error *error) {
     for (const cJSON *item = json->child; item; item = item->next) {
-        void *object = layout_new(arena, layout);
-        if (!read_object(arena, layout, item, object, error))
+        void *object = object_from_json(arena, field->layout, item, error);
+        if (!object)
             return set_error(error, "[%zu]%s", list->count, error->message);
         LIST_ADD(arena, *list, object);
     }
-    return true;
+    return !(field->flags & UNIQUE) || ids_unique(arena, field->layout->fields, *list, error);
 }
 
 static bool read_member(Arena *arena, const Field *field, const cJSON *json, void *member, Error *error) {
+    bool is_limited = field->type == (cJSON_IsArray(json) ? FIELD_LIST : FIELD_FACTS);
+    if (is_limited && cJSON_GetArraySize(json) > REPORT_LIST_LIMIT)
+        return set_error(error, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
     switch (field->type) {
     case FIELD_TEXT:
         *(const char **)member = arena_text(arena, cJSON_GetStringValue(json));
-        return cJSON_IsString(json) || set_error(error, ": expected text");
+        return cJSON_IsString(json) || expected("text", error);
     case FIELD_NUMBER:
         *(double *)member = cJSON_GetNumberValue(json);
-        return is_finite_number(json) || set_error(error, ": expected a finite number");
+        return is_finite_number(json) || expected("a finite number", error);
     case FIELD_FLAG:
         *(bool *)member = cJSON_IsTrue(json);
-        return cJSON_IsBool(json) || set_error(error, ": expected true or false");
+        return cJSON_IsBool(json) || expected("true or false", error);
     case FIELD_CHOICE:
-        return read_choice(arena, field, json, member, error);
+        return cJSON_IsString(json) ? read_choice(arena, field, json, member, error)
+                                    : expected("text", error);
     case FIELD_NUMBERS:
-        return read_numbers(arena, json, member, error);
+        return cJSON_IsArray(json) ? read_numbers(arena, json, member, error)
+                                   : expected("a list of numbers", error);
     case FIELD_FACTS:
-        return read_facts(arena, json, member, error);
+        return cJSON_IsObject(json) ? read_facts(arena, json, member, error) : expected("an object", error);
     case FIELD_OBJECT:
         return read_object(arena, field->layout, json, member, error);
     case FIELD_LIST:
-        return read_list(arena, field->layout, json, member, error);
+        return cJSON_IsArray(json) ? read_list(arena, field, json, member, error) : expected("a list", error);
     }
     return false;
 }
@@ -118,7 +124,7 @@ static const char *unknown_members(Arena *arena, const Layout *layout, const cJS
 
 static bool read_object(Arena *arena, const Layout *layout, const cJSON *json, void *object, Error *error) {
     if (!cJSON_IsObject(json))
-        return set_error(error, ": expected an object");
+        return expected("an object", error);
     uint64_t seen = 0; /* Each field has one bit. */
     bool has_unknown = false;
     for (const cJSON *item = json->child; item; item = item->next) {
@@ -146,24 +152,54 @@ void *object_from_json(Arena *arena, const Layout *layout, const cJSON *json, Er
     return read_object(arena, layout, json, object, error) ? object : NULL;
 }
 
-/* Checks the two keys that identify a report, and removes them from `json`. */
-static bool take_format(const char *name, cJSON *json, Error *error) {
-    if (!text_equal(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "format")),
-                    "warpgauge-report"))
-        return set_error(error, "%s: not a warpgauge report (it lacks \"format\": \"warpgauge-report\")",
-                         name);
+/* These two keys are checked first, because they explain any other fault. */
+static bool check_format(const cJSON *json, Error *error) {
+    if (!text_equal(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "format")), REPORT_FORMAT))
+        return set_error(error, "not a warpgauge report (it lacks \"format\": \"" REPORT_FORMAT "\")");
     double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "format_version"));
     if (version > REPORT_FORMAT_VERSION)
         return set_error(
-            error, "%s: format_version %g is newer than the %d that this warpgauge reads; upgrade warpgauge",
-            name, version, REPORT_FORMAT_VERSION);
-    if (version != REPORT_FORMAT_VERSION)
-        return set_error(error, "%s: format_version: expected the number %d", name, REPORT_FORMAT_VERSION);
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "format");
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "format_version");
-    bool repeated = cJSON_GetObjectItemCaseSensitive(json, "format") ||
-                    cJSON_GetObjectItemCaseSensitive(json, "format_version");
-    return !repeated || set_error(error, "%s: the key 'format' or 'format_version' appears twice", name);
+            error, "format_version %g is newer than the %d that this warpgauge reads; upgrade warpgauge",
+            version, REPORT_FORMAT_VERSION);
+    return version == REPORT_FORMAT_VERSION ||
+           set_error(error, "format_version: expected the number %d", REPORT_FORMAT_VERSION);
+}
+
+static bool values_suit_states(const Report *report, Error *error) {
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const Finding *finding = report->findings.items[i];
+        bool measured = finding->state == MEASURED;
+        if (measured != !isnan(finding->value))
+            return set_error(error, "findings[%zu]: %.60s is %s but has %s value", i, finding->id,
+                             finding_state_names[finding->state], measured ? "no" : "a");
+    }
+    return true;
+}
+
+/* The first release gave a case only a label. Its id is the label in lower case, with an underscore for each
+ * run of other characters than letters and digits. */
+static const char *id_of_released_label(Arena *arena, const char *label) {
+    char *id = arena_text(arena, label), *end = id;
+    for (const unsigned char *at = (const unsigned char *)label; *at; at++)
+        if (isalnum(*at) || *at >= 0x80)
+            *end++ = (char)tolower(*at);
+        else if (end == id || end[-1] != '_')
+            *end++ = '_';
+    *end = '\0';
+    return id;
+}
+
+/* Brings a report of the first release up to date. The reasons that it made from a claim's figures are known
+ * by their words. */
+static void migrate(Report *report) {
+    FOR_EACH (Claim, claim, report->claims)
+        if (text_mentions(claim->reason, "the rule accepts") && text_starts_with(claim->reason, "measured "))
+            claim->reason_repeats_figures = true;
+    FOR_EACH (ProbeRecord, probe, report->probes)
+        FOR_EACH (Series, series, probe->series)
+            FOR_EACH (Point, point, series->points)
+                if (point->label && !point->id)
+                    point->id = id_of_released_label(report->arena, point->label);
 }
 
 static bool is_too_deep(const cJSON *json, int depth) {
@@ -230,21 +266,23 @@ Report *report_parse(const char *name, const char *text, Error *error) {
         text = arena_text(report->arena, text);
     for (char *stray = find_stray_byte(text); stray; stray = find_stray_byte(stray))
         *stray = '?';
-    bool ok = parse_json(name, text, &json, error) && take_format(name, json, error);
-    if (ok && !(read_object(report->arena, &report_layout, json, report, error) &&
-                report_consistent(report, error)))
+    bool ok = parse_json(name, text, &json, error);
+    if (ok &&
+        !(check_format(json, error) && read_object(report->arena, &report_layout, json, report, error) &&
+          values_suit_states(report, error)))
         ok = set_error(error, "%s: %s", name, error->message + strspn(error->message, ".: "));
     cJSON_Delete(json);
     if (ok)
-        report_migrate(report);
+        migrate(report);
     else
         report_free(report);
     return ok ? report : NULL;
 }
 
 Report *report_load(const char *path, Error *error) {
-    char *text = read_text_file(path, REPORT_SIZE_LIMIT, error);
+    Arena *scratch = arena_new();
+    const char *text = read_text_file(scratch, path, REPORT_SIZE_LIMIT, error);
     Report *report = text ? report_parse(path, text, error) : NULL;
-    free(text);
+    arena_free(scratch);
     return report;
 }

@@ -1,16 +1,24 @@
 #include "host/report/json.h"
 
+#include "host/base/text.h"
 #include "host/os/files.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+cJSON *text_to_json(const char *text) {
+    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
+}
+
 /* Whole numbers stay exact, so that a size such as 268435456 survives. */
-static double six_digits(double value) {
+static cJSON *number_to_json(double value, bool rounded) {
     char digits[32];
     snprintf(digits, sizeof digits, "%.6g", value);
-    return value == floor(value) ? value : strtod(digits, NULL);
+    if (rounded && value != floor(value))
+        value = strtod(digits, NULL);
+    return isfinite(value) ? cJSON_CreateNumber(value) : cJSON_CreateNull();
 }
 
 static cJSON *facts_to_json(const Facts *facts) {
@@ -40,15 +48,10 @@ static cJSON *list_to_json(const Layout *layout, const AnyList *list) {
 
 static cJSON *member_to_json(const Field *field, const void *member) {
     switch (field->type) {
-    case FIELD_TEXT: {
-        const char *text = *(const char *const *)member;
-        return text ? cJSON_CreateString(text) : cJSON_CreateNull();
-    }
-    case FIELD_NUMBER: {
-        double value = *(const double *)member;
-        return isfinite(value) ? cJSON_CreateNumber(field->flags & ROUNDED ? six_digits(value) : value)
-                               : cJSON_CreateNull();
-    }
+    case FIELD_TEXT:
+        return text_to_json(*(const char *const *)member);
+    case FIELD_NUMBER:
+        return number_to_json(*(const double *)member, field->flags & ROUNDED);
     case FIELD_FLAG:
         return cJSON_CreateBool(*(const bool *)member);
     case FIELD_CHOICE:
@@ -73,7 +76,8 @@ static bool says_nothing(const cJSON *json) {
            ((cJSON_IsArray(json) || cJSON_IsObject(json)) && !json->child);
 }
 
-static void add_members(cJSON *json, const Layout *layout, const void *object) {
+cJSON *object_to_json(const Layout *layout, const void *object) {
+    cJSON *json = must_allocate(cJSON_CreateObject());
     for (size_t i = 0; i < layout->field_count; i++) {
         const Field *field = &layout->fields[i];
         cJSON *value = must_allocate(member_to_json(field, (const char *)object + field->offset));
@@ -88,36 +92,18 @@ static void add_members(cJSON *json, const Layout *layout, const void *object) {
         cJSON_AddItemToObject(json, unknown->string, unknown);
     }
     cJSON_Delete(extra);
-}
-
-cJSON *object_to_json(const Layout *layout, const void *object) {
-    cJSON *json = must_allocate(cJSON_CreateObject());
-    add_members(json, layout, object);
     return json;
 }
 
-/* cJSON keeps an array on one line. A line break is never inside a JSON string, so each one-line object that
- * follows another in an array can be given its own line by scanning for the separator outside strings. */
-static void break_lines(char *text) {
-    bool quoted = false;
-    for (char *at = text; *at; at++) {
-        if (quoted && *at == '\\')
-            at++;
-        else if (*at == '"')
-            quoted = !quoted;
-        else if (!quoted && strncmp(at, "}, {\"", 5) == 0)
-            at[2] = '\n';
-    }
-}
-
 char *report_print(const Report *report) {
-    cJSON *json = must_allocate(cJSON_CreateObject());
-    cJSON_AddStringToObject(json, "format", "warpgauge-report");
-    cJSON_AddNumberToObject(json, "format_version", REPORT_FORMAT_VERSION);
-    add_members(json, &report_layout, report);
+    cJSON *json = object_to_json(&report_layout, report);
     char *text = must_allocate(cJSON_Print(json));
     cJSON_Delete(json);
-    break_lines(text);
+    /* cJSON keeps an array on one line, so a break is put between one-line objects here. This cannot match in
+     * a string, because a quotation mark there is escaped, and no letter follows the one that ends it. */
+    for (char *at = text; *at; at++)
+        if (*at == '}' && text_starts_with(at, "}, {\"") && isalpha((unsigned char)at[5]))
+            at[2] = '\n';
     size_t length = strlen(text);
     text = must_allocate(realloc(text, length + 2));
     memcpy(text + length, "\n", 2);

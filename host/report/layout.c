@@ -95,7 +95,7 @@ static const Field probe_fields[] = {
     FACTS(facts),
     FACTS(seconds),
     LIST(builds, 0, build_layout),
-    LIST(series, ALWAYS, series_layout),
+    LIST(series, ALWAYS | UNIQUE, series_layout),
 };
 const Layout probe_layout = LAYOUT(probe_fields, false);
 #undef RECORD
@@ -202,14 +202,16 @@ static const Layout run_layout = LAYOUT(run_fields, false);
 
 #define RECORD Report
 static const Field report_fields[] = {
+    TEXT(format, REQUIRED),
+    NUMBER(format_version, REQUIRED),
     OBJECT(tool, 0, tool_layout),
     OBJECT(run, REQUIRED, run_layout),
     OBJECT(device, REQUIRED, device_layout),
-    LIST(findings, REQUIRED, finding_layout),
-    LIST(claims, REQUIRED, claim_layout),
+    LIST(findings, REQUIRED | UNIQUE, finding_layout),
+    LIST(claims, REQUIRED | UNIQUE, claim_layout),
     LIST(notices, ALWAYS, remark_layout),
     LIST(advice, ALWAYS, remark_layout),
-    LIST(probes, REQUIRED, probe_layout),
+    LIST(probes, REQUIRED | UNIQUE, probe_layout),
 };
 const Layout report_layout = LAYOUT(report_fields, false);
 #undef RECORD

@@ -18,6 +18,7 @@ enum {
     REQUIRED = 1, /* Reading fails without it. */
     ALWAYS = 2,   /* Written even when unknown or empty; other fields are then left out. */
     ROUNDED = 4,  /* Derived, so six digits are enough. */
+    UNIQUE = 8,   /* The first field of each record in the list is an id, and reading fails if one repeats. */
 };
 
 typedef struct Layout Layout;

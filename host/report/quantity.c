@@ -33,10 +33,9 @@ static size_t leading_digits(const char *text) {
     return strspn(text, "0123456789");
 }
 
-/* Copies the digits and marks of a number, with '_' for each space or apostrophe that groups digits. */
+/* Copies a number's digits and marks to a zeroed array, with '_' for a space or apostrophe between groups. */
 static const char *copy_digits(const char *text, char *digits) {
-    size_t length = 0;
-    while (length < LONGEST_NUMERAL) {
+    for (size_t length = 0; length < LONGEST_NUMERAL;) {
         size_t gap = leading(text, spaces) + leading(text, apostrophes);
         bool mark =
             (*text == '.' || *text == ',') && (isdigit((unsigned char)text[1]) || (*text == '.' && !text[1]));
@@ -49,19 +48,18 @@ static const char *copy_digits(const char *text, char *digits) {
             break;
         }
     }
-    digits[length] = '\0';
     return text;
 }
 
 /* Returns the value with `mark` as the decimal mark, or NAN if the other marks do not group thousands. */
-static double value_with(const char *digits, char mark, const char *exponent) {
+static double value_with(const char *digits, char mark, const char *exponent, int exponent_length) {
     char plain[2 * LONGEST_NUMERAL + 1];
     size_t length = leading_digits(digits);
     memcpy(plain, digits, length);
     const char *at = digits + length;
     char separator = *at;
     if (separator && separator != mark) {
-        if (length == 0 || length > GROUP_DIGITS || digits[0] == '0' || *exponent)
+        if (length == 0 || length > GROUP_DIGITS || digits[0] == '0' || exponent_length > 0)
             return NAN;
         for (; *at == separator; at += 1 + GROUP_DIGITS, length += GROUP_DIGITS) {
             if (leading_digits(at + 1) != GROUP_DIGITS)
@@ -74,74 +72,56 @@ static double value_with(const char *digits, char mark, const char *exponent) {
     const char *fraction = *at ? at + 1 : "";
     if (length == 0 && !*fraction)
         return NAN;
-    snprintf(plain + length, sizeof plain - length, ".%s%s", fraction, exponent);
+    snprintf(plain + length, sizeof plain - length, ".%s%.*s", fraction, exponent_length, exponent);
     return strtod(plain, NULL);
 }
 
-static const char *copy_exponent(const char *text, char *exponent) {
-    size_t length = 0;
-    if (*text == 'e' || *text == 'E') {
-        size_t start = text[1] == '+' || text[1] == '-' ? 2 : 1;
-        size_t digits = leading_digits(text + start);
-        length = digits > 0 && digits <= GROUP_DIGITS ? start + digits : 0;
-    }
-    memcpy(exponent, text, length);
-    exponent[length] = '\0';
-    return text + length;
+/* Returns the length of an exponent such as "e-12", or 0. */
+static size_t leading_exponent(const char *text) {
+    if (*text != 'e' && *text != 'E')
+        return 0;
+    size_t start = text[1] == '+' || text[1] == '-' ? 2 : 1;
+    size_t digits = leading_digits(text + start);
+    return digits > 0 && digits <= GROUP_DIGITS ? start + digits : 0;
 }
 
-bool numeral_read(const char *text, Numeral *numeral) {
-    char digits[LONGEST_NUMERAL + 1];
-    char exponent[2 + GROUP_DIGITS + 1];
+Numeral numeral_read(const char *text) {
+    char digits[LONGEST_NUMERAL + 1] = "";
     text = after_spaces(text);
     double sign = leading(text, minus_signs) ? -1 : 1;
     text += *text == '+' ? 1 : leading(text, minus_signs);
-    text = copy_exponent(copy_digits(text, digits), exponent);
-    double point = sign * value_with(digits, '.', exponent);
-    double comma = sign * value_with(digits, ',', exponent);
-    *numeral = (Numeral){.with_decimal_point = isnan(point) ? comma : point,
-                         .with_decimal_comma = isnan(comma) ? point : comma,
-                         .ambiguous = !isnan(point) && !isnan(comma) && point != comma,
-                         .unit = after_spaces(text)};
-    if (!isnan(point) != !isnan(comma))
-        numeral->shows = isnan(comma) ? MARK_POINT : MARK_COMMA;
-    return isfinite(numeral->with_decimal_point) && !isdigit((unsigned char)*text);
+    const char *exponent = copy_digits(text, digits), *end = exponent + leading_exponent(exponent);
+    double point = sign * value_with(digits, '.', exponent, (int)(end - exponent));
+    double comma = sign * value_with(digits, ',', exponent, (int)(end - exponent));
+    return (Numeral){.valid = isfinite(isnan(point) ? comma : point) && !isdigit((unsigned char)*end),
+                     .with_decimal_point = isnan(point) ? comma : point,
+                     .with_decimal_comma = isnan(comma) ? point : comma,
+                     .ambiguous = !isnan(point) && !isnan(comma) && point != comma,
+                     .proves_point = isnan(comma),
+                     .proves_comma = isnan(point),
+                     .unit = after_spaces(end)};
 }
 
-typedef struct {
-    const char *unit, *spelling;
+/* A unit may be written in these ways as well as by its own name. Case and spaces do not matter. */
+static const struct {
+    const char *unit;
     double factor;
     bool takes_prefix;
-} Spelling;
-
-/* A unit may be written in these ways as well as by its own name. Case and spaces do not matter. */
-static const Spelling spellings[] = {
-    {"B", "", 1, true},
-    {"B", "byte", 1, true},
-    {"B", "bytes", 1, true},
-    {"B/s", "Bps", 1, true},
-    {"B/s", "B/sec", 1, true},
-    {"B/s", "bytes/s", 1, true},
-    {"FLOP/s", "FLOPS", 1, true},
-    {"FLOP/s", "FLOPS/s", 1, true},
-    {"op/s", "OPS", 1, true},
-    {"op/s", "ops/s", 1, true},
-    {"ns", "ps", 1e-3},
-    {"ns", "nsec", 1},
-    {"ns", "us", 1e3},
-    {"ns", "\u00B5s", 1e3},
-    {"ns", "\u03BCs", 1e3},
-    {"ns", "\xB5s", 1e3}, /* Latin-1 has the micro sign as one byte. */
-    {"ns", "usec", 1e3},
-    {"ns", "ms", 1e6},
-    {"ns", "msec", 1e6},
-    {"ns", "s", 1e9},
-    {"ns", "sec", 1e9},
-    {"ratio", "x", 1},
-    {"ratio", "\u00D7", 1},
-    {"ratio", "%", 0.01},
-    {"cycles", "cyc", 1},
-    {"lanes", "threads", 1},
+    const char *words[6];
+} spellings[] = {
+    {"B", 1, true, {"", "byte", "bytes"}},
+    {"B/s", 1, true, {"Bps", "B/sec", "bytes/s"}},
+    {"FLOP/s", 1, true, {"FLOPS", "FLOPS/s"}},
+    {"op/s", 1, true, {"OPS", "ops/s"}},
+    {"ns", 1e-3, false, {"ps"}},
+    {"ns", 1, false, {"nsec"}},
+    {"ns", 1e3, false, {"us", "usec", "\u00B5s", "\u03BCs", "\xB5s"}}, /* The last is Latin-1. */
+    {"ns", 1e6, false, {"ms", "msec"}},
+    {"ns", 1e9, false, {"s", "sec"}},
+    {"ratio", 1, false, {"x", "\u00D7"}},
+    {"ratio", 0.01, false, {"%"}},
+    {"cycles", 1, false, {"cyc"}},
+    {"lanes", 1, false, {"threads"}},
 };
 
 static double spelled_factor(const char *written, const char *unit, bool after_prefix) {
@@ -151,7 +131,7 @@ static double spelled_factor(const char *written, const char *unit, bool after_p
     if (length > 0 && (text_equal_ignoring_case(written, unit) || singular))
         return after_prefix && (text_equal(unit, "ns") || text_equal(unit, "ratio")) ? NAN : 1;
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (text_equal(spellings[i].unit, unit) && text_equal_ignoring_case(spellings[i].spelling, written) &&
+        if (text_equal(spellings[i].unit, unit) && word_index(spellings[i].words, written) >= 0 &&
             (spellings[i].takes_prefix || !after_prefix))
             return spellings[i].factor;
     return NAN;
@@ -202,8 +182,8 @@ const char *base_unit_of(const char *written) {
 }
 
 bool quantity_read(const char *text, const char *unit, double *value, Error *error) {
-    Numeral numeral;
-    if (!numeral_read(text, &numeral))
+    Numeral numeral = numeral_read(text);
+    if (!numeral.valid)
         return set_error(error, "'%.60s' is not a finite number", text);
     if (numeral.ambiguous && strchr(text, ','))
         return set_error(error, "'%.60s' is ambiguous: write %g or %g", text, numeral.with_decimal_point,

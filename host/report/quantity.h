@@ -3,19 +3,19 @@
 
 #include "host/base/error.h"
 
-typedef enum { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } DecimalMark;
-
 typedef struct {
+    bool valid;
     /* Only an `ambiguous` number, such as "1,024" or "1.024", has two different values here. */
     double with_decimal_point, with_decimal_comma;
     bool ambiguous;
-    DecimalMark shows; /* The decimal mark that the spelling proves: a comma for "2,5" and "1.048.576". */
-    const char *unit;  /* The rest of the text, from its first character that is not a space. */
+    bool proves_point, proves_comma; /* "2,5" and "1.048.576" prove that the decimal mark is a comma. */
+    const char *unit;                /* The rest of the text, from its first character that is not a space. */
 } Numeral;
 
 /* Reads the finite decimal number that `text` starts with: any sign, either decimal mark, thousands grouped
- * by the other mark, spaces, apostrophes or underscores, and an exponent. Returns false if there is none. */
-bool numeral_read(const char *text, Numeral *numeral);
+ * by the other mark, spaces, apostrophes or underscores, and an exponent. It is not `valid` if there is none.
+ */
+Numeral numeral_read(const char *text);
 
 /* Returns the factor that converts `written` to the base unit `unit` (see units.h): 1 for "", and NAN for
  * another kind of unit. Sizes are binary however they are spelled (KiB, KB, K), as on datasheets; rates are

@@ -4,6 +4,7 @@
 #include "host/report/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const device_class_names[] = {"gpu", "cpu", "other", NULL};
 const char *const effort_names[] = {"tiny", "quick", "standard", "thorough", NULL};
@@ -33,6 +34,8 @@ Report *report_new(void) {
     Arena *arena = arena_new();
     Report *report = layout_new(arena, &report_layout);
     report->arena = arena;
+    report->format = REPORT_FORMAT;
+    report->format_version = REPORT_FORMAT_VERSION;
     return report;
 }
 
@@ -60,32 +63,30 @@ Point *series_add_point(Arena *arena, Series *series, double x) {
     return LIST_ADD(arena, series->points, point);
 }
 
-ProbeRecord *report_probe(const Report *report, const char *id) {
-    for (size_t i = 0; report && i < report->probes.count; i++)
-        if (text_equal(report->probes.items[i]->id, id))
-            return report->probes.items[i];
+/* Returns the item of a list whose text at `offset` is `id`, or NULL. */
+static void *find_by_id(const void *list, size_t offset, const char *id) {
+    AnyList items;
+    memcpy(&items, list, sizeof items);
+    FOR_EACH (void, item, items)
+        if (text_equal(*(const char **)((char *)item + offset), id))
+            return item;
     return NULL;
+}
+
+ProbeRecord *report_probe(const Report *report, const char *id) {
+    return report ? find_by_id(&report->probes, offsetof(ProbeRecord, id), id) : NULL;
 }
 
 Finding *report_finding(const Report *report, const char *id) {
-    for (size_t i = 0; report && i < report->findings.count; i++)
-        if (text_equal(report->findings.items[i]->id, id))
-            return report->findings.items[i];
-    return NULL;
+    return report ? find_by_id(&report->findings, offsetof(Finding, id), id) : NULL;
 }
 
 Claim *report_claim(const Report *report, const char *id) {
-    for (size_t i = 0; report && i < report->claims.count; i++)
-        if (text_equal(report->claims.items[i]->id, id))
-            return report->claims.items[i];
-    return NULL;
+    return report ? find_by_id(&report->claims, offsetof(Claim, id), id) : NULL;
 }
 
 Series *probe_series(const ProbeRecord *probe, const char *id) {
-    for (size_t i = 0; probe && i < probe->series.count; i++)
-        if (text_equal(probe->series.items[i]->id, id))
-            return probe->series.items[i];
-    return NULL;
+    return probe ? find_by_id(&probe->series, offsetof(Series, id), id) : NULL;
 }
 
 Point *series_point(const Series *series, double x) {
@@ -96,30 +97,18 @@ Point *series_point(const Series *series, double x) {
 }
 
 Point *series_case(const Series *series, const char *id) {
-    for (size_t i = 0; series && i < series->points.count; i++)
-        if (text_equal(series->points.items[i]->id, id))
-            return series->points.items[i];
-    return NULL;
-}
-
-static Fact *find_fact(Facts facts, const char *key) {
-    FOR_EACH (Fact, fact, facts)
-        if (text_equal(fact->key, key))
-            return fact;
-    return NULL;
+    return series ? find_by_id(&series->points, offsetof(Point, id), id) : NULL;
 }
 
 double fact_get(Facts facts, const char *key) {
-    const Fact *fact = find_fact(facts, key);
+    const Fact *fact = find_by_id(&facts, offsetof(Fact, key), key);
     return fact ? fact->value : NAN;
 }
 
 void fact_set(Arena *arena, Facts *facts, const char *key, double value) {
-    Fact *fact = find_fact(*facts, key);
-    if (!fact) {
-        fact = LIST_ADD(arena, *facts, ARENA_NEW(arena, Fact));
-        fact->key = arena_text(arena, key);
-    }
+    Fact *fact = find_by_id(facts, offsetof(Fact, key), key);
+    if (!fact)
+        fact = LIST_ADD_COPY(arena, *facts, (Fact){arena_text(arena, key)});
     fact->value = value;
 }
 

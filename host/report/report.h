@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 
+#define REPORT_FORMAT "warpgauge-report"
 enum { REPORT_FORMAT_VERSION = 1 };
 
 /* Each enumeration has a NULL-terminated table of its names in JSON. */
@@ -45,12 +46,9 @@ typedef enum {
     ROLE_SEARCH,   /* a few short samples that only pick a winner; no figure may come from it */
 } Role;
 
-extern const char *const device_class_names[],
-    *const effort_names[], *const timer_names[], *const probe_status_names[],
-                                                     *const finding_state_names[],
-                                                         *const better_names[], *const verdict_names[],
-                                                                                    *const metric_names[],
-                                                                                        *const role_names[];
+extern const char *const device_class_names[], *const effort_names[], *const timer_names[];
+extern const char *const probe_status_names[], *const finding_state_names[], *const better_names[];
+extern const char *const verdict_names[], *const metric_names[], *const role_names[];
 
 /* The index of `name` in one of those tables, or -1. */
 int name_index(const char *const *names, const char *name);
@@ -218,6 +216,8 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const char *format;
+    double format_version;
     Tool tool;
     Run run;
     Device device;

@@ -29,10 +29,11 @@ static size_t normalise(char *text) {
     return line;
 }
 
-char *decode_text(const char *name, const char *bytes, size_t size, Error *error) {
+char *decode_text(Arena *arena, const char *name, const char *bytes, size_t size, Error *error) {
     bool is_utf16 = text_starts_with(bytes, "\xFF\xFE") || text_starts_with(bytes, "\xFE\xFF");
-    char *text = is_utf16 ? utf16_to_utf8(bytes, &size, error)
-                          : memcpy(must_allocate(malloc(size + 1)), bytes, size + 1);
+    char *converted = is_utf16 ? utf16_to_utf8(bytes, &size, error) : NULL;
+    char *text = arena_text(arena, is_utf16 ? converted : bytes);
+    free(converted);
     if (!text) {
         set_error(error, "%s: %s", name, error->message);
         return NULL;
@@ -46,14 +47,13 @@ char *decode_text(const char *name, const char *bytes, size_t size, Error *error
               "mark, or UTF-32, save it as UTF-8; if it is a spreadsheet, export it as CSV; if it is "
               "compressed, unpack it",
               name, line);
-    free(text);
     return NULL;
 }
 
-char *read_text_file(const char *path, size_t limit, Error *error) {
+char *read_text_file(Arena *arena, const char *path, size_t limit, Error *error) {
     size_t size = 0;
     char *bytes = file_read(path, limit, &size, error);
-    char *text = bytes ? decode_text(path, bytes, size, error) : NULL;
+    char *text = bytes ? decode_text(arena, path, bytes, size, error) : NULL;
     free(bytes);
     return text;
 }

@@ -60,11 +60,10 @@ START_TEST(its_claims_are_shown_to_go_either_way) {
     Arena *arena = arena_new();
     Error error;
     char *tests = read_text_file(
-        arena_format(arena, SOURCE_ROOT "/tests/unit/probes/test_%s.c", all_probes.items[_i]->id), 1 << 20,
-        &error);
+        arena, arena_format(arena, SOURCE_ROOT "/tests/unit/probes/test_%s.c", all_probes.items[_i]->id),
+        1 << 20, &error);
     ck_assert_msg(!all_probes.items[_i]->claims || text_mentions(tests, "assert_claims_can_go_either_way("),
                   "%s", all_probes.items[_i]->id);
-    free(tests);
     arena_free(arena);
 }
 
