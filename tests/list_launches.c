@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     Arena *arena = arena_new();
-    Settings settings = {.effort = EFFORT_STANDARD, .max_memory_bytes = NAN};
+    Run settings = {.effort = EFFORT_STANDARD, .max_memory_bytes = NAN};
     null_driver_describe_kernel = print_kernel;
     Job job = {.target.device = large_gpu(), .settings = settings, .probe = probe};
     run_planted(arena, &null_driver, &job, plant_equal_times, NULL);

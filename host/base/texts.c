@@ -38,6 +38,16 @@ const char *texts_joined(Arena *arena, Texts texts, const char *separator) {
     return joined;
 }
 
+Texts text_split(Arena *arena, const char *text, const char *separators) {
+    Texts pieces = {0};
+    while (text) {
+        size_t length = strcspn(text, separators);
+        texts_add(arena, &pieces, "%.*s", (int)length, text);
+        text = text[length] ? text + length + 1 : NULL;
+    }
+    return pieces;
+}
+
 const char *text_or(const char *text, const char *otherwise) {
     return text && *text ? text : otherwise;
 }

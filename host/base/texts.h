@@ -13,6 +13,8 @@ size_t texts_add_once(Arena *arena, Texts *texts, const char *text);
 size_t texts_index(Texts texts, const char *text);
 bool texts_contain(Texts texts, const char *text);
 const char *texts_joined(Arena *arena, Texts texts, const char *separator);
+/* Returns the pieces between any of the `separators`, empty ones too. NULL has no pieces. */
+Texts text_split(Arena *arena, const char *text, const char *separators);
 
 /* Returns `otherwise` if the text is NULL or empty. */
 const char *text_or(const char *text, const char *otherwise);

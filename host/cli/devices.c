@@ -1,4 +1,4 @@
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/report/json.h"
 #include "host/report/units.h"
@@ -34,31 +34,28 @@ static void print_text(Arena *arena, const Inventory *inventory, const ListedDev
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const Device *device = &inventory->devices.items[i]->device;
         text_print_safely(
-            stdout, arena_format(arena, "%zu  %s%s\n   %s, %s, %s, %s; %s, driver %s\n", i, device->name,
-                                 inventory->devices.items[i] == preferred ? "  (default)" : "",
-                                 device->simulated ? "simulated" : device_class_names[device->class],
-                                 format_quantity(arena, device->compute_units, "compute units"),
-                                 format_quantity(arena, device->clock_hz, "Hz"),
-                                 format_quantity(arena, device->global_bytes, "B"),
-                                 device->platform ? device->platform : "unnamed platform",
-                                 device->driver ? device->driver : "unknown"));
+            stdout,
+            arena_format(arena, "%zu  %s%s\n   %s, %s, %s, %s; %s, driver %s\n", i, device->name,
+                         inventory->devices.items[i] == preferred ? "  (default)" : "",
+                         device->simulated ? "simulated" : device_class_names[device->class],
+                         format_quantity(arena, device->compute_units, "compute units"),
+                         format_quantity(arena, device->clock_hz, "Hz"),
+                         format_quantity(arena, device->global_bytes, "B"),
+                         text_or(device->platform, "unnamed platform"), text_or(device->driver, "unknown")));
     }
 }
 
 /* A listed device may still lack its compiler. Each one that cannot run a kernel is added to the troubles. */
 static bool any_device_works(Arena *arena, Inventory *inventory, double deadline_seconds) {
-    Settings settings = {.effort = EFFORT_TINY,
-                         .timer = TIMER_AUTO,
-                         .max_memory_bytes = NAN,
-                         .deadline_seconds = deadline_seconds > 0 ? deadline_seconds : HEALTH_CHECK_SECONDS};
+    Job job = {.settings = {.effort = EFFORT_TINY, .timer = TIMER_AUTO, .max_memory_bytes = NAN},
+               .deadline_seconds = deadline_seconds > 0 ? deadline_seconds : HEALTH_CHECK_SECONDS};
     bool any = false;
     for (size_t i = 0; i < inventory->devices.count; i++) {
-        const ListedDevice *listed = inventory->devices.items[i];
-        const char *error = check_health(arena, &(Job){TASK_MEASURE, *listed, settings}).error;
+        job.target = *inventory->devices.items[i];
+        const char *error = check_health(arena, &job).error;
         any |= !error;
         if (error)
-            LIST_ADD(arena, inventory->troubles,
-                     arena_format(arena, "device %zu, %s, %s", i, listed->device.name, error));
+            texts_add(arena, &inventory->troubles, "device %zu, %s, %s", i, job.target.device.name, error);
     }
     return any;
 }

@@ -1,5 +1,5 @@
 #include "bench/registry.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/cli/destination.h"
 #include "host/os/files.h"
@@ -48,31 +48,29 @@ static const Option options[] = {
 };
 
 /* A resumed report supplies the defaults, as far as its values are valid. */
-static bool read_settings(const Arguments *arguments, const Report *earlier, Settings *settings,
-                          Error *error) {
+static bool read_settings(const Arguments *arguments, const Report *earlier, Run *settings, Error *error) {
     Run base = earlier ? earlier->run
                        : (Run){.effort = EFFORT_STANDARD, .seed = DEFAULT_SEED, .max_memory_bytes = NAN};
     int timer = base.timer_asked ? name_index(timer_names, base.timer_asked) : -1;
     double seed = base.seed >= 0 && base.seed <= UINT32_MAX ? base.seed : DEFAULT_SEED;
-    double samples = base.samples >= 1 && base.samples <= MAX_SAMPLES ? base.samples : 0;
-    *settings = (Settings){
-        .suite = all_probes,
+    double samples = base.samples >= 1 && base.samples <= MAX_SAMPLES ? base.samples : NAN;
+    *settings = (Run){
         .effort = (Effort)argument_choice(arguments, "effort", (int)base.effort),
         .timer = (Timer)argument_choice(arguments, "timer", timer < 0 ? TIMER_AUTO : timer),
-        .seed = (uint32_t)argument_number(arguments, "seed", seed),
-        .samples = (size_t)argument_number(arguments, "samples", samples),
+        .seed = floor(argument_number(arguments, "seed", seed)),
+        .samples = floor(argument_number(arguments, "samples", samples)),
         .max_memory_bytes = argument_number(arguments, "max-memory", base.max_memory_bytes),
-        .deadline_seconds = argument_number(arguments, "deadline", NAN),
+
     };
     if (earlier && (settings->effort != base.effort || settings->seed != base.seed))
         return set_error(
             error, "the report was begun with --effort %s --seed %.0f, and --resume cannot change those",
             effort_names[base.effort], base.seed);
-    if (!settings_restore(arguments->arena, settings, base.overrides, error))
-        return set_error(error, "the report was begun with %s", error->message);
-    Texts assignments = argument_all(arguments, "set");
-    FOR_EACH (const char, assignment, assignments)
-        if (!settings_override(arguments->arena, settings, assignment, error))
+    FOR_EACH (const char, assignment, text_split(arguments->arena, base.overrides, ";"))
+        if (!settings_override(arguments->arena, all_probes, settings, assignment, error))
+            return set_error(error, "the report was begun with %s", error->message);
+    FOR_EACH (const char, assignment, argument_all(arguments, "set"))
+        if (!settings_override(arguments->arena, all_probes, settings, assignment, error))
             return false;
     FOR_EACH (const char, id, arguments->operands)
         if (!probe_named(arguments->arena, all_probes, id, error))
@@ -80,11 +78,15 @@ static bool read_settings(const Arguments *arguments, const Report *earlier, Set
     return true;
 }
 
-static bool is_named(const Arguments *arguments, const Probe *probe) {
-    FOR_EACH (const char, id, arguments->operands)
-        if (text_equal(id, probe->id))
-            return true;
-    return false;
+/* With no probe named, a new run takes all of them, and a resumed run adds none. */
+static void plan_probes(const Arguments *arguments, bool resumed, Report *report) {
+    FOR_EACH (const Probe, probe, all_probes) {
+        bool wanted = arguments->operands.count == 0 && !resumed;
+        FOR_EACH (const char, id, arguments->operands)
+            wanted |= text_equal(id, probe->id);
+        if (wanted && !report_probe(report, probe->id))
+            LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, probe->id));
+    }
 }
 
 static ExitStatus status_of(const Report *report, HealthCheck health) {
@@ -108,10 +110,6 @@ typedef struct {
 } RunPlan;
 typedef LIST_OF(RunPlan) RunPlans;
 
-static const char *or_unknown(const char *text) {
-    return text ? text : "unknown";
-}
-
 /* With --resume, a file that is not there yet just starts a new run, so one command serves a job that is
  * restarted. */
 static bool load_earlier(const Arguments *arguments, RunPlan *plan, Error *error) {
@@ -129,7 +127,8 @@ static bool load_earlier(const Arguments *arguments, RunPlan *plan, Error *error
            set_error(error,
                      "cannot resume on a different device or driver: %s is of %s (driver %s), and this is %s "
                      "(driver %s)",
-                     plan->path, then->name, or_unknown(then->driver), now->name, or_unknown(now->driver));
+                     plan->path, then->name, text_or(then->driver, "unknown"), now->name,
+                     text_or(now->driver, "unknown"));
 }
 
 static bool prepare_plan(const Arguments *arguments, size_t index, RunPlan *plan, Error *error) {
@@ -152,7 +151,8 @@ static ExitStatus plan_runs(const Arguments *arguments, RunPlans *plans) {
                *pattern = argument_text(arguments, "output", NULL);
     bool all = text_equal(wanted, "all");
     Error error;
-    Inventory inventory = take_inventory(arena, argument_number(arguments, "deadline", NAN));
+    double deadline_seconds = argument_number(arguments, "deadline", NAN);
+    Inventory inventory = take_inventory(arena, deadline_seconds);
     const ListedDevice *chosen = choose_device(arena, &inventory, all ? NULL : wanted, &error);
     if (inventory.devices.count > 0 && (!chosen || !argument_given(arguments, "quiet")))
         FOR_EACH (const char, fault, inventory.faults)
@@ -167,7 +167,7 @@ static ExitStatus plan_runs(const Arguments *arguments, RunPlans *plans) {
         if (!all && inventory.devices.items[i] != chosen)
             continue;
         RunPlan *plan = LIST_ADD(arena, *plans, ARENA_NEW(arena, RunPlan));
-        plan->job = (Job){TASK_MEASURE, *inventory.devices.items[i]};
+        plan->job = (Job){TASK_MEASURE, *inventory.devices.items[i], .deadline_seconds = deadline_seconds};
         if (!prepare_plan(arguments, i, plan, &error))
             return complain(EXIT_USAGE, "%s", error.message);
     }
@@ -181,15 +181,13 @@ static ExitStatus measure(const Arguments *arguments, const RunPlan *plan) {
     if (!destination_open(&destination, arguments->arena, plan->path, &error))
         return complain(EXIT_USAGE, "%s", error.message);
     Report *report = plan->earlier ? plan->earlier : report_start(&plan->job);
-    FOR_EACH (const Probe, probe, all_probes)
-        if (is_named(arguments, probe) || (arguments->operands.count == 0 && !plan->earlier))
-            report_plan_probe(report, probe);
+    plan_probes(arguments, plan->earlier != NULL, report);
     if (!quiet)
         notify("measuring %s%s", report->device.name,
                report->device.class == CLASS_GPU ? "" : ", which is not a GPU");
     catch_interrupts();
     HealthCheck health =
-        supervise(&plan->job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
+        supervise(all_probes, &plan->job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
     ExitStatus status =
         destination_finish(&destination, report, quiet) ? status_of(report, health) : EXIT_USAGE;
     if (health.error)
@@ -212,7 +210,7 @@ static ExitStatus measure_each(const Arguments *arguments, RunPlans plans) {
 }
 
 static ExitStatus run(const Arguments *arguments) {
-    Settings settings;
+    Run settings;
     Error error;
     /* The settings are checked first, so that bad usage is reported even where there is no device. */
     if (!read_settings(arguments, NULL, &settings, &error))

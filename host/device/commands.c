@@ -6,20 +6,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
-                  Error *error) {
+bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes) {
     /* A blocking write may return once the source is copied aside, and the transfer would then count in the
      * next launch's time. */
-    return succeeded(clEnqueueWriteBuffer(session->queue, memory->handle, CL_TRUE, offset, bytes, from, 0,
+    return succeeded(session,
+                     clEnqueueWriteBuffer(session->queue, memory->handle, CL_TRUE, offset, bytes, from, 0,
                                           NULL, NULL),
-                     "clEnqueueWriteBuffer", error) &&
-           succeeded(clFinish(session->queue), "clFinish", error);
+                     "clEnqueueWriteBuffer") &&
+           succeeded(session, clFinish(session->queue), "clFinish");
 }
 
-bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error) {
+bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes) {
     return succeeded(
+        session,
         clEnqueueReadBuffer(session->queue, memory->handle, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
-        "clEnqueueReadBuffer", error);
+        "clEnqueueReadBuffer");
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const Arg *arg) {
@@ -40,20 +41,21 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Arg *arg) {
     return CL_SUCCESS;
 }
 
-static bool set_arguments(const Dispatch *dispatch, Error *error) {
+static bool set_arguments(Session *session, const Dispatch *dispatch) {
     for (cl_uint i = 0; i < COUNT_OF(dispatch->args); i++)
-        if (!succeeded(set_argument(dispatch->kernel->handle, i, &dispatch->args[i]), "clSetKernelArg",
-                       error))
+        if (!succeeded(session, set_argument((cl_kernel)dispatch->kernel, i, &dispatch->args[i]),
+                       "clSetKernelArg"))
             return false;
     return true;
 }
 
-static bool enqueue_kernel(cl_command_queue queue, const Dispatch *dispatch, const cl_event *after,
-                           cl_event *event, Error *error) {
+static bool enqueue_kernel(Session *session, cl_command_queue queue, const Dispatch *dispatch,
+                           const cl_event *after, cl_event *event) {
     size_t work_items = dispatch->groups * dispatch->group_size;
-    return succeeded(clEnqueueNDRangeKernel(queue, dispatch->kernel->handle, 1, NULL, &work_items,
+    return succeeded(session,
+                     clEnqueueNDRangeKernel(queue, (cl_kernel)dispatch->kernel, 1, NULL, &work_items,
                                             &dispatch->group_size, after != NULL, after, event),
-                     "clEnqueueNDRangeKernel", error);
+                     "clEnqueueNDRangeKernel");
 }
 
 /* Returns one of an event's times in nanoseconds since the start of `origin`, or NAN. Only starts and ends
@@ -69,21 +71,21 @@ static double event_time(cl_event event, cl_profiling_info name, cl_event origin
 }
 
 /* clFinish can report success for a command that ended in an error. */
-static bool completed(cl_event event, Error *error) {
+static bool completed(Session *session, cl_event event) {
     cl_int status = CL_COMPLETE;
     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-    return status >= 0 || succeeded(status, "the command", error);
+    return status >= 0 || succeeded(session, status, "the command");
 }
 
-bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing, Error *error) {
-    if (!set_arguments(dispatch, error))
+bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing) {
+    if (!set_arguments(session, dispatch))
         return false;
     cl_event event = NULL;
     double start_ns = monotonic_ns();
-    bool ok = enqueue_kernel(session->queue, dispatch, NULL, &event, error) &&
-              succeeded(clFinish(session->queue), "clFinish", error);
+    bool ok = enqueue_kernel(session, session->queue, dispatch, NULL, &event) &&
+              succeeded(session, clFinish(session->queue), "clFinish");
     timing->host_ns = monotonic_ns() - start_ns;
-    ok = ok && completed(event, error);
+    ok = ok && completed(session, event);
     timing->event_ns = ok && session->profiling ? event_time(event, CL_PROFILING_COMMAND_END, event) : NAN;
     if (event)
         clReleaseEvent(event);
@@ -105,7 +107,7 @@ typedef struct {
     } * events;
 } Batch;
 
-static bool enqueue(const Batch *batch, size_t index, Error *error) {
+static bool enqueue(Session *session, const Batch *batch, size_t index) {
     Operation *operation = &batch->operations[index];
     cl_command_queue queue = batch->queues[operation->queue];
     cl_mem memory = operation->memory ? operation->memory->handle : NULL;
@@ -116,47 +118,50 @@ static bool enqueue(const Batch *batch, size_t index, Error *error) {
     cl_event *event = batch->events[index].wanted ? &batch->events[index].handle : NULL;
     switch (operation->kind) {
     case OPERATION_WRITE:
-        return succeeded(clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits,
+        return succeeded(session,
+                         clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits,
                                               after, event),
-                         "clEnqueueWriteBuffer", error);
+                         "clEnqueueWriteBuffer");
     case OPERATION_READ:
         return succeeded(
+            session,
             clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits, after, event),
-            "clEnqueueReadBuffer", error);
+            "clEnqueueReadBuffer");
     case OPERATION_COPY:
-        return succeeded(clEnqueueCopyBuffer(queue, memory, operation->target->handle, offset,
+        return succeeded(session,
+                         clEnqueueCopyBuffer(queue, memory, operation->target->handle, offset,
                                              operation->target_offset, bytes, waits, after, event),
-                         "clEnqueueCopyBuffer", error);
+                         "clEnqueueCopyBuffer");
     case OPERATION_MAP_TO_READ:
     case OPERATION_MAP_TO_WRITE: {
-        cl_int status = CL_SUCCESS;
         cl_map_flags flags = operation->kind == OPERATION_MAP_TO_READ ? CL_MAP_READ : CL_MAP_WRITE;
-        operation->host =
-            clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, offset, bytes, waits, after, event, &status);
-        return mapped(operation->host, status, error);
+        operation->host = map_memory(session, queue, flags, operation, after, event);
+        return operation->host != NULL;
     }
     case OPERATION_UNMAP:
-        return succeeded(clEnqueueUnmapMemObject(queue, memory, operation->host, waits, after, event),
-                         "clEnqueueUnmapMemObject", error);
+        return succeeded(session,
+                         clEnqueueUnmapMemObject(queue, memory, operation->host, waits, after, event),
+                         "clEnqueueUnmapMemObject");
     case OPERATION_KERNEL:
         break;
     }
-    return set_arguments(operation->dispatch, error) &&
-           enqueue_kernel(queue, operation->dispatch, after, event, error);
+    return set_arguments(session, operation->dispatch) &&
+           enqueue_kernel(session, queue, operation->dispatch, after, event);
 }
 
 /* A queue is flushed whenever the host turns to another, because a driver need not start anything before
  * that, and because a queue may wait only for commands that have been flushed. */
-static bool enqueue_all(const Batch *batch, Error *error) {
+static bool enqueue_all(Session *session, const Batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const Operation *operation = &batch->operations[i];
         cl_command_queue queue = batch->queues[operation->queue];
         bool last = i + 1 == batch->count;
-        if (!enqueue(batch, i, error))
+        if (!enqueue(session, batch, i))
             return false;
-        if (operation->awaited && !last && !succeeded(clFinish(queue), "clFinish", error))
+        if (operation->awaited && !last && !succeeded(session, clFinish(queue), "clFinish"))
             return false;
-        if ((last || operation[1].queue != operation->queue) && !succeeded(clFlush(queue), "clFlush", error))
+        if ((last || operation[1].queue != operation->queue) &&
+            !succeeded(session, clFlush(queue), "clFlush"))
             return false;
     }
     return true;
@@ -176,12 +181,12 @@ static cl_int finish_queues(const Batch *batch, bool background) {
     return first_error;
 }
 
-static bool read_events(const Batch *batch, Error *error) {
+static bool read_events(Session *session, const Batch *batch) {
     cl_event origin = batch->events[0].handle;
     for (size_t i = 0; i < batch->count; i++) {
         cl_event event = batch->events[i].handle;
         Operation *operation = &batch->operations[i];
-        if (event && !completed(event, error))
+        if (event && !completed(session, event))
             return false;
         operation->start_ns = batch->profiled ? event_time(event, CL_PROFILING_COMMAND_START, origin) : NAN;
         operation->end_ns = batch->profiled ? event_time(event, CL_PROFILING_COMMAND_END, origin) : NAN;
@@ -189,10 +194,10 @@ static bool read_events(const Batch *batch, Error *error) {
     return true;
 }
 
-static bool prepare(Session *session, QueueSet set, Batch *batch, Error *error) {
+static bool prepare(Session *session, QueueSet set, Batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const Operation *operation = &batch->operations[i];
-        batch->queues[operation->queue] = find_queue(session, set, operation->queue, error);
+        batch->queues[operation->queue] = find_queue(session, set, operation->queue);
         if (!batch->queues[operation->queue])
             return false;
         batch->last[operation->queue] = i;
@@ -206,20 +211,19 @@ static bool prepare(Session *session, QueueSet set, Batch *batch, Error *error) 
     return true;
 }
 
-bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns,
-                  Error *error) {
+bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns) {
     Batch batch = {operations, count, .profiled = set == QUEUES_PROFILED && session->profiling};
     batch.events = must_allocate(calloc(count, sizeof *batch.events));
-    bool ok = prepare(session, set, &batch, error);
+    bool ok = prepare(session, set, &batch);
 
     double start_ns = monotonic_ns();
-    ok = ok && enqueue_all(&batch, error);
+    ok = ok && enqueue_all(session, &batch);
     cl_int status = finish_queues(&batch, false);
     *wall_ns = monotonic_ns() - start_ns;
 
     cl_int background_status = finish_queues(&batch, true);
-    ok = ok && succeeded(status, "clWaitForEvents", error) &&
-         succeeded(background_status, "clWaitForEvents", error) && read_events(&batch, error);
+    ok = ok && succeeded(session, status, "clWaitForEvents") &&
+         succeeded(session, background_status, "clWaitForEvents") && read_events(session, &batch);
     for (size_t i = 0; i < count; i++)
         if (batch.events[i].handle)
             clReleaseEvent(batch.events[i].handle);

@@ -16,27 +16,25 @@ static const char *build_log(Session *session, cl_program program) {
     return log;
 }
 
-static Program *build(Session *session, const char *source, const char *options, const char **log,
-                      Error *error) {
+static Program *build(Session *session, const char *source, const char *options, const char **log) {
     cl_int status = CL_SUCCESS;
     cl_program handle = clCreateProgramWithSource(session->context, 1, &source, NULL, &status);
     *log = NULL;
-    if (!succeeded(status, "clCreateProgramWithSource", error))
+    if (!succeeded(session, status, "clCreateProgramWithSource"))
         return NULL;
-    Program *program = LIST_ADD(session->arena, session->programs, ARENA_NEW(session->arena, Program));
-    program->handle = handle;
+    Program *program = LIST_ADD_COPY(session->arena, session->programs, (Program){handle});
     status = clBuildProgram(handle, 1, &session->device, options, NULL, NULL);
     *log = build_log(session, handle);
-    return succeeded_as(ERROR_BUILD, status, "clBuildProgram", error) ? program : NULL;
+    return succeeded_as(session, ERROR_BUILD, status, "clBuildProgram") ? program : NULL;
 }
 
 /* NVIDIA's driver logs nothing when it finds a program in its cache, so the source is made unique. */
 static Program *build_verbosely(Session *session, const char *source, const char *options, const char **log) {
-    Error ignored;
+
     source =
         arena_format(session->arena, "%s\nconstant int never_cached_%.0f = 0;\n", source, monotonic_ns());
     Program *program =
-        build(session, source, arena_format(session->arena, "%s -cl-nv-verbose", options), log, &ignored);
+        build(session, source, arena_format(session->arena, "%s -cl-nv-verbose", options), log);
     if (program)
         program->log = *log;
     return program;
@@ -59,14 +57,13 @@ static bool is_intel_gpu(const Session *session) {
 }
 
 /* Only AMD's driver is asked for a binary: others compile everything again to make one. */
-Program *build_program(Session *session, const char *source, const char *options, const char **log,
-                       Error *error) {
+Program *build_program(Session *session, const char *source, const char *options, const char **log) {
     bool counts_wanted = text_mentions(options, COUNT_REGISTERS);
     Program *program = NULL;
     if (counts_wanted && has_extension(session, "cl_nv_compiler_options"))
         program = build_verbosely(session, source, options, log);
     if (!program)
-        program = build(session, source, options, log, error);
+        program = build(session, source, options, log);
     if (program && counts_wanted && has_extension(session, "cl_amd_device_attribute_query"))
         fetch_binary(session, program);
     if (program)
@@ -95,13 +92,12 @@ static RegisterUse register_use(const Session *session, const Program *program, 
                         : registers_from_amd_binary(program->binary, program->binary_size, name);
 }
 
-Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error) {
+Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info) {
     cl_int status = CL_SUCCESS;
     cl_kernel handle = clCreateKernel(program->handle, name, &status);
-    if (!succeeded(status, "clCreateKernel", error))
+    if (!succeeded(session, status, "clCreateKernel"))
         return NULL;
-    Kernel *kernel = LIST_ADD(session->arena, session->kernels, ARENA_NEW(session->arena, Kernel));
-    kernel->handle = handle;
+
     double max_group_size = kernel_number(session, handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t));
     RegisterUse use = register_use(session, program, handle, name);
     *info = (KernelInfo){
@@ -113,5 +109,5 @@ Kernel *make_kernel(Session *session, Program *program, const char *name, Kernel
         .registers = use.registers,
         .spill_bytes = use.spill_bytes,
     };
-    return kernel;
+    return LIST_ADD(session->arena, session->kernels, (Kernel *)handle);
 }

@@ -1,6 +1,8 @@
 /* Walks the loader's platforms and devices. */
 #include "host/device/opencl.h"
 
+#include "host/base/texts.h"
+
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256 };
 
 /* Some drivers leave the count untouched when they have nothing. */
@@ -27,13 +29,12 @@ void list_devices(Arena *arena, void (*found)(Arena *arena, DeviceAddress addres
     for (cl_uint p = 0; p < platform_count; p++) {
         cl_device_id devices[MAX_DEVICES];
         cl_uint device_count = get_devices(platforms[p], devices);
-        const char *name = platform_name(arena, platforms[p]);
         if (device_count == 0)
             trouble(
                 arena_format(arena,
                              "platform '%s' has no device; if you have its hardware, check that the kernel "
                              "driver is loaded and that you may open its files in /dev",
-                             name ? name : ""));
+                             text_or(platform_name(arena, platforms[p]), "")));
         for (cl_uint d = 0; d < device_count; d++) {
             Device device = describe_device(arena, platforms[p], devices[d]);
             found(arena, (DeviceAddress){p, d}, &device);
@@ -41,14 +42,14 @@ void list_devices(Arena *arena, void (*found)(Arena *arena, DeviceAddress addres
     }
 }
 
-bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error) {
+bool find_device(Session *session, DeviceAddress address) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_device_id devices[MAX_DEVICES];
     if (address.platform >= get_platforms(platforms) ||
-        address.device >= get_devices(platforms[address.platform], devices))
-        return set_error(error, "the device is no longer listed");
-    *platform = platforms[address.platform];
-    *device = devices[address.device];
+        address.device >= get_devices(platforms[(size_t)address.platform], devices))
+        return set_error(session->error, "the device is no longer listed");
+    session->platform = platforms[(size_t)address.platform];
+    session->device = devices[(size_t)address.device];
     return true;
 }
 
@@ -58,10 +59,10 @@ static cl_device_type type_of(cl_device_id device) {
     return type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
 }
 
-cl_device_id find_peer(cl_platform_id platform, cl_device_id device) {
+bool find_peer(Session *session) {
     cl_device_id devices[MAX_DEVICES];
-    for (cl_uint i = 0, count = get_devices(platform, devices); i < count; i++)
-        if (devices[i] != device && type_of(devices[i]) == type_of(device))
-            return devices[i];
-    return NULL;
+    for (cl_uint i = 0, count = get_devices(session->platform, devices); i < count && !session->peer; i++)
+        if (devices[i] != session->device && type_of(devices[i]) == type_of(session->device))
+            session->peer = devices[i];
+    return session->peer || set_error(session->error, "the platform has no second device of this kind");
 }

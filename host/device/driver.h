@@ -1,5 +1,6 @@
 /* The device, as a table of operations, so that the harness can be tested without OpenCL. A session owns all
- * that it hands out. Every call blocks. A call that fails returns NULL or false, and sets `error`. */
+ * that it hands out. Every call blocks. A call that fails returns NULL or false, and sets the error that the
+ * session was opened with. */
 #pragma once
 
 #include "host/probe/sequence.h"
@@ -10,7 +11,7 @@ typedef struct Kernel Kernel;
 
 /* Where a device is in the loader's lists. It holds for this environment only. */
 typedef struct {
-    unsigned platform, device;
+    double platform, device;
 } DeviceAddress;
 
 /* Passes on each OpenCL device as it is found, and a sentence for each problem with the set-up. */
@@ -60,22 +61,19 @@ typedef struct {
     void (*close)(Session *session);
 
     /* `log` is set whether or not the build succeeds, and may be NULL. */
-    Program *(*build)(Session *session, const char *source, const char *options, const char **log,
-                      Error *error);
-    Kernel *(*kernel)(Session *session, Program *program, const char *name, KernelInfo *info, Error *error);
+    Program *(*build)(Session *session, const char *source, const char *options, const char **log);
+    Kernel *(*kernel)(Session *session, Program *program, const char *name, KernelInfo *info);
 
     /* It sets `host` to the memory itself for PAGEABLE and PINNED, and otherwise to NULL. */
-    Memory *(*allocate)(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error);
-    Memory *(*create_image)(Session *session, const void *texels, ImageShape shape, Error *error);
+    Memory *(*allocate)(Session *session, MemoryKind kind, size_t bytes, void **host);
+    Memory *(*create_image)(Session *session, const void *texels, ImageShape shape);
     void (*release)(Session *session, Memory *memory);
-    bool (*write)(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
-                  Error *error);
-    bool (*read)(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error);
+    bool (*write)(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes);
+    bool (*read)(Session *session, Memory *memory, size_t offset, void *to, size_t bytes);
 
-    bool (*launch)(Session *session, const Dispatch *dispatch, Timing *timing, Error *error);
+    bool (*launch)(Session *session, const Dispatch *dispatch, Timing *timing);
     /* Returns once every operation has ended. `wall_ns` leaves out the wait for those in the background. */
-    bool (*submit)(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
-                   Error *error);
+    bool (*submit)(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns);
 } Driver;
 
 extern const Driver opencl_driver;

@@ -39,14 +39,14 @@ static const struct {
     NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
 };
 
-bool succeeded_as(ErrorKind kind, cl_int status, const char *call, Error *error) {
+bool succeeded_as(Session *session, ErrorKind kind, cl_int status, const char *call) {
     if (status == CL_SUCCESS)
         return true;
     for (size_t i = 0; i < COUNT_OF(errors); i++)
         if (errors[i].code == status)
-            return set_typed_error(error, kind, status, "%s failed with %s (%d)", call, errors[i].name,
-                                   status);
-    return set_typed_error(error, kind, status, "%s failed with error %d", call, status);
+            return set_typed_error(session->error, kind, status, "%s failed with %s (%d)", call,
+                                   errors[i].name, status);
+    return set_typed_error(session->error, kind, status, "%s failed with error %d", call, status);
 }
 
 bool driver_refused_memory(const Error *error) {

@@ -23,12 +23,9 @@ struct Program {
     bool tells_spills; /* Whether Intel's query for spills applies. */
 };
 
-struct Kernel {
-    cl_kernel handle;
-};
-
 struct Session {
     Arena *arena;
+    Error *error;
     cl_platform_id platform;
     cl_device_id device, peer; /* `peer` and `pair_context` are set when first needed. */
     cl_context context, pair_context;
@@ -37,25 +34,25 @@ struct Session {
     bool profiling;
     LIST_OF(Memory) memories;
     LIST_OF(Program) programs;
-    LIST_OF(Kernel) kernels;
+    LIST_OF(Kernel) kernels; /* A Kernel is a cl_kernel. */
 };
 
 /* errors.c */
 /* Returns true for CL_SUCCESS, or else sets an error of this kind that names the call and the status. */
-bool succeeded_as(ErrorKind kind, cl_int status, const char *call, Error *error);
-#define succeeded(status, call, error) succeeded_as(ERROR_DRIVER, status, call, error)
+bool succeeded_as(Session *session, ErrorKind kind, cl_int status, const char *call);
+#define succeeded(session, status, call) succeeded_as(session, ERROR_DRIVER, status, call)
 
 /* devices.c */
-bool find_device(DeviceAddress address, cl_platform_id *platform, cl_device_id *device, Error *error);
-/* Returns another device of the same type on the platform, or NULL. */
-cl_device_id find_peer(cl_platform_id platform, cl_device_id device);
+/* Sets the session's platform and device. */
+bool find_device(Session *session, DeviceAddress address);
+/* Sets its peer, which is another device of the same type on the platform. */
+bool find_peer(Session *session);
 
 /* queues.c */
 /* Opens the context of the device and its first queue, or the context that it shares with its peer. */
-bool open_context(Session *session, Error *error);
-bool open_pair_context(Session *session, Error *error);
-cl_command_queue find_queue(Session *session, QueueSet set, unsigned index, Error *error);
-void close_contexts(Session *session);
+bool open_context(Session *session);
+bool open_pair_context(Session *session);
+cl_command_queue find_queue(Session *session, QueueSet set, unsigned index);
 
 /* queries.c */
 /* Returns NAN if the query fails or answers 0. */
@@ -65,25 +62,19 @@ bool has_extension(const Session *session, const char *extension);
 Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id);
 
 /* compile.c */
-Program *build_program(Session *session, const char *source, const char *options, const char **log,
-                       Error *error);
-Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error);
-
-/* images.c */
-Memory *create_image(Session *session, const void *texels, ImageShape shape, Error *error);
+Program *build_program(Session *session, const char *source, const char *options, const char **log);
+Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info);
 
 /* commands.c */
-bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
-                  Error *error);
-bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error);
-bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing, Error *error);
-bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns,
-                  Error *error);
+bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes);
+bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes);
+bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing);
+bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns);
 
-/* memory_kinds.c */
-/* Hands a memory object to the session, which releases it when it closes. */
-Memory *adopt_memory(Session *session, cl_mem handle);
-Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error);
+/* memory.c */
+Memory *create_image(Session *session, const void *texels, ImageShape shape);
+Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host);
 void release_memory(Session *session, Memory *memory);
-/* Returns whether clEnqueueMapBuffer's two results mean success. */
-bool mapped(const void *host, cl_int status, Error *error);
+/* Maps part of a buffer, and blocks until that is done. `after` and `event` may be NULL. */
+void *map_memory(Session *session, cl_command_queue queue, cl_map_flags flags, const Operation *part,
+                 const cl_event *after, cl_event *event);

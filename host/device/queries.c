@@ -1,7 +1,7 @@
 /* What the driver says about a device. A query that fails or answers 0 leaves only its own value unknown. */
 #include "host/device/opencl.h"
 
-#include "host/base/text.h"
+#include "host/base/texts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,14 +50,10 @@ double query_number(cl_device_id device, cl_device_info query) {
     return value > 0 ? value : NAN;
 }
 
-static const char *nonempty(Arena *arena, cl_int status, const char *answer) {
-    const char *text = text_cleaned(arena, answer);
-    return status == CL_SUCCESS && *text ? text : NULL;
-}
-
 static const char *query_text(Arena *arena, cl_device_id device, cl_device_info query) {
-    char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1, 1);
-    return nonempty(arena, clGetDeviceInfo(device, query, MAX_ANSWER_BYTES, answer, NULL), answer);
+    char answer[MAX_ANSWER_BYTES + 1] = "";
+    bool ok = clGetDeviceInfo(device, query, MAX_ANSWER_BYTES, answer, NULL) == CL_SUCCESS;
+    return ok ? text_or(text_cleaned(arena, answer), NULL) : NULL;
 }
 
 bool has_extension(const Session *session, const char *extension) {
@@ -65,9 +61,9 @@ bool has_extension(const Session *session, const char *extension) {
 }
 
 const char *platform_name(Arena *arena, cl_platform_id platform) {
-    char *answer = arena_alloc(arena, MAX_ANSWER_BYTES + 1, 1);
-    return nonempty(arena, clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_ANSWER_BYTES, answer, NULL),
-                    answer);
+    char answer[MAX_ANSWER_BYTES + 1] = "";
+    bool ok = clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_ANSWER_BYTES, answer, NULL) == CL_SUCCESS;
+    return ok ? text_or(text_cleaned(arena, answer), NULL) : NULL;
 }
 
 /* Some drivers allow more work-items in one dimension than in a work-group, and some fewer. */
@@ -123,9 +119,8 @@ static void report_sub_group_sizes(Arena *arena, cl_device_id id, Facts *reporte
 
 Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id) {
     Device device = device_unknown();
-    const char *name = query_text(arena, id, CL_DEVICE_NAME),
-               *extensions = query_text(arena, id, CL_DEVICE_EXTENSIONS);
-    device.name = name ? name : "unnamed device";
+    const char *extensions = query_text(arena, id, CL_DEVICE_EXTENSIONS);
+    device.name = text_or(query_text(arena, id, CL_DEVICE_NAME), "unnamed device");
     device.vendor = query_text(arena, id, CL_DEVICE_VENDOR);
     device.driver = query_text(arena, id, CL_DRIVER_VERSION);
     device.opencl_version = query_text(arena, id, CL_DEVICE_VERSION);

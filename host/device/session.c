@@ -3,20 +3,27 @@
 
 static void close_session(Session *session) {
     FOR_EACH (Kernel, kernel, session->kernels)
-        clReleaseKernel(kernel->handle);
+        clReleaseKernel((cl_kernel)kernel);
     FOR_EACH (Program, program, session->programs)
         clReleaseProgram(program->handle);
     FOR_EACH (Memory, memory, session->memories)
         release_memory(session, memory);
-    close_contexts(session);
+    for (size_t set = 0; set < QUEUE_SET_COUNT; set++)
+        for (size_t i = 0; i < MAX_QUEUES; i++)
+            if (session->queues[set][i])
+                clReleaseCommandQueue(session->queues[set][i]);
+    if (session->pair_context)
+        clReleaseContext(session->pair_context);
+    if (session->context)
+        clReleaseContext(session->context);
     arena_free(session->arena);
 }
 
 static Session *open_session(DeviceAddress address, Error *error) {
     Arena *arena = arena_new();
     Session *session = ARENA_NEW(arena, Session);
-    session->arena = arena;
-    if (find_device(address, &session->platform, &session->device, error) && open_context(session, error))
+    *session = (Session){arena, error};
+    if (find_device(session, address) && open_context(session))
         return session;
     close_session(session);
     return NULL;

@@ -1,6 +1,6 @@
 #include "host/device/vendors.h"
 
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/os/files.h"
 #include "host/os/process.h"
 
@@ -9,18 +9,13 @@
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 
-static const char *setting(const char *name, const char *otherwise) {
-    const char *value = getenv(name);
-    return value && *value ? value : otherwise;
-}
-
 static const char *standard_folder(void) {
-    return setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    return text_or(getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors");
 }
 
 /* Returns a folder, an .icd file or a library. */
 static const char *selection(void) {
-    return setting("OCL_ICD_VENDORS", standard_folder());
+    return text_or(getenv("OCL_ICD_VENDORS"), standard_folder());
 }
 
 /* If not, the user has picked one driver. */
@@ -29,10 +24,10 @@ static bool folder_is_selected(void) {
 }
 
 /* Only the line feed is removed, because the loader takes other white space for part of the name. */
-static Vendor *read_entry(Arena *arena, const char *path) {
+static void add_entry(Arena *arena, Vendors *vendors, const char *path) {
     char *library = file_read_small(arena, path);
     library[strcspn(library, "\n")] = '\0';
-    return arena_copy(arena, &(Vendor){path, library}, 1, sizeof(Vendor));
+    LIST_ADD_COPY(arena, *vendors, (Vendor){path, library});
 }
 
 Vendors find_vendors(Arena *arena) {
@@ -40,12 +35,12 @@ Vendors find_vendors(Arena *arena) {
     const char *selected = arena_text(arena, selection());
     if (folder_is_selected()) {
         FOR_EACH (const char, path, folder_paths(arena, selected, ".icd"))
-            LIST_ADD(arena, vendors, read_entry(arena, path));
+            add_entry(arena, &vendors, path);
     } else if (text_ends_with(selected, ".icd")) {
         const char *installed = arena_format(arena, "%s/%s", standard_folder(), selected);
-        LIST_ADD(arena, vendors, read_entry(arena, file_exists(installed) ? installed : selected));
+        add_entry(arena, &vendors, file_exists(installed) ? installed : selected);
     } else {
-        LIST_ADD(arena, vendors, arena_copy(arena, &(Vendor){selected, selected}, 1, sizeof(Vendor)));
+        LIST_ADD_COPY(arena, vendors, (Vendor){selected, selected});
     }
     return vendors;
 }

@@ -24,8 +24,9 @@ bool child_supervise(const Child *child, Error *error);
 /* ---- In the child ---- */
 
 /* Takes over the channel that the command line names. Returns false if there is no such channel. */
-bool child_start(const char *channel_name);
-/* Sends the first line of `text`. It ends the process if the parent is gone. */
+bool child_start(const char *channel_name, Error *error);
+/* Sends the first line of `text`. It ends the process if the parent is gone, and does nothing in a process
+ * that is no child. */
 void child_send(char tag, const char *text);
 /* Ends the process without running exit handlers, because those of drivers are known to crash and hang. */
 _Noreturn void child_exit(void);

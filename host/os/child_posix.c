@@ -61,11 +61,11 @@ static void die_with_parent(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-bool child_start(const char *channel_name) {
+bool child_start(const char *channel_name, Error *error) {
     channel = (int)strtol(channel_name, NULL, 10);
     struct stat status;
     if (channel <= STDERR_FILENO || fstat(channel, &status) != 0 || !S_ISFIFO(status.st_mode))
-        return false;
+        return set_error(error, "there is no channel '%s'", channel_name);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     die_with_parent();
 #ifdef __linux__
@@ -75,7 +75,7 @@ bool child_start(const char *channel_name) {
 }
 
 void child_send(char tag, const char *text) {
-    if (dprintf(channel, "%c%.*s\n", tag, (int)strcspn(text, "\n"), text) < 0)
+    if (channel >= 0 && dprintf(channel, "%c%.*s\n", tag, (int)strcspn(text, "\n"), text) < 0)
         end_own_group();
 }
 

@@ -181,15 +181,15 @@ void bench_launch_once(Bench *bench, const Launch *launch) {
 
 Point *bench_point(Bench *bench, Series *series, double x, Launch launch) {
     launch = filling_device(bench, launch);
-    return bench->operations->launch_point(bench->harness, series, x, &launch);
+    return bench->operations->add_point(bench->harness, series, x, (PointWork){.launch = &launch});
 }
 
 Point *bench_host_point(Bench *bench, Series *series, double x, HostWork work) {
-    return bench->operations->host_point(bench->harness, series, x, work);
+    return bench->operations->add_point(bench->harness, series, x, (PointWork){.host = &work});
 }
 
 Point *bench_sequence(Bench *bench, Series *series, double x, Sequence sequence) {
-    return bench->operations->sequence_point(bench->harness, series, x, sequence);
+    return bench->operations->add_point(bench->harness, series, x, (PointWork){.sequence = &sequence});
 }
 
 void bench_sample(Bench *bench) {

@@ -16,6 +16,13 @@ typedef struct {
     TransferBuffer *transfer; /* Set if the buffer belongs to a transfer buffer. */
 } BufferRequest;
 
+/* The work behind a point. Exactly one member is set. */
+typedef struct {
+    const Launch *launch;
+    const Sequence *sequence;
+    const HostWork *host;
+} PointWork;
+
 /* Each operation has the contract of the bench_ call that forwards to it. */
 typedef struct {
     size_t (*memory_left)(const BufferPool *pool);
@@ -26,9 +33,7 @@ typedef struct {
     Numbers (*sweep)(Harness *harness, const char *name);
     KernelInfo (*kernel)(Harness *harness, const char *kernel, const char *options);
     void (*launch_once)(Harness *harness, const Launch *launch);
-    Point *(*launch_point)(Harness *harness, Series *series, double x, const Launch *launch);
-    Point *(*host_point)(Harness *harness, Series *series, double x, HostWork work);
-    Point *(*sequence_point)(Harness *harness, Series *series, double x, Sequence sequence);
+    Point *(*add_point)(Harness *harness, Series *series, double x, PointWork work);
     void (*sample)(Harness *harness);
 } BenchOperations;
 

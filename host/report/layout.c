@@ -197,7 +197,7 @@ static const Field run_fields[] = {
     TEXT(timer_asked, 0),
     TEXT(overrides, 0),
 };
-static const Layout run_layout = LAYOUT(run_fields, false);
+const Layout run_layout = LAYOUT(run_fields, false);
 #undef RECORD
 
 #define RECORD Report

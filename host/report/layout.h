@@ -42,7 +42,8 @@ struct Layout {
 /* Any LIST_OF, whatever it lists. */
 typedef LIST_OF(void) AnyList;
 
-extern const Layout report_layout, device_layout, probe_layout, point_layout, finding_layout, claim_layout;
+extern const Layout report_layout, run_layout, device_layout, probe_layout, point_layout, finding_layout,
+    claim_layout;
 
 /* Sets every number of a zeroed object to unknown. */
 void layout_clear(const Layout *layout, void *object);

@@ -1,6 +1,5 @@
 #include "host/run/buffers.h"
 
-#include "host/os/process.h"
 #include "host/report/units.h"
 
 #include <math.h>
@@ -26,40 +25,39 @@ enum {
 
 /* ---- Filling ---- */
 
-static bool fill_from_host(ProbeRun *run, const Buffer *buffer, size_t offset, Error *error) {
+static bool fill_from_host(ProbeRun *run, const Buffer *buffer, size_t offset) {
     size_t bytes = buffer->bytes - offset, count = bytes / sizeof(uint32_t) + 1;
     uint32_t *words = must_allocate(malloc(count * sizeof *words));
     for (size_t i = 0; i < count; i++)
         words[i] = buffer_word(buffer, offset / sizeof *words + i);
-    bool ok = run->driver->write(run->session, buffer->memory, offset, words, bytes, error);
+    bool ok = run->driver->write(run->session, buffer->memory, offset, words, bytes);
     free(words);
     return ok;
 }
 
 /* The filling is not verified here, because the kernels that read the buffer verify it. */
-static bool fill_randomly(BufferPool *pool, const Buffer *buffer, Error *error) {
+static bool fill_randomly(BufferPool *pool, const Buffer *buffer) {
     ProbeRun *run = pool->run;
     size_t offset = 0;
     while (buffer->bytes - offset > FILLED_BY_HOST) {
-        KernelInfo info;
-        Kernel *kernel = find_kernel(pool->programs, HARNESS_ID, "fill", NULL, &info, error);
-        if (!kernel)
+        const BuiltKernel *fill = find_kernel(pool->programs, HARNESS_ID, "fill", NULL);
+        if (!fill)
             return false;
         Dispatch dispatch = {
-            .kernel = kernel,
+            .kernel = fill->kernel,
             .args = {arg_buffer(buffer), arg_uint(WORDS_PER_FILLER), arg_uint(offset / sizeof(uint32_t)),
                      arg_uint(buffer->seed)},
-            .group_size = smaller_size(info.max_group_size, FILL_GROUP),
+            .group_size = smaller_size(fill->info.max_group_size, FILL_GROUP),
         };
         size_t group_bytes = dispatch.group_size * WORDS_PER_FILLER * sizeof(uint32_t);
         dispatch.groups = smaller_size(buffer->bytes - offset, FILL_SLICE) / group_bytes;
         Timing timing;
         send_heartbeat(run);
-        if (!run->driver->launch(run->session, &dispatch, &timing, error))
+        if (!run->driver->launch(run->session, &dispatch, &timing))
             return false;
         offset += dispatch.groups * group_bytes;
     }
-    return offset == buffer->bytes || fill_from_host(run, buffer, offset, error);
+    return offset == buffer->bytes || fill_from_host(run, buffer, offset);
 }
 
 bool transfer_on_host(const TransferBuffer *transfer) {
@@ -72,51 +70,47 @@ QueueSet transfer_queues(const TransferBuffer *transfer, bool profiled) {
     return profiled ? QUEUES_PROFILED : QUEUES_PLAIN;
 }
 
-unsigned transfer_home_queue(const TransferBuffer *transfer) {
-    return transfer->kind == PAIR_FAR;
+Operation transfer_access(OperationKind kind, BufferOffset at, void *host, size_t bytes) {
+    return (Operation){kind,
+                       .queue = at.transfer->kind == PAIR_FAR,
+                       .memory = at.transfer->buffer.memory,
+                       .offset = at.offset,
+                       .bytes = bytes,
+                       .host = host};
 }
 
-static uint32_t *random_block(BufferPool *pool) {
+bool transfer_fill(BufferPool *pool, TransferBuffer *transfer) {
+    ProbeRun *run = pool->run;
+    Activity outer = switch_activity(run, FILLING);
     if (!pool->random_block) {
-        pool->random_block = arena_alloc(pool->run->arena, BLOCK_BYTES, 1);
+        pool->random_block = arena_alloc(run->arena, BLOCK_BYTES, 1);
         for (uint32_t i = 0; i < BLOCK_BYTES / sizeof(uint32_t); i++)
             pool->random_block[i] = scramble(i + 1);
     }
-    return pool->random_block;
-}
-
-bool transfer_fill(BufferPool *pool, TransferBuffer *transfer, Error *error) {
-    ProbeRun *run = pool->run;
-    double start_ns = monotonic_ns(), wall_ns;
     bool ok = true;
-    for (size_t offset = 0; ok && offset < transfer->buffer.bytes; offset += BLOCK_BYTES) {
-        Operation write = {.kind = OPERATION_WRITE,
-                           .queue = transfer_home_queue(transfer),
-                           .memory = transfer->buffer.memory,
-                           .offset = offset,
-                           .bytes = smaller_size(transfer->buffer.bytes - offset, BLOCK_BYTES),
-                           .host = random_block(pool)};
+    for (BufferOffset at = {transfer}; ok && at.offset < transfer->buffer.bytes; at.offset += BLOCK_BYTES) {
+        size_t bytes = smaller_size(transfer->buffer.bytes - at.offset, BLOCK_BYTES);
+        Operation write = transfer_access(OPERATION_WRITE, at, pool->random_block, bytes);
+        double wall_ns;
         send_heartbeat(run);
         if (transfer_on_host(transfer))
-            memcpy((char *)transfer->host + offset, write.host, write.bytes);
+            memcpy((char *)transfer->host + at.offset, pool->random_block, bytes);
         else /* The first profiled queue exists anyway, and some drivers have few queues to give out. */
-            ok = run->driver->submit(run->session, transfer_queues(transfer, true), &write, 1, &wall_ns,
-                                     error);
+            ok = run->driver->submit(run->session, transfer_queues(transfer, true), &write, 1, &wall_ns);
     }
-    transfer->filled = ok;
-    add_time_spent(run, FILLING, start_ns);
-    return ok;
+    switch_activity(run, outer);
+    return transfer->filled = ok;
 }
 
 /* An image is filled as it is created, and host memory when a sequence first uses it. */
-static bool fill(BufferPool *pool, const Buffer *buffer, const BufferRequest *request, Error *error) {
+static bool fill(BufferPool *pool, const Buffer *buffer, const BufferRequest *request) {
     ProbeRun *run = pool->run;
     if (request->transfer)
-        return transfer_on_host(request->transfer) || transfer_fill(pool, request->transfer, error);
+        return transfer_on_host(request->transfer) || transfer_fill(pool, request->transfer);
     if (!request->contents)
-        return fill_randomly(pool, buffer, error);
+        return fill_randomly(pool, buffer);
     return request->image ||
-           run->driver->write(run->session, buffer->memory, 0, request->contents, buffer->bytes, error);
+           run->driver->write(run->session, buffer->memory, 0, request->contents, buffer->bytes);
 }
 
 /* ---- Allocation ---- */
@@ -128,7 +122,7 @@ double memory_limit(const Device *device, double max_memory_bytes) {
 
 static size_t largest_allowed(const BufferPool *pool, double share) {
     return (size_t)fmin(share * (double)pool->bytes_left,
-                        fmin(bench_device(pool->run->bench)->max_buffer_bytes, MAX_BUFFER_BYTES));
+                        fmin(pool->run->bench->device.max_buffer_bytes, MAX_BUFFER_BYTES));
 }
 
 size_t pool_memory_left(const BufferPool *pool) {
@@ -150,41 +144,32 @@ static bool can_halve(const Buffer *buffer, const BufferRequest *request) {
 }
 
 /* Drivers often allocate lazily, so only a buffer that has been filled is known to exist. */
-static bool try_to_allocate(BufferPool *pool, Buffer *buffer, const BufferRequest *request, Error *error) {
+static bool try_to_allocate(BufferPool *pool, Buffer *buffer, const BufferRequest *request) {
     ProbeRun *run = pool->run;
     TransferBuffer *transfer = request->transfer;
     bool may_use_reserve = !transfer && !can_halve(buffer, request);
     size_t allowed = may_use_reserve ? largest_allowed(pool, 1) : pool_memory_left(pool);
-    if (!still_running(run, error))
+    if (!still_running(run))
         return false;
     if (buffer->bytes > allowed)
-        return set_error(error, "the memory limit leaves only %s",
+        return set_error(&run->error, "the memory limit leaves only %s",
                          format_quantity(run->arena, (double)allowed, "B"));
     if (buffer->bytes > pool->largest_request)
         pool->largest_request = buffer->bytes;
     send_heartbeat(run);
     void *host = NULL;
     if (request->image)
-        buffer->memory = run->driver->create_image(run->session, request->contents, *request->image, error);
+        buffer->memory = run->driver->create_image(run->session, request->contents, *request->image);
     else
         buffer->memory = run->driver->allocate(run->session, transfer ? transfer->kind : ON_DEVICE,
-                                               buffer->bytes, transfer ? &transfer->host : &host, error);
+                                               buffer->bytes, transfer ? &transfer->host : &host);
     if (!buffer->memory)
         return false;
     pool->bytes_left -= buffer->bytes;
-    if (fill(pool, buffer, request, error))
+    if (fill(pool, buffer, request))
         return true;
     pool_release(pool, buffer);
     return false;
-}
-
-static void record_failure(Arena *arena, Buffer *buffer, const BufferRequest *request, Error *error) {
-    if (request->transfer)
-        buffer->bytes = request->bytes; /* A missing transfer buffer must not shrink what is sized by it. */
-    else
-        reword_error(error, "no %s of %s: %s", request->image ? "image" : "buffer",
-                     format_quantity(arena, (double)buffer->bytes, "B"), error->message);
-    buffer->error = arena_copy(arena, error, 1, sizeof *error);
 }
 
 Buffer *pool_allocate(BufferPool *pool, BufferRequest request) {
@@ -192,41 +177,43 @@ Buffer *pool_allocate(BufferPool *pool, BufferRequest request) {
     ProbeRun *run = pool->run;
     Buffer *buffer = request.transfer ? &request.transfer->buffer : ARENA_NEW(run->arena, Buffer);
     buffer->bytes = request.bytes;
-    if (request.image && !bench_device(run->bench)->images) {
+    if (request.image && !run->bench->device.images) {
         buffer->error = &no_images;
         return buffer;
     }
     if (!request.contents && !request.transfer)
         buffer->seed = (uint32_t)random_next(bench_random(run->bench));
-    double start_ns = monotonic_ns() - run->spent_ns[COMPILING] - run->spent_ns[FILLING];
-    Error error;
-    while (!try_to_allocate(pool, buffer, &request, &error) && can_halve(buffer, &request))
+    Activity outer = switch_activity(run, FILLING);
+    while (!try_to_allocate(pool, buffer, &request) && can_halve(buffer, &request))
         buffer->bytes /= 2;
-    if (!buffer->memory)
-        record_failure(run->arena, buffer, &request, &error);
-    /* The calls above have counted part of the time themselves. */
-    add_time_spent(run, FILLING, start_ns + run->spent_ns[COMPILING] + run->spent_ns[FILLING]);
+    switch_activity(run, outer);
+    if (buffer->memory)
+        return buffer;
+    if (request.transfer)
+        buffer->bytes = request.bytes; /* A missing transfer buffer must not shrink what is sized by it. */
+    else
+        reword_error(&run->error, "no %s of %s: %s", request.image ? "image" : "buffer",
+                     format_quantity(run->arena, (double)buffer->bytes, "B"), run->error.message);
+    buffer->error = arena_copy(run->arena, &run->error, 1, sizeof run->error);
     return buffer;
 }
 
-bool buffer_exists(const Buffer *buffer, Error *error) {
+bool buffer_exists(ProbeRun *run, const Buffer *buffer) {
     if (!buffer->memory)
-        *error = *buffer->error;
+        run->error = *buffer->error;
     return buffer->memory != NULL;
 }
 
 void pool_write(BufferPool *pool, const Buffer *buffer, size_t offset, const void *from, size_t bytes) {
     ProbeRun *run = pool->run;
-    Error error;
     if (bench_ok(run->bench) && buffer->memory &&
-        !run->driver->write(run->session, buffer->memory, offset, from, bytes, &error))
-        fail_probe(run, &error);
+        !run->driver->write(run->session, buffer->memory, offset, from, bytes))
+        fail_probe(run);
 }
 
 void pool_read(BufferPool *pool, const Buffer *buffer, size_t offset, void *to, size_t bytes) {
     ProbeRun *run = pool->run;
-    Error error;
     if (bench_ok(run->bench) && buffer->memory &&
-        !run->driver->read(run->session, buffer->memory, offset, to, bytes, &error))
-        fail_probe(run, &error);
+        !run->driver->read(run->session, buffer->memory, offset, to, bytes))
+        fail_probe(run);
 }

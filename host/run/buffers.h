@@ -21,12 +21,13 @@ void pool_write(BufferPool *pool, const Buffer *buffer, size_t offset, const voi
 void pool_read(BufferPool *pool, const Buffer *buffer, size_t offset, void *to, size_t bytes);
 void pool_release(BufferPool *pool, Buffer *buffer);
 
-/* If the buffer is missing, this returns false and copies the reason to `error`. */
-bool buffer_exists(const Buffer *buffer, Error *error);
+/* Fails, for the reason that the buffer holds, if it is missing. */
+bool buffer_exists(ProbeRun *run, const Buffer *buffer);
 
 bool transfer_on_host(const TransferBuffer *transfer);
-/* The set of queues that can reach a transfer buffer, and the queue in that set that is on its device. */
+/* The set of queues that can reach a transfer buffer. */
 QueueSet transfer_queues(const TransferBuffer *transfer, bool profiled);
-unsigned transfer_home_queue(const TransferBuffer *transfer);
+/* A write or a read between a transfer buffer and the host, on the queue of the buffer's own device. */
+Operation transfer_access(OperationKind kind, BufferOffset at, void *host, size_t bytes);
 /* Writes random bits over the whole transfer buffer. */
-bool transfer_fill(BufferPool *pool, TransferBuffer *transfer, Error *error);
+bool transfer_fill(BufferPool *pool, TransferBuffer *transfer);

@@ -1,77 +1,61 @@
 #include "host/run/harness.h"
 
+#include "host/os/child.h"
 #include "host/os/process.h"
-#include "host/run/host_work.h"
-#include "host/run/limit_backoff.h"
-#include "host/run/protocol.h"
 #include "host/run/sequence.h"
 #include "host/stats/estimate.h"
 
 #include <assert.h>
 #include <math.h>
 
+/* No probe could find anything with smaller buffers. */
+static const double MIN_BUFFER_BYTES = 64 << 10;
+
 /* ---- The probe's calls ---- */
 
 static Numbers sweep_of(Harness *harness, const char *name) {
     ProbeRun *run = &harness->run;
-    const Parameter *parameter = run->job->probe->parameters;
-    while (parameter->name && !text_equal(parameter->name, name))
-        parameter++;
-    assert(parameter->name && "a probe must declare its parameters");
-    Numbers sweep;
-    Error error;
-    if (!sweep_parse(run->arena, parameter, parameter_values(&run->job->settings, parameter), &sweep, &error))
-        bench_fail(run->bench, PROBE_ERROR, "parameter %s: %s", name, error.message);
+    Numbers sweep = {0};
+    if (!settings_sweep(run->arena, &run->job->settings, run->job->probe, name, &sweep, &run->error))
+        bench_fail(run->bench, PROBE_ERROR, "parameter %s: %s", name, run->error.message);
     return sweep;
 }
 
 static KernelInfo describe_kernel(Harness *harness, const char *kernel, const char *options) {
-    KernelInfo info;
-    Error error;
-    find_kernel(&harness->programs, harness->run.record->id, kernel, options, &info, &error);
-    return info;
+    const BuiltKernel *built = find_kernel(&harness->programs, harness->run.record->id, kernel, options);
+    return built ? built->info : (KernelInfo){0, NAN, NAN, NAN, NAN, NAN};
 }
 
 static void launch_now(Harness *harness, const Launch *launch) {
-    launch_untimed(&harness->launcher, harness->run.record->id, launch);
+    launch_untimed(&harness->launcher, launch);
 }
 
-/* Adds a point that waits for `measurement` or, if that is NULL, one that is lost for `error`. */
-static Point *add_point(Harness *harness, Series *series, double x, Measurement *measurement,
-                        const Error *error) {
+static Measurement *measurement_of(Harness *harness, PointWork work, Point *point) {
+    if (work.host)
+        return host_measurement(&harness->run, *work.host);
+    if (work.sequence)
+        return sequence_measurement(&harness->buffers, *work.sequence);
+    assert((work.launch->expect || work.launch->check) && "every measured launch is verified");
+    Measurement *measurement = launch_measurement(&harness->launcher, harness->run.record->id, work.launch);
+    const Launch *fitted = measurement ? measurement->launch : work.launch;
+    point->kernel = fitted->kernel;
+    point->options = fitted->options;
+    point->groups = (double)fitted->groups;
+    point->group_size = (double)fitted->group_size;
+    return measurement;
+}
+
+static Point *add_point(Harness *harness, Series *series, double x, PointWork work) {
     Point *point = series_add_point(harness->run.arena, series, x);
+    Measurement *measurement = measurement_of(harness, work, point);
     if (measurement) {
         measurement->series = series;
         measurement->point = point;
         LIST_ADD(harness->run.arena, harness->waiting, measurement);
     } else {
-        lose_point(&harness->run, point, error);
+        lose_point(&harness->run, point);
     }
     return point;
-}
-
-static Point *add_launch_point(Harness *harness, Series *series, double x, const Launch *launch) {
-    Error error;
-    assert((launch->expect || launch->check) && "every measured launch is verified");
-    Measurement *measurement =
-        launch_measurement(&harness->launcher, harness->run.record->id, launch, &error);
-    Point *point = add_point(harness, series, x, measurement, &error);
-    const Launch *fitted = measurement ? measurement->launch : launch;
-    point->kernel = launch->kernel;
-    point->options = launch->options;
-    point->groups = (double)fitted->groups;
-    point->group_size = (double)fitted->group_size;
-    return point;
-}
-
-static Point *add_host_point(Harness *harness, Series *series, double x, HostWork work) {
-    return add_point(harness, series, x, host_measurement(&harness->run, work), NULL);
-}
-
-static Point *add_sequence_point(Harness *harness, Series *series, double x, Sequence sequence) {
-    Error error;
-    Measurement *measurement = sequence_measurement(&harness->buffers, &harness->programs, sequence, &error);
-    return add_point(harness, series, x, measurement, &error);
 }
 
 static void sample_waiting(Harness *harness) {
@@ -82,8 +66,7 @@ static void sample_waiting(Harness *harness) {
         return;
     sample_batch(&harness->sampler, batch);
     derive_points(run->record);
-    if (run->send)
-        run->send(MESSAGE_SNAPSHOT, encode_record(run->arena, run->record));
+    child_send(MESSAGE_SNAPSHOT, encode_message(run->arena, &probe_layout, run->record));
 }
 
 const BenchOperations harness_operations = {
@@ -95,9 +78,7 @@ const BenchOperations harness_operations = {
     .sweep = sweep_of,
     .kernel = describe_kernel,
     .launch_once = launch_now,
-    .launch_point = add_launch_point,
-    .host_point = add_host_point,
-    .sequence_point = add_sequence_point,
+    .add_point = add_point,
     .sample = sample_waiting,
 };
 
@@ -119,88 +100,118 @@ static Device with_every_limit(Device device) {
     return device;
 }
 
-static void assemble(Harness *harness, Arena *arena, HarnessSetup setup, const Job *job) {
-    const Settings *settings = &job->settings;
+static void assemble(Harness *harness, Arena *arena, const Driver *driver, const BenchOperations *operations,
+                     const Job *job) {
+    const Run *settings = &job->settings;
     ProbeRecord *record = probe_record_new(arena, job->probe ? job->probe->id : HARNESS_ID);
     record->status = PROBE_OK;
-    uint64_t seed = settings->seed ^ text_hash(record->id);
+    uint64_t seed = (uint64_t)settings->seed ^ text_hash(record->id);
     Device device = with_every_limit(job->target.device);
     double limit = memory_limit(&device, settings->max_memory_bytes);
     bool tiny = settings->effort == EFFORT_TINY;
-    bool simulated_events = settings->timer == TIMER_EVENTS
-                                ? device.simulated || tiny
-                                : settings->timer == TIMER_AUTO && device.simulated;
+    bool simulated_events =
+        settings->timer != TIMER_HOST && (device.simulated || (tiny && settings->timer == TIMER_EVENTS));
     ProbeRun *run = &harness->run;
     *harness = (Harness){
-        .bench = {.operations = setup.operations,
-                  .harness = harness,
-                  .buffers = &harness->buffers,
-                  .arena = arena,
-                  .record = record,
-                  .device = device,
-                  .compute_units_known = job->target.device.compute_units > 0,
-                  .memory_limit = limit,
-                  .effort = settings->effort,
-                  .random = {seed}},
-        .run = {.job = job,
-                .bench = &harness->bench,
-                .arena = arena,
-                .record = record,
-                .driver = setup.driver,
-                .rule = sampling_rule(settings),
-                .tiny = tiny,
-                .simulated_events = simulated_events,
-                .random = {~seed},
-                .send = setup.send},
+        .bench = {operations, harness, &harness->buffers, arena, record, device,
+                  .compute_units_known = job->target.device.compute_units > 0, .memory_limit = limit,
+                  .effort = settings->effort, .random = {seed}},
+        .run = {job, &harness->bench, arena, record, driver, .rule = sampling_rule(settings), .tiny = tiny,
+                .simulated_events = simulated_events, .random = {~seed}},
         .programs = {run},
         .buffers = {run, &harness->programs, .bytes_left = (size_t)limit},
-        .launcher = {run, &harness->programs, &harness->buffers},
-        .reference = {run, &harness->launcher},
-        .timer = {run, &harness->reference},
-        .sampler = {run, &harness->reference, &harness->timer, sampling_rule(settings).budget_ns},
+        .launcher = {&harness->buffers},
+        .timer = {run, &harness->launcher},
+        .sampler = {run, &harness->timer, sampling_rule(settings).budget_ns},
     };
+}
+
+static size_t measured_points(const ProbeRecord *record) {
+    size_t count = 0;
+    FOR_EACH (Series, series, record->series)
+        FOR_EACH (Point, point, series->points)
+            count += point->samples_ns.count > 0;
+    return count;
 }
 
 /* A probe without one measured point has failed, unless it only met the device's stated limits. */
 static void require_a_result(ProbeRun *run) {
     if (measured_points(run->record) > 0)
         return;
-    Error cause = {"it has no points"};
+    Error *cause = &run->error;
+    set_error(cause, "it has no points");
     FOR_EACH (LostPoint, lost, run->lost_points)
-        if (lost->error.status || !cause.status)
-            cause = lost->error;
-    if (run->lost_points.count > 0 && !cause.status)
-        bench_fail(run->bench, PROBE_SKIPPED, "no point fits the device: %s", cause.message);
-    reword_error(&cause, "no point could be measured: %s", cause.message);
-    fail_probe(run, &cause);
+        if (lost->error.status || !cause->status)
+            *cause = lost->error;
+    if (run->lost_points.count > 0 && !cause->status)
+        bench_fail(run->bench, PROBE_SKIPPED, "no point fits the device: %s", cause->message);
+    reword_error(cause, "no point could be measured: %s", cause->message);
+    fail_probe(run);
+}
+
+static const char *cure_for_failed_build(const Device *device) {
+    if (text_mentions(device->vendor, "nvidia") || text_mentions(device->platform, "nvidia"))
+        return "NVIDIA's compiler needs libnvidia-nvvm and libnvidia-ptxjitcompiler of the driver's own "
+               "version, which containers often lack";
+    return "the driver's compiler is missing or broken, so reinstall the driver";
 }
 
 /* Leaves the session open. */
-static void run_once(Harness *harness, Arena *arena, HarnessSetup setup, const Job *job) {
-    assemble(harness, arena, setup, job);
+static void run_once(Harness *harness) {
     ProbeRun *run = &harness->run;
-    Error error;
-    run->session = run->driver->open(job->target.address, &error);
+    const Job *job = run->job;
+    run->session = run->driver->open(job->target.address, &run->error);
     if (!run->session) {
-        fail_probe(run, &error);
+        fail_probe(run);
     } else if (job->probe) {
-        run->record->kernel_hash = probe_kernel_hash(arena, job->probe);
-        run->record->settings = describe_overrides(arena, &job->settings, job->probe);
+        run->record->kernel_hash = probe_kernel_hash(run->arena, job->probe);
+        run->record->settings = describe_overrides(run->arena, &job->settings, job->probe);
         job->probe->measure(run->bench);
         bench_sample(run->bench);
         require_a_result(run);
-    } else {
-        reference_start(&harness->reference);
+    } else if (!reference_start(&harness->timer) && run->failure.kind == ERROR_BUILD) {
+        run->record->reason = arena_format(run->arena, "%s; %s", run->record->reason,
+                                           cure_for_failed_build(&job->target.device));
     }
 }
 
 /* ---- Running again with lower limits ---- */
 
-static void record_lowered_limits(Bench *bench, const Device *lowered, const Device *advertised) {
-    if (lowered->max_group_size > 0 && lowered->max_group_size != advertised->max_group_size)
-        bench_fact(bench, FACT_LOWERED_GROUP, lowered->max_group_size);
-    if (lowered->max_buffer_bytes > 0 && lowered->max_buffer_bytes != advertised->max_buffer_bytes)
-        bench_fact(bench, FACT_LOWERED_BUFFER, lowered->max_buffer_bytes);
+static bool mostly_lost_to(const ProbeRun *run, bool (*is_cause)(const Error *error)) {
+    size_t lost = 0, measured = measured_points(run->record);
+    FOR_EACH (LostPoint, each, run->lost_points)
+        lost += is_cause(&each->error);
+    if (run->record->status == PROBE_ERROR)
+        return measured == 0 && is_cause(&run->failure);
+    return run->record->status == PROBE_OK && lost > measured;
+}
+
+static double power_of_two_below(double value) {
+    return exp2(ceil(log2(value)) - 1);
+}
+
+/* Some drivers advertise a limit and then refuse it. A probe that loses most of its points that way is run
+ * again with the limit halved, so that it fits itself to the device as it would to an honest limit. This
+ * returns whether to do so, with the limits that `device` then holds. */
+static bool lower_limits(const Harness *harness, Device *device) {
+    const ProbeRun *run = &harness->run;
+    if (mostly_lost_to(run, driver_refused_memory)) {
+        device->max_buffer_bytes = power_of_two_below((double)harness->buffers.largest_request);
+        return device->max_buffer_bytes >= MIN_BUFFER_BYTES;
+    }
+    if (!mostly_lost_to(run, driver_refused_group_size))
+        return false;
+    double refused = NAN; /* It stays so if only the reference kernel was refused. */
+    FOR_EACH (LostPoint, lost, run->lost_points)
+        if (driver_refused_group_size(&lost->error))
+            refused = fmax(refused, lost->point->group_size);
+    device->max_group_size = power_of_two_below(fmin(harness->bench.device.max_group_size, refused));
+    return device->max_group_size >= 1;
+}
+
+static void record_lowered_limit(Bench *bench, const char *fact, double lowered, double advertised) {
+    if (lowered > 0 && lowered != advertised)
+        bench_fact(bench, fact, lowered);
 }
 
 /* Lower limits may leave a probe nothing to measure, and an earlier run then says more. */
@@ -211,37 +222,37 @@ static bool is_improvement(const ProbeRecord *retry, const ProbeRecord *best) {
 }
 
 static void record_time_spent(const ProbeRun *run, ProbeRecord *record, double start_ns) {
-    static const char *const activities[] = {"compiling", "filling", "verifying", "sampling"};
+    static const char *const activities[] = {[COMPILING] = "compiling", "filling", "verifying", "sampling"};
     fact_set(run->arena, &record->seconds, "total", round((monotonic_ns() - start_ns) / 1e6) / 1e3);
-    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+    for (size_t i = COMPILING; i < ACTIVITY_COUNT; i++)
         fact_set(run->arena, &record->seconds, activities[i], round(run->spent_ns[i] / 1e6) / 1e3);
 }
 
-ProbeRecord *harness_run(Arena *arena, HarnessSetup setup, const Job *job) {
+ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperations *operations,
+                         const Job *job) {
     double start_ns = monotonic_ns();
+    Job lowered = *job;
+    Device *limits = &lowered.target.device;
     Harness harness;
     const ProbeRun *run = &harness.run;
-    run_once(&harness, arena, setup, job);
-    ProbeRecord *best = run->record;
-    ErrorKind cause = run->failure.kind;
-    Job lowered = *job;
-    while (run->session && !harness.reference.device_lost &&
-           lower_limits(run, harness.buffers.largest_request, &lowered.target.device)) {
-        setup.driver->close(run->session);
-        run_once(&harness, arena, setup, &lowered);
-        record_lowered_limits(run->bench, &lowered.target.device, &job->target.device);
-        if (is_improvement(run->record, best)) {
+    ProbeRecord *best = NULL;
+    while (true) {
+        assemble(&harness, arena, driver, operations, &lowered);
+        run_once(&harness);
+        record_lowered_limit(run->bench, FACT_LOWERED_GROUP, limits->max_group_size,
+                             job->target.device.max_group_size);
+        record_lowered_limit(run->bench, FACT_LOWERED_BUFFER, limits->max_buffer_bytes,
+                             job->target.device.max_buffer_bytes);
+        if (!best || is_improvement(run->record, best))
             best = run->record;
-            cause = run->failure.kind;
-        }
+        if (!run->session || !lower_limits(&harness, limits))
+            break;
+        driver->close(run->session);
     }
     record_time_spent(run, best, start_ns);
     /* The result is sent first, so that a driver that dies while the session closes costs nothing. */
-    if (setup.send) {
-        setup.send(MESSAGE_CAUSE, arena_format(arena, "%d", (int)cause));
-        setup.send(MESSAGE_RESULT, encode_record(arena, best));
-    }
+    child_send(MESSAGE_RESULT, encode_message(arena, &probe_layout, best));
     if (run->session)
-        setup.driver->close(run->session);
+        driver->close(run->session);
     return best;
 }

@@ -11,7 +11,7 @@ struct Harness {
     ProgramCache programs;
     BufferPool buffers;
     Launcher launcher;
-    ReferenceKernel reference;
+
     TimerMonitor timer;
     Sampler sampler;
     Measurements waiting; /* Those that the next bench_sample takes. */
@@ -19,11 +19,8 @@ struct Harness {
 
 extern const BenchOperations harness_operations;
 
-typedef struct {
-    const Driver *driver;
-    const BenchOperations *operations;        /* harness_operations, or a test's variant of them. */
-    void (*send)(char tag, const char *text); /* If set, it gets the progress, snapshots and the result. */
-} HarnessSetup;
-
-/* Runs the job's probe or health check, and returns its record in `arena`, whatever the outcome. */
-ProbeRecord *harness_run(Arena *arena, HarnessSetup setup, const Job *job);
+/* Runs the job's probe or health check, and returns its record in `arena`, whatever the outcome. A worker
+ * also sends the progress, snapshots and the result. `operations` are harness_operations, or a test's
+ * variant. */
+ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperations *operations,
+                         const Job *job);

@@ -1,6 +1,6 @@
 #include "host/run/inventory.h"
 
-#include "host/run/protocol.h"
+#include "host/os/child.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,32 +12,26 @@ static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, MIN_SECONDS = 3;
 
 typedef struct {
     Arena *arena;
-    const Vendor *only; /* NULL to list all drivers together. */
+    Vendor only; /* Without an entry, all drivers are listed together. */
     Inventory inventory;
 } Listing;
-
-static void add_fault(Listing *listing, const char *fault) {
-    LIST_ADD(listing->arena, listing->inventory.troubles, fault);
-    LIST_ADD(listing->arena, listing->inventory.faults, fault);
-}
 
 static bool receive(void *context, char tag, const char *text) {
     Listing *listing = context;
     Arena *arena = listing->arena;
-    ListedDevice *listed = tag == MESSAGE_DEVICE ? decode_device(arena, text) : NULL;
-    if (listed) {
-        listed->vendor = listing->only;
-        LIST_ADD(arena, listing->inventory.devices, listed);
-    } else if (tag == MESSAGE_TROUBLE) {
+    ListedDevice *listed = tag == MESSAGE_DEVICE ? decode_message(arena, &listed_device_layout, text) : NULL;
+    if (listed)
+        LIST_ADD(arena, listing->inventory.devices, listed)->vendor = listing->only;
+    if (tag == MESSAGE_TROUBLE || tag == MESSAGE_FAULT)
         LIST_ADD(arena, listing->inventory.troubles, text_cleaned(arena, text));
-    } else if (tag == MESSAGE_FAULT) {
-        add_fault(listing, text_cleaned(arena, text));
-    }
+    if (tag == MESSAGE_FAULT)
+        LIST_ADD(arena, listing->inventory.faults, text_cleaned(arena, text));
     return tag == MESSAGE_END;
 }
 
 static bool ask_worker(Listing *listing, Task task, double seconds, Error *error) {
-    const char *job = encode_job(listing->arena, &(Job){task, .target.vendor = listing->only});
+    const char *job =
+        encode_job(listing->arena, &(Job){task, {.device.name = "any", .vendor = listing->only}});
     return child_supervise(&(Child){job, receive, listing, NAN, fmax(seconds, MIN_SECONDS)}, error);
 }
 
@@ -46,16 +40,15 @@ static void list_one_by_one(Listing *listing, Vendors vendors, double seconds) {
     listing->inventory = (Inventory){0};
     FOR_EACH (Vendor, vendor, vendors) {
         Error error;
-        listing->only = vendor;
+        listing->only = *vendor;
         if (!ask_worker(listing, TASK_LIST_DEVICES, seconds, &error))
-            add_fault(
-                listing,
-                arena_format(listing->arena,
-                             "the driver that %s names %s while it listed its devices; reinstall it, or "
-                             "remove the entry",
-                             vendor->entry, error.message));
+            receive(listing, MESSAGE_FAULT,
+                    arena_format(listing->arena,
+                                 "the driver that %s names %s while it listed its devices; reinstall it, or "
+                                 "remove the entry",
+                                 vendor->entry, error.message));
     }
-    listing->only = NULL;
+    listing->only = (Vendor){0};
 }
 
 Inventory take_inventory(Arena *arena, double deadline_seconds) {
@@ -67,7 +60,8 @@ Inventory take_inventory(Arena *arena, double deadline_seconds) {
         if (vendors.count > 0)
             list_one_by_one(&listing, vendors, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS);
         else
-            add_fault(&listing, arena_format(arena, "the process that lists devices %s", error.message));
+            receive(&listing, MESSAGE_FAULT,
+                    arena_format(arena, "the process that lists devices %s", error.message));
     }
     ask_worker(&listing, TASK_FIND_UNREGISTERED_DRIVER, first_seconds, &error);
     return listing.inventory;

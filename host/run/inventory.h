@@ -7,7 +7,7 @@ typedef struct {
     LIST_OF(ListedDevice) devices;
     /* What is wrong with the set-up. The faults are those troubles that can hide a device, which a platform
      * without devices does not. */
-    LIST_OF(const char) troubles, faults;
+    Texts troubles, faults;
 } Inventory;
 
 /* A driver that is silent for `deadline_seconds` is given up; NAN selects a default. */

@@ -1,7 +1,8 @@
-/* What one worker is asked to do. */
+/* What passes between the supervisor and a worker: a job one way, and tagged messages the other. */
 #pragma once
 
 #include "host/device/vendors.h"
+#include "host/report/layout.h"
 #include "host/run/settings.h"
 
 typedef enum { TASK_MEASURE, TASK_LIST_DEVICES, TASK_FIND_UNREGISTERED_DRIVER } Task;
@@ -9,16 +10,40 @@ typedef enum { TASK_MEASURE, TASK_LIST_DEVICES, TASK_FIND_UNREGISTERED_DRIVER } 
 typedef struct {
     DeviceAddress address;
     Device device;
-    const Vendor *vendor; /* If set, the worker hides all other drivers, and the address relies on that. */
+    Vendor
+        vendor; /* If it has an entry, the worker hides all other drivers, and the address relies on that. */
+    const char *extra;
 } ListedDevice;
+
+extern const Layout listed_device_layout;
 
 /* The tasks other than TASK_MEASURE use only `target.vendor`. */
 typedef struct {
     Task task;
     ListedDevice target;
-    Settings settings;
-    const Probe *probe; /* NULL for a health check, which only runs the reference kernel. */
+    Run settings;
+    const Probe *probe;      /* NULL for a health check, which only runs the reference kernel. */
+    double deadline_seconds; /* It stays with the supervisor. NAN leaves it to the effort. */
+    const char *extra;
 } Job;
 
 /* The harness's own kernel file, and the id of a health check's record. */
 #define HARNESS_ID "harness"
+
+typedef enum {
+    /* From a worker that measures. */
+    MESSAGE_PROGRESS = 'P', /* The share of the probe that is done. */
+    MESSAGE_SNAPSHOT = 'S', /* The probe's record so far. */
+    MESSAGE_RESULT = 'R',   /* The finished record. It is the last message. */
+    /* From a worker that lists devices. */
+    MESSAGE_DEVICE = 'D',
+    MESSAGE_TROUBLE = 'T', /* A sentence for Inventory.troubles. */
+    MESSAGE_FAULT = 'F',   /* A sentence for Inventory.faults. */
+    MESSAGE_END = 'E',
+} MessageTag;
+
+/* Each encoding is one line of JSON in `arena`. Decoding gives NULL for any other text. */
+const char *encode_message(Arena *arena, const Layout *layout, const void *object);
+void *decode_message(Arena *arena, const Layout *layout, const char *text);
+const char *encode_job(Arena *arena, const Job *job);
+const Job *decode_job(Arena *arena, ProbeSuite suite, const char *text, Error *error);

@@ -5,7 +5,7 @@
 
 /* What an output holds before the work that must overwrite it. As a float it is NaN. */
 #define POISON 0xFFC0DE5Au
-#define set_wrong_output(error, ...) set_typed_error(error, ERROR_WRONG_OUTPUT, 0, __VA_ARGS__)
+#define set_wrong_output(run, ...) set_typed_error(&(run)->error, ERROR_WRONG_OUTPUT, 0, __VA_ARGS__)
 
 /* See Launch.passes. */
 enum { MAX_PASSES = 60000 };
@@ -16,13 +16,13 @@ static const double CLOCK_DRIFT = 1.02, TICK_NS = 2000;
 /* The structure of each kind of measurement begins with this one. */
 typedef struct Measurement Measurement;
 struct Measurement {
-    /* Does the work once and, unless `iterations` is 0, verifies it. On failure it returns false, and the
-     * error's kind tells wrong output from work that could not be run. */
-    bool (*run)(Measurement *measurement, uint32_t iterations, Timing *timing, Error *error);
+    ProbeRun *run;
+    bool (*perform)(Measurement *measurement, uint32_t iterations, Timing *timing); /* See measurement_run. */
     const Launch *launch;     /* Set if it is a kernel launch. */
     const Sequence *sequence; /* Set if it is a sequence. */
+    HostWork host;            /* Set if it is work on the host. */
     double work;              /* Per iteration. */
-    /* The iterations are calibrated between the two bounds, unless those are equal. */
+    /* The sampler calibrates the iterations between the two bounds, unless those are equal. */
     uint32_t iterations, min_iterations, max_iterations;
     bool wall_time; /* Whether the result is the host's time, with nothing subtracted. */
     double count;   /* What the last run counted, for METRIC_COUNT. */
@@ -34,3 +34,8 @@ struct Measurement {
     Timing empty; /* The time of the same launch with no iterations, or NAN if that is not measured. */
 };
 typedef LIST_OF(Measurement) Measurements;
+
+/* Does the work once and, unless `iterations` is 0, verifies it. After a failure, the error's kind tells
+ * wrong output from work that could not be run. */
+bool measurement_run(Measurement *measurement, uint32_t iterations, Timing *timing);
+Measurement *host_measurement(ProbeRun *run, HostWork work);

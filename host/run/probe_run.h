@@ -4,7 +4,7 @@
 #include "host/probe/bench_operations.h"
 #include "host/run/job.h"
 
-typedef enum { COMPILING, FILLING, VERIFYING, SAMPLING, ACTIVITY_COUNT } Activity;
+typedef enum { PLANNING, COMPILING, FILLING, VERIFYING, SAMPLING, ACTIVITY_COUNT } Activity;
 
 typedef struct {
     const Point *point;
@@ -24,23 +24,25 @@ typedef struct {
     /* The probe has another generator, because how much the harness draws depends on timing. */
     Random random;
 
+    /* A call of the driver or of a part of the harness that fails returns false or NULL, and sets `error`.
+     * The next call may overwrite it. */
+    Error error;
     Error failure; /* What fail_probe ended the probe for. */
     LIST_OF(LostPoint) lost_points;
-    double spent_ns[ACTIVITY_COUNT];
 
-    void (*send)(char tag, const char *text); /* To the supervisor; NULL if there is none. */
+    Activity activity;
+    double activity_start_ns, spent_ns[ACTIVITY_COUNT];
     double progress, heartbeat_ns;
 } ProbeRun;
 
-/* Ends the probe for this error, unless it has ended already. Returns false. */
-bool fail_probe(ProbeRun *run, const Error *error);
-/* Returns false, and sets `error`, if the probe has ended. */
-bool still_running(const ProbeRun *run, Error *error);
-
-/* Gives the point a reason in place of samples. */
-void lose_point(ProbeRun *run, Point *point, const Error *error);
+/* Ends the probe for the present error, unless it has ended already. Returns false. */
+bool fail_probe(ProbeRun *run);
+/* Fails if the probe has ended. */
+bool still_running(ProbeRun *run);
+/* Gives the point the present error as its reason, in place of samples. */
+void lose_point(ProbeRun *run, Point *point);
 
 /* Tells the supervisor the progress, and thereby that the driver has not hung. It precedes each slow call. */
 void send_heartbeat(ProbeRun *run);
-/* Adds the time since `start_ns` to an activity. */
-void add_time_spent(ProbeRun *run, Activity activity, double start_ns);
+/* Counts the time from now on as this activity, and returns the one to go back to. */
+Activity switch_activity(ProbeRun *run, Activity activity);

@@ -1,25 +1,16 @@
 #include "host/run/programs.h"
 
-#include "host/os/process.h"
-
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LOG_BYTES = 4000 };
 
-typedef struct {
-    const char *name;
-    Kernel *kernel;
-    KernelInfo info;
-} BuiltKernel;
-
-struct BuiltProgram {
+typedef struct BuiltProgram {
     const char *file, *options;
     Program *program;
     Error error; /* Why `program` is NULL. */
     LIST_OF(BuiltKernel) kernels;
-};
+} BuiltProgram;
 
 /* Compilers name their temporary files in full, often in the user's home, and reports get published. Each
  * word with two or more slashes therefore loses what lies between the first and the last. */
@@ -50,47 +41,38 @@ static BuiltProgram *find_program(ProgramCache *cache, const char *file, const c
 
     const char *log = NULL;
     send_heartbeat(run);
-    built->program =
-        run->driver->build(run->session, program_source(arena, file), built->options, &log, &built->error);
+    built->program = run->driver->build(run->session, program_source(arena, file), built->options, &log);
     log = without_folders(arena, arena_format(arena, "%.*s", 2 * MAX_LOG_BYTES, log ? log : ""));
     log = text_cleaned(arena, arena_format(arena, "%.*s", MAX_LOG_BYTES, log));
+    built->error = run->error;
     if (!built->program && *log)
         reword_error(&built->error, "%s: %.300s", built->error.message, log);
-    if (!built->program || text_equal(file, run->record->id)) {
-        Build *build = LIST_ADD(arena, run->record->builds, ARENA_NEW(arena, Build));
-        *build = (Build){.options = built->options, .log = built->program ? NULL : log};
-    }
+    if (!built->program || text_equal(file, run->record->id))
+        LIST_ADD_COPY(arena, run->record->builds, (Build){built->options, built->program ? NULL : log});
     return built;
 }
 
-static const BuiltKernel *kernel_of(ProbeRun *run, BuiltProgram *built, const char *name, Error *error) {
+static const BuiltKernel *kernel_of(ProbeRun *run, BuiltProgram *built, const char *name) {
     FOR_EACH (BuiltKernel, known, built->kernels)
         if (text_equal(known->name, name))
             return known;
     if (!built->program) {
-        *error = built->error;
+        run->error = built->error;
         return NULL;
     }
     BuiltKernel made = {.name = arena_text(run->arena, name)};
-    made.kernel = run->driver->kernel(run->session, built->program, name, &made.info, error);
-    if (!made.kernel)
-        return NULL;
-    size_t device_limit = (size_t)bench_device(run->bench)->max_group_size;
+    made.kernel = run->driver->kernel(run->session, built->program, name, &made.info);
+    size_t device_limit = (size_t)run->bench->device.max_group_size;
     if (made.info.max_group_size == 0 || made.info.max_group_size > device_limit)
         made.info.max_group_size = device_limit;
-    return LIST_ADD(run->arena, built->kernels, arena_copy(run->arena, &made, 1, sizeof made));
+    return made.kernel ? LIST_ADD_COPY(run->arena, built->kernels, made) : NULL;
 }
 
-Kernel *find_kernel(ProgramCache *cache, const char *file, const char *name, const char *options,
-                    KernelInfo *info, Error *error) {
-    *info = (KernelInfo){0, NAN, NAN, NAN, NAN, NAN};
-    if (!still_running(cache->run, error))
+const BuiltKernel *find_kernel(ProgramCache *cache, const char *file, const char *name, const char *options) {
+    if (!still_running(cache->run))
         return NULL;
-    double start_ns = monotonic_ns();
-    const BuiltKernel *built =
-        kernel_of(cache->run, find_program(cache, file, options ? options : ""), name, error);
-    add_time_spent(cache->run, COMPILING, start_ns);
-    if (built)
-        *info = built->info;
-    return built ? built->kernel : NULL;
+    Activity outer = switch_activity(cache->run, COMPILING);
+    const BuiltKernel *built = kernel_of(cache->run, find_program(cache, file, text_or(options, "")), name);
+    switch_activity(cache->run, outer);
+    return built;
 }

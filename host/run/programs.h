@@ -3,13 +3,16 @@
 
 #include "host/run/probe_run.h"
 
-typedef struct BuiltProgram BuiltProgram;
+typedef struct {
+    const char *name;
+    Kernel *kernel;
+    KernelInfo info;
+} BuiltKernel;
 
 typedef struct {
     ProbeRun *run;
-    LIST_OF(BuiltProgram) programs;
+    LIST_OF(struct BuiltProgram) programs;
 } ProgramCache;
 
-/* Returns a kernel of kernels/FILE.cl, or NULL. `options` may be NULL, and `info` is set even on failure. */
-Kernel *find_kernel(ProgramCache *cache, const char *file, const char *name, const char *options,
-                    KernelInfo *info, Error *error);
+/* Returns a kernel of kernels/FILE.cl. `options` may be NULL. */
+const BuiltKernel *find_kernel(ProgramCache *cache, const char *file, const char *name, const char *options);

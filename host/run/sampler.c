@@ -29,29 +29,24 @@ static bool attempt(Sampler *sampler, Measurement *measurement, uint32_t iterati
     ProbeRun *run = sampler->run;
     if (!bench_ok(run->bench) || is_lost(measurement))
         return false;
-    Error error;
-    if (measurement->run(measurement, iterations, timing, &error)) {
+    if (measurement_run(measurement, iterations, timing)) {
         if (!measurement->wall_time)
             timer_observe(sampler->timer, *timing, is_sample);
         return bench_ok(run->bench);
     }
-    lose_point(run, measurement->point, &error);
-    if (error.kind == ERROR_WRONG_OUTPUT)
-        return fail_probe(run, &error);
-    if (reference_responds(sampler->reference))
-        return false;
-    reword_error(&error, "%s, and the device no longer responds", error.message);
-    return fail_probe(run, &error);
-}
-
-static bool uses_host_clock(const Sampler *sampler) {
-    return sampler->run->record->timer == TIMER_HOST;
+    lose_point(run, measurement->point);
+    if (run->error.kind == ERROR_WRONG_OUTPUT)
+        return fail_probe(run);
+    if (!measurement_run(sampler->timer->reference, 1, timing))
+        bench_fail(run->bench, PROBE_ERROR, "%s, and the device no longer responds",
+                   measurement->point->reason);
+    return false;
 }
 
 static double target_ns(const Sampler *sampler, const Measurement *measurement) {
     double target =
         sampler->run->rule.launch_ns * (measurement->series->role == ROLE_PEAK ? PEAK_LAUNCH_FACTOR : 1);
-    if (uses_host_clock(sampler))
+    if (uses_host_clock(sampler->run))
         target = fmax(target, fmin(ROUND_TRIPS_PER_LAUNCH * sampler->timer->round_trip_ns, MAX_LAUNCH_NS));
     return target;
 }
@@ -79,7 +74,7 @@ static void calibrate(Sampler *sampler, Measurement *measurement) {
     }
     bool stayed_short = last.host_ns < target / 20 && last.event_ns < 2 * first.event_ns;
     if (stayed_short && measurement->iterations / measurement->min_iterations >= 1000 &&
-        !uses_host_clock(sampler))
+        !uses_host_clock(sampler->run))
         bench_fail(sampler->run->bench, PROBE_WRONG_OUTPUT, "in series %s, time does not grow with the work",
                    measurement->series->id);
 }
@@ -119,6 +114,7 @@ static void measure_empty_launch(Sampler *sampler, Measurement *measurement) {
 /* At tiny effort nothing is calibrated or warmed up, and the set-up of every timed launch is subtracted. */
 static void prepare_measurement(Sampler *sampler, Measurement *measurement) {
     Timing first;
+    measurement->iterations = measurement->min_iterations;
     measurement->empty = (Timing){NAN, NAN};
     if (sampler->run->tiny) {
         if (!measurement->wall_time && measurement->series->metric != METRIC_COUNT)
@@ -146,31 +142,29 @@ static void take_sample(Sampler *sampler, Measurement *measurement) {
 /* Copies the samples to the point, by the clock that is now in use. */
 static void publish(const Sampler *sampler, Measurement *measurement) {
     Point *point = measurement->point;
-    bool by_host = measurement->wall_time || uses_host_clock(sampler);
+    bool by_host = measurement->wall_time || uses_host_clock(sampler->run);
     point->iterations = measurement->iterations;
     point->work = measurement->work * measurement->iterations;
-    point->samples_ns = is_lost(measurement) ? (Numbers){0}
-                        : by_host            ? measurement->host_ns
-                                             : measurement->event_ns;
+    point->samples_ns = by_host ? measurement->host_ns : measurement->event_ns;
     point->overhead_ns = round(by_host ? measurement->empty.host_ns : measurement->empty.event_ns);
     if (by_host && !measurement->wall_time && isnan(point->overhead_ns))
         point->overhead_ns = round(sampler->timer->round_trip_ns);
     if (is_lost(measurement))
-        point->counts = (Numbers){0};
+        point->samples_ns = point->counts = (Numbers){0};
 }
 
 /* The figure that is reported decides, so a slowdown also carries its baseline's noise. */
-static bool is_tight(const Sampler *sampler, const Measurement *measurement) {
-    const Point *baseline = baseline_point(sampler->run->record, measurement->series);
+static bool is_tight(const Measurement *measurement) {
+    const Point *baseline = baseline_point(measurement->run->record, measurement->series);
     bool divided = baseline && baseline != measurement->point;
     Estimate estimate = divided ? cost_ratio(measurement->point, baseline) : point_cost(measurement->point);
     return measurement->series->metric == METRIC_COUNT ||
-           estimate_spread(estimate) <= sampler->run->rule.tight_spread;
+           estimate_spread(estimate) <= measurement->run->rule.tight_spread;
 }
 
 /* Returns the value for Point.stop, or NULL if the measurement needs more samples. */
-static const char *reason_to_stop(const Sampler *sampler, const Measurement *measurement, bool out_of_time) {
-    const SamplingRule *rule = &sampler->run->rule;
+static const char *reason_to_stop(const Measurement *measurement, bool out_of_time) {
+    const SamplingRule *rule = &measurement->run->rule;
     size_t taken = measurement->host_ns.count;
     if (measurement->series->role == ROLE_SEARCH && taken >= SEARCH_SAMPLES)
         return "fixed";
@@ -178,20 +172,19 @@ static const char *reason_to_stop(const Sampler *sampler, const Measurement *mea
         return NULL;
     if (rule->min_samples == rule->max_samples)
         return "fixed";
-    return is_tight(sampler, measurement) ? "tight"
-           : taken >= rule->max_samples   ? "limit"
-           : out_of_time                  ? "budget"
-                                          : NULL;
+    return is_tight(measurement)        ? "tight"
+           : taken >= rule->max_samples ? "limit"
+           : out_of_time                ? "budget"
+                                        : NULL;
 }
 
 /* A baseline is sampled for as long as any point that is divided by it. */
-static bool is_needed_as_baseline(const Sampler *sampler, const Measurement *measurement,
-                                  Measurements batch) {
+static bool is_needed_as_baseline(const Measurement *measurement, Measurements batch) {
     if (measurement->point != measurement->series->points.items[0])
         return false;
     FOR_EACH (Measurement, other, batch)
         if (!other->point->stop && !is_lost(other) &&
-            baseline_point(sampler->run->record, other->series) == measurement->point)
+            baseline_point(measurement->run->record, other->series) == measurement->point)
             return true;
     return false;
 }
@@ -202,56 +195,46 @@ static size_t choose_round(Sampler *sampler, Measurements batch, bool out_of_tim
         publish(sampler, measurement);
     FOR_EACH (Measurement, measurement, batch)
         if (!measurement->point->stop && !is_lost(measurement))
-            measurement->point->stop = reason_to_stop(sampler, measurement, out_of_time);
+            measurement->point->stop = reason_to_stop(measurement, out_of_time);
     size_t count = 0;
     for (uint32_t i = 0; i < batch.count; i++)
         if (!is_lost(batch.items[i]) &&
-            (!batch.items[i]->point->stop || is_needed_as_baseline(sampler, batch.items[i], batch)))
+            (!batch.items[i]->point->stop || is_needed_as_baseline(batch.items[i], batch)))
             chosen[count++] = i;
     random_shuffle(&sampler->run->random, chosen, count);
     return count;
 }
 
 static void reject_impossible_rate(ProbeRun *run, const Measurement *measurement) {
-    const Device *reported = &run->job->target.device;
-    double max_rate =
-        (reported->class == CLASS_CPU ? MAX_RATE_PER_CORE : MAX_RATE_PER_COMPUTE_UNIT) *
-        (reported->compute_units > 0 ? bench_device(run->bench)->compute_units : MAX_COMPUTE_UNITS);
+    const Device *device = &run->bench->device;
+    double max_rate = (device->class == CLASS_CPU ? MAX_RATE_PER_CORE : MAX_RATE_PER_COMPUTE_UNIT) *
+                      (run->bench->compute_units_known ? device->compute_units : MAX_COMPUTE_UNITS);
     double rate = 1e9 / point_cost(measurement->point).value;
     if (measurement->series->metric == METRIC_RATE && !run->simulated_events && rate > max_rate)
         bench_fail(run->bench, PROBE_WRONG_OUTPUT, "series %s shows %s, which this device cannot reach",
                    measurement->series->id, format_quantity(run->arena, rate, measurement->series->y.unit));
 }
 
-/* Other work on the host does not affect a GPU's event times. */
-static bool depends_on_host(const Sampler *sampler, Measurements batch) {
-    const Device *device = bench_device(sampler->run->bench);
-    bool depends = device->class == CLASS_CPU || uses_host_clock(sampler);
+/* Other work on the host affects neither a GPU's event times nor a simulator's. */
+static void record_contention(Sampler *sampler, Measurements batch, CoreTimes start) {
+    const ProbeRun *run = sampler->run;
+    bool depends_on_host = run->bench->device.class == CLASS_CPU || uses_host_clock(run);
     FOR_EACH (Measurement, measurement, batch)
-        depends |= measurement->wall_time;
-    return depends && !device->simulated && !sampler->run->simulated_events;
-}
-
-static void record_contention(Sampler *sampler, CoreTimes start) {
+        depends_on_host |= measurement->wall_time;
+    if (!depends_on_host || run->bench->device.simulated || run->simulated_events)
+        return;
     core_times_add(&sampler->cores, start);
     Contention contention = contention_in(sampler->cores);
     if (isnan(contention.others))
         return;
-    bench_fact(sampler->run->bench, FACT_OTHERS_SHARE, round(100 * contention.others) / 100);
-    bench_fact(sampler->run->bench, FACT_WAITING_SHARE, round(100 * contention.waiting) / 100);
-}
-
-static bool has_peak(Measurements batch) {
-    FOR_EACH (Measurement, measurement, batch)
-        if (measurement->series->role == ROLE_PEAK)
-            return true;
-    return false;
+    bench_fact(run->bench, FACT_OTHERS_SHARE, round(100 * contention.others) / 100);
+    bench_fact(run->bench, FACT_WAITING_SHARE, round(100 * contention.waiting) / 100);
 }
 
 /* Measures it once, and records the median so far with the probe. */
 static double measure_reference_throughput(Sampler *sampler) {
     Numbers *all = &sampler->reference_throughputs;
-    double throughput = reference_throughput(sampler->reference, sampler->timer->round_trip_ns);
+    double throughput = reference_throughput(sampler->timer);
     if (!isnan(throughput)) {
         numbers_add(sampler->run->arena, all, throughput);
         bench_fact(sampler->run->bench, FACT_REFERENCE_THROUGHPUT,
@@ -286,16 +269,17 @@ void sample_batch(Sampler *sampler, Measurements batch) {
     /* The span includes the warm-up, so that even a short probe's is long enough. */
     CoreTimes cores = core_times();
     timer_start(sampler->timer);
+    bool has_peak = false;
     FOR_EACH (Measurement, measurement, batch) {
+        has_peak |= measurement->series->role == ROLE_PEAK;
         LIST_ADD(sampler->run->arena, sampler->sampled, measurement);
         prepare_measurement(sampler, measurement);
     }
-    double throughput_before = has_peak(batch) ? measure_reference_throughput(sampler) : NAN;
+    double throughput_before = has_peak ? measure_reference_throughput(sampler) : NAN;
     sample_in_rounds(sampler, batch);
     timer_review(sampler->timer, batch);
     record_reference_throughput(sampler, batch, throughput_before);
-    if (depends_on_host(sampler, batch))
-        record_contention(sampler, cores);
+    record_contention(sampler, batch, cores);
     FOR_EACH (Measurement, measurement, sampler->sampled) {
         publish(sampler, measurement);
         reject_impossible_rate(sampler->run, measurement);

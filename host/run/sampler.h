@@ -6,7 +6,7 @@
 
 typedef struct {
     ProbeRun *run;
-    ReferenceKernel *reference;
+
     TimerMonitor *timer;
     double budget_ns;     /* How long the next batch may sample. */
     Measurements sampled; /* Those of every batch so far, because a change of clock affects them all. */

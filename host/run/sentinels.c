@@ -14,7 +14,7 @@ enum { SENTINELS = 8, SENTINELS_IF_MANY = 3, MANY_ROUTES = 4 };
 enum { WRITTEN_WHOLE = 64 << 10 };
 
 typedef struct {
-    size_t first, last; /* The indices of its commands. */
+    const QueuedCommand *first, *last;
     uint32_t added;
     size_t count, offsets[SENTINELS];
     uint32_t sent[SENTINELS], received[SENTINELS];
@@ -25,7 +25,7 @@ struct Sentinels {
     BufferPool *pool;
     const Sequence *sequence;
     Operation *operations;
-    QueueSet queues;
+
     LIST_OF(Route) routes;
     Operation *pending; /* Untimed commands that wait to be submitted together. */
     size_t pending_count;
@@ -43,35 +43,30 @@ size_t command_before(const Sequence *sequence, size_t index) {
 }
 
 static Route *route_for(Arena *arena, Sentinels *sentinels, size_t index) {
-    size_t before = command_before(sentinels->sequence, index);
+    const QueuedCommand *commands = sentinels->sequence->commands;
+    const QueuedCommand *before = &commands[command_before(sentinels->sequence, index)];
     FOR_EACH (Route, route, sentinels->routes)
         if (route->last == before)
             return route;
-    Route *route = LIST_ADD(arena, sentinels->routes, ARENA_NEW(arena, Route));
-    route->first = index;
-    return route;
+    return LIST_ADD_COPY(arena, sentinels->routes, (Route){.first = &commands[index]});
 }
 
 Sentinels *sentinels_plan(BufferPool *pool, const Sequence *sequence, Operation *operations) {
     Arena *arena = pool->run->arena;
     Sentinels *sentinels = ARENA_NEW(arena, Sentinels);
-    *sentinels = (Sentinels){pool, sequence, operations,
-                             transfer_queues(sequence->commands->from.transfer, sequence->profiled)};
+    *sentinels = (Sentinels){pool, sequence, operations};
     for (size_t i = 0; i < sequence->count; i++) {
         Route *route = route_for(arena, sentinels, i);
-        route->last = i;
+        route->last = &sequence->commands[i];
         route->added += sequence->commands[i].kernel.added;
     }
-    size_t max = sentinels->routes.count < MANY_ROUTES ? SENTINELS : SENTINELS_IF_MANY, total = 0;
+    size_t max = sentinels->routes.count < MANY_ROUTES ? SENTINELS : SENTINELS_IF_MANY;
     FOR_EACH (Route, route, sentinels->routes) {
-        const QueuedCommand *first = &sequence->commands[route->first];
-        size_t words = first->bytes / sizeof(uint32_t);
-        if (first->kind == COMMAND_KERNEL && first->bytes <= WRITTEN_WHOLE)
-            route->whole = arena_alloc(arena, first->bytes, 1);
-        route->count = smaller_size(words, max);
-        total += route->count;
+        if (route->first->kind == COMMAND_KERNEL && route->first->bytes <= WRITTEN_WHOLE)
+            route->whole = arena_alloc(arena, route->first->bytes, 1);
+        route->count = smaller_size(route->first->bytes / sizeof(uint32_t), max);
     }
-    sentinels->pending = ARENA_ARRAY(arena, Operation, 2 * total);
+    sentinels->pending = ARENA_ARRAY(arena, Operation, 2 * max * sentinels->routes.count);
     return sentinels;
 }
 
@@ -89,6 +84,10 @@ static void draw(Random *random, Route *route, size_t words) {
     }
 }
 
+static void postpone(Sentinels *sentinels, Operation operation) {
+    sentinels->pending[sentinels->pending_count++] = operation;
+}
+
 /* Writes or reads a route's words at an offset: at once if the host can reach it, otherwise by pending
  * commands. */
 static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, BufferOffset at, char *mapped,
@@ -96,95 +95,80 @@ static void touch(Sentinels *sentinels, const Route *route, OperationKind kind, 
     char *host = transfer_on_host(at.transfer) ? (char *)at.transfer->host + at.offset : mapped;
     for (size_t i = 0; i < route->count; i++)
         if (!host)
-            sentinels->pending[sentinels->pending_count++] =
-                (Operation){.kind = kind,
-                            .queue = transfer_home_queue(at.transfer),
-                            .memory = at.transfer->buffer.memory,
-                            .offset = at.offset + route->offsets[i],
-                            .bytes = sizeof *words,
-                            .host = &words[i]};
+            postpone(sentinels,
+                     transfer_access(kind, (BufferOffset){at.transfer, at.offset + route->offsets[i]},
+                                     &words[i], sizeof *words));
         else if (kind == OPERATION_WRITE)
             memcpy(host + route->offsets[i], &words[i], sizeof *words);
         else
             memcpy(&words[i], host + route->offsets[i], sizeof *words);
 }
 
-static bool submit_untimed(const Sentinels *sentinels, Operation *operations, size_t count, Error *error) {
+static bool submit_untimed(const Sentinels *sentinels, Operation *operations, size_t count) {
     const ProbeRun *run = sentinels->pool->run;
+    QueueSet queues =
+        transfer_queues(sentinels->sequence->commands->from.transfer, sentinels->sequence->profiled);
     double wall_ns;
-    return count == 0 ||
-           run->driver->submit(run->session, sentinels->queues, operations, count, &wall_ns, error);
+    return count == 0 || run->driver->submit(run->session, queues, operations, count, &wall_ns);
 }
 
-static bool submit_pending(Sentinels *sentinels, Error *error) {
-    size_t count = sentinels->pending_count;
+static Operation *operation_of(const Sentinels *sentinels, const QueuedCommand *command) {
+    return &sentinels->operations[command - sentinels->sequence->commands];
+}
+
+bool sentinels_place(Sentinels *sentinels) {
     sentinels->pending_count = 0;
-    return submit_untimed(sentinels, sentinels->pending, count, error);
-}
-
-static bool map_for_writing(const Sentinels *sentinels, Operation *unmap, Error *error) {
-    Operation map = *unmap;
-    map.kind = OPERATION_MAP_TO_WRITE;
-    bool ok = submit_untimed(sentinels, &map, 1, error);
-    unmap->host = map.host;
-    return ok;
-}
-
-bool sentinels_place(Sentinels *sentinels, Error *error) {
     FOR_EACH (Route, route, sentinels->routes) {
-        const QueuedCommand *first = &sentinels->sequence->commands[route->first];
-        BufferOffset end = sentinels->sequence->commands[route->last].to;
-        Operation *opening = &sentinels->operations[route->first];
+        const QueuedCommand *first = route->first;
         /* Otherwise the peer could keep its copy from the last sample, and fetch only the sentinels. */
-        if (first->from.transfer->kind == PAIR_NEAR &&
-            !transfer_fill(sentinels->pool, first->from.transfer, error))
+        if (first->from.transfer->kind == PAIR_NEAR && !transfer_fill(sentinels->pool, first->from.transfer))
             return false;
-        if (first->kind == COMMAND_UNMAP && !map_for_writing(sentinels, opening, error))
-            return false;
+        char *mapped = route->whole;
+        if (first->kind == COMMAND_UNMAP) {
+            Operation map = *operation_of(sentinels, first);
+            map.kind = OPERATION_MAP_TO_WRITE;
+            if (!submit_untimed(sentinels, &map, 1))
+                return false;
+            mapped = operation_of(sentinels, first)->host = map.host;
+        }
         draw(&sentinels->pool->run->random, route, first->bytes / sizeof(uint32_t));
-        if (!same_offset(end, first->from))
-            touch(sentinels, route, OPERATION_WRITE, end, NULL, route->received);
-        touch(sentinels, route, OPERATION_WRITE, first->from,
-              first->kind == COMMAND_UNMAP ? opening->host : route->whole, route->sent);
+        if (!same_offset(route->last->to, first->from))
+            touch(sentinels, route, OPERATION_WRITE, route->last->to, NULL, route->received);
+        touch(sentinels, route, OPERATION_WRITE, first->from, mapped, route->sent);
         if (route->whole)
-            sentinels->pending[sentinels->pending_count++] =
-                (Operation){.kind = OPERATION_WRITE,
-                            .memory = first->from.transfer->buffer.memory,
-                            .bytes = first->bytes,
-                            .host = route->whole};
+            postpone(sentinels, transfer_access(OPERATION_WRITE, first->from, route->whole, first->bytes));
     }
-    return submit_pending(sentinels, error);
+    return submit_untimed(sentinels, sentinels->pending, sentinels->pending_count);
 }
 
-static const char *describe_route(Arena *arena, const Sequence *sequence, const Route *route) {
+static const char *describe_route(Arena *arena, const Route *route) {
     static const char *const kinds[] = {
         [COMMAND_COPY] = "a copy", [COMMAND_MAP] = "a map", [COMMAND_UNMAP] = "an unmap"};
-    const QueuedCommand *command = &sequence->commands[route->last];
     if (route->first != route->last)
         return "a chain of commands";
-    return command->kind == COMMAND_KERNEL ? arena_format(arena, "kernel %s", command->kernel.name)
-                                           : kinds[command->kind];
+    return route->last->kind == COMMAND_KERNEL ? arena_format(arena, "kernel %s", route->last->kernel.name)
+                                               : kinds[route->last->kind];
 }
 
-static bool arrived(Arena *arena, const Sequence *sequence, const Route *route, Error *error) {
+static bool arrived(ProbeRun *run, const Route *route) {
     for (size_t i = 0; i < route->count; i++) {
-        uint32_t expected = route->sent[i] + route->added;
-        if (route->received[i] == expected)
-            continue;
-        return set_wrong_output(
-            error, "%s reported success, but the word at byte %zu of %zu %s",
-            describe_route(arena, sequence, route), route->offsets[i], sequence->commands[route->first].bytes,
-            route->received[i] == POISON
-                ? "was never written"
-                : arena_format(arena, "is 0x%08x instead of 0x%08x", route->received[i], expected));
+        uint32_t received = route->received[i], expected = route->sent[i] + route->added;
+        if (received != expected)
+            return set_wrong_output(
+                run, "%s reported success, but the word at byte %zu of %zu %s",
+                describe_route(run->arena, route), route->offsets[i], route->first->bytes,
+                received == POISON
+                    ? "was never written"
+                    : arena_format(run->arena, "is 0x%08x instead of 0x%08x", received, expected));
     }
     return true;
 }
 
-bool sentinels_check(Sentinels *sentinels, Error *error) {
+bool sentinels_check(Sentinels *sentinels) {
+    sentinels->pending_count = 0;
     FOR_EACH (Route, route, sentinels->routes) {
-        const QueuedCommand *last = &sentinels->sequence->commands[route->last];
-        Operation closing = sentinels->operations[route->last];
+        const QueuedCommand *last = route->last;
+        Operation closing = *operation_of(sentinels, last);
         for (size_t i = 0; i < route->count; i++)
             route->received[i] = POISON;
         touch(sentinels, route, OPERATION_READ, last->to, last->kind == COMMAND_MAP ? closing.host : NULL,
@@ -192,13 +176,13 @@ bool sentinels_check(Sentinels *sentinels, Error *error) {
         if (last->kind == COMMAND_MAP) {
             closing.kind = OPERATION_UNMAP;
             closing.after = NULL;
-            sentinels->pending[sentinels->pending_count++] = closing;
+            postpone(sentinels, closing);
         }
     }
-    if (!submit_pending(sentinels, error))
+    if (!submit_untimed(sentinels, sentinels->pending, sentinels->pending_count))
         return false;
     FOR_EACH (Route, route, sentinels->routes)
-        if (!arrived(sentinels->pool->run->arena, sentinels->sequence, route, error))
+        if (!arrived(sentinels->pool->run, route))
             return false;
     return true;
 }

@@ -4,5 +4,5 @@
 #include "host/run/buffers.h"
 #include "host/run/measurement.h"
 
-/* Copies the sequence. Returns NULL if one of its buffers or kernels is missing. */
-Measurement *sequence_measurement(BufferPool *pool, ProgramCache *programs, Sequence sequence, Error *error);
+/* Copies the sequence. It fails if one of its buffers or kernels is missing. */
+Measurement *sequence_measurement(BufferPool *pool, Sequence sequence);

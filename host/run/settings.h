@@ -1,25 +1,10 @@
-/* What the user asked of a run, and what each effort means. */
+/* What a run's settings mean. They are kept as a report keeps them, in a Run, but its `timer` is the one that
+ * was asked for. */
 #pragma once
 
 #include "host/base/error.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/probe/suite.h"
-
-typedef struct {
-    const Parameter *parameter;
-    const Probe *probe;
-    const char *values;
-} Override;
-
-typedef struct {
-    ProbeSuite suite;
-    Effort effort;
-    Timer timer;
-    uint32_t seed;
-    size_t samples;                            /* Exactly this many per point; 0 leaves it to the effort. */
-    double max_memory_bytes, deadline_seconds; /* NAN if not given. */
-    LIST_OF(Override) overrides;
-} Settings;
 
 typedef struct {
     double launch_ns; /* The time of a launch that calibration aims at; 0 for no calibration. */
@@ -31,22 +16,19 @@ typedef struct {
     double deadline_seconds; /* For a whole probe; NAN for none. */
 } SamplingRule;
 
-SamplingRule sampling_rule(const Settings *settings);
+SamplingRule sampling_rule(const Run *settings);
 /* Returns the rule as a sentence for the report. */
-const char *describe_sampling(Arena *arena, const Settings *settings);
+const char *describe_sampling(Arena *arena, const Run *settings);
 
-/* Checks and records one "PROBE.PARAMETER=VALUES". */
-bool settings_override(Arena *arena, Settings *settings, const char *assignment, Error *error);
-/* Returns the probe's overrides in that form, separated by spaces, or NULL if it has none. If `probe` is
- * NULL, it returns those of all probes, separated by semicolons. */
-const char *describe_overrides(Arena *arena, const Settings *settings, const Probe *probe);
-/* Records each override of a list that is separated by semicolons. `overrides` may be NULL. */
-bool settings_restore(Arena *arena, Settings *settings, const char *overrides, Error *error);
+/* Checks one "PROBE.PARAMETER=VALUES", and records it in place of any other for that parameter. */
+bool settings_override(Arena *arena, ProbeSuite suite, Run *settings, const char *assignment, Error *error);
+/* Returns the probe's overrides in that form, separated by spaces, or NULL if it has none. */
+const char *describe_overrides(Arena *arena, const Run *settings, const Probe *probe);
 
-/* Returns the text of the sweep in force: the last override, or else the default for the effort. */
-const char *parameter_values(const Settings *settings, const Parameter *parameter);
-/* Reads such a text into rising values without repeats. It fails for a value that the parameter forbids. */
-bool sweep_parse(Arena *arena, const Parameter *parameter, const char *values, Numbers *sweep, Error *error);
+/* Reads the sweep in force, which is the override or else the default for the effort, as rising values
+ * without repeats. It fails for a value that the parameter forbids. */
+bool settings_sweep(Arena *arena, const Run *settings, const Probe *probe, const char *name, Numbers *sweep,
+                    Error *error);
 
 /* Returns the probe, or NULL with an error that suggests the nearest name. */
 const Probe *probe_named(Arena *arena, ProbeSuite suite, const char *id, Error *error);

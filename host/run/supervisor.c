@@ -2,9 +2,9 @@
 
 #include "host/analysis/analyze.h"
 #include "host/base/embedded.h"
+#include "host/os/child.h"
 #include "host/os/process.h"
 #include "host/run/progress.h"
-#include "host/run/protocol.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,61 +18,47 @@ typedef struct {
     Arena *arena;
     Progress *progress;
     ProbeRecord *record;
-    ErrorKind cause; /* Why the probe failed, if the worker said. */
 } WorkerReply;
 
 static bool receive(void *context, char tag, const char *text) {
     WorkerReply *reply = context;
-    ProbeRecord *record = NULL;
-    if (tag == MESSAGE_PROGRESS)
+    if (tag == MESSAGE_PROGRESS) {
         progress_draw(reply->progress, strtod(text, NULL));
-    else if (tag == MESSAGE_CAUSE)
-        reply->cause = (ErrorKind)strtol(text, NULL, 10);
-    else
-        record = decode_record(reply->arena, text);
+        return false;
+    }
+    ProbeRecord *record = decode_message(reply->arena, &probe_layout, text);
     if (record)
         reply->record = record;
     return record && tag == MESSAGE_RESULT;
 }
 
-/* The reply always has a record. After a crash or a time-out it holds what the worker had sent, and after an
- * interrupt its status is PROBE_NOT_RUN. */
-static WorkerReply run_in_worker(Arena *arena, Job job, const Probe *probe, Progress *progress) {
+/* After a crash or a time-out the record holds what the worker had sent, and after an interrupt its status is
+ * PROBE_NOT_RUN. */
+static ProbeRecord *run_in_worker(Arena *arena, Job job, const Probe *probe, Progress *progress) {
     job.probe = probe;
     ProbeRecord *not_run = probe_record_new(arena, probe ? probe->id : HARNESS_ID);
     WorkerReply reply = {arena, progress, not_run};
     bool may_be_simulated = job.settings.effort == EFFORT_TINY && job.target.device.class != CLASS_CPU;
-    Child child = {.job = encode_job(arena, &job),
-                   .receive = receive,
-                   .context = &reply,
-                   .deadline_seconds = sampling_rule(&job.settings).deadline_seconds,
-                   .silence_seconds = may_be_simulated ? NAN : SILENCE_SECONDS};
+    double deadline_seconds =
+        job.deadline_seconds > 0 ? job.deadline_seconds : sampling_rule(&job.settings).deadline_seconds;
+    Child child = {encode_job(arena, &job), receive, &reply, deadline_seconds,
+                   may_be_simulated ? NAN : SILENCE_SECONDS};
     Error error;
     if (child_supervise(&child, &error))
-        return reply;
+        return reply.record;
     if (error.kind == ERROR_INTERRUPTED)
-        return (WorkerReply){.record = not_run};
+        return not_run;
     reply.record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
     reply.record->reason = arena_format(arena, "its worker %s", error.message);
-    return reply;
-}
-
-static const char *cure_for_failed_build(const Device *device) {
-    if (text_mentions(device->vendor, "nvidia") || text_mentions(device->platform, "nvidia"))
-        return "; NVIDIA's compiler needs libnvidia-nvvm and libnvidia-ptxjitcompiler of the driver's own "
-               "version, which containers often lack";
-    return "; the driver's compiler is missing or broken, so reinstall the driver";
+    return reply.record;
 }
 
 HealthCheck check_health(Arena *arena, const Job *job) {
-    Progress silent = progress_start(1, true);
-    WorkerReply reply = run_in_worker(arena, *job, NULL, &silent);
-    if (!probe_failed(reply.record))
+    const ProbeRecord *record = run_in_worker(arena, *job, NULL, &(Progress){.quiet = true});
+    if (!probe_failed(record))
         return (HealthCheck){0};
-    const char *cure = reply.cause == ERROR_BUILD ? cure_for_failed_build(&job->target.device) : "";
-    return (HealthCheck){
-        arena_format(arena, "cannot run even a trivial kernel: %s%s", reply.record->reason, cure),
-        .ran = reply.record->status == PROBE_WRONG_OUTPUT};
+    return (HealthCheck){arena_format(arena, "cannot run even a trivial kernel: %s", record->reason),
+                         .ran = record->status == PROBE_WRONG_OUTPUT};
 }
 
 /* ---- The whole run ---- */
@@ -81,44 +67,36 @@ Report *report_start(const Job *job) {
     Report *report = report_new();
     report->tool = (Tool){.version = warpgauge_version, .commit = warpgauge_commit};
     report->device = job->target.device;
-    report->run = (Run){.started = time_stamp(report->arena, "%Y-%m-%dT%H:%M:%SZ"),
-                        .effort = job->settings.effort,
-                        .seed = job->settings.seed};
+    report->run = job->settings;
+    report->run.started = time_stamp(report->arena, "%Y-%m-%dT%H:%M:%SZ");
     return report;
 }
 
 /* A resumed run may bring other options than the report was begun with. Of those that it may change, only the
  * number of samples alters the sampling rule. */
 static void record_options(const Job *job, Report *report) {
-    const Settings *settings = &job->settings;
-    const Device *device = &job->target.device;
+    const Run *settings = &job->settings;
     Run *run = &report->run;
     const char *sampling = describe_sampling(report->arena, settings);
     if (!run->sampling)
         run->sampling = sampling;
-    else if (fmax(run->samples, 0) != (double)settings->samples)
+    else if (fmax(run->samples, 0) != fmax(settings->samples, 0))
         run->sampling = arena_format(report->arena, "%s After resuming: %s", run->sampling, sampling);
     run->max_memory_bytes = settings->max_memory_bytes;
-    run->samples = settings->samples ? (double)settings->samples : NAN;
+    run->samples = settings->samples;
     run->timer_asked = settings->timer == TIMER_AUTO ? NULL : timer_names[settings->timer];
-    run->overrides = describe_overrides(report->arena, settings, NULL);
-    if (text_equal(device->clock_source, "user")) {
-        report->device.clock_hz = device->clock_hz;
-        report->device.clock_source = device->clock_source;
+    run->overrides = settings->overrides;
+    if (text_equal(job->target.device.clock_source, "user")) {
+        report->device.clock_hz = job->target.device.clock_hz;
+        report->device.clock_source = "user";
     }
 }
 
-void report_plan_probe(Report *report, const Probe *probe) {
-    if (!report_probe(report, probe->id))
-        LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, probe->id));
+static bool is_pending(ProbeSuite suite, const ProbeRecord *record) {
+    return record->status != PROBE_OK && record->status != PROBE_SKIPPED && suite_probe(suite, record->id);
 }
 
-static bool is_pending(const Job *job, const ProbeRecord *record) {
-    return record->status != PROBE_OK && record->status != PROBE_SKIPPED &&
-           suite_probe(job->settings.suite, record->id);
-}
-
-static void sum_up(const Job *job, Report *report, double wall_seconds) {
+static void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
     report->run.complete = true;
     report->run.timer = TIMER_EVENTS;
     report->run.wall_seconds = wall_seconds;
@@ -127,21 +105,21 @@ static void sum_up(const Job *job, Report *report, double wall_seconds) {
         if (record->timer == TIMER_HOST)
             report->run.timer = TIMER_HOST;
     }
-    analyze_report(job->settings.suite, report);
+    analyze_report(suite, report);
 }
 
-HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
+HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
     size_t pending = 0;
     FOR_EACH (ProbeRecord, record, report->probes)
-        pending += is_pending(job, record);
+        pending += is_pending(suite, record);
     Progress progress = progress_start(pending, quiet);
     double earlier_seconds = fmax(report->run.wall_seconds, 0);
     record_options(job, report);
-    sum_up(job, report, earlier_seconds);
+    sum_up(suite, report, earlier_seconds);
     checkpoint.save(checkpoint.context, report);
     HealthCheck health = {0};
     FOR_EACH (ProbeRecord, record, report->probes) {
-        if (!is_pending(job, record) || interrupted())
+        if (!is_pending(suite, record) || interrupted())
             continue;
         if (health.error) {
             *record = *probe_record_new(report->arena, record->id);
@@ -149,17 +127,16 @@ HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, boo
             continue;
         }
         progress_begin_probe(&progress, record->id);
-        const Probe *probe = suite_probe(job->settings.suite, record->id);
-        *record = *run_in_worker(report->arena, *job, probe, &progress).record;
+        *record = *run_in_worker(report->arena, *job, suite_probe(suite, record->id), &progress);
         progress_end_probe(&progress, record);
         if (record->status == PROBE_NOT_RUN)
             continue;
-        sum_up(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
+        sum_up(suite, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
         checkpoint.save(checkpoint.context, report);
         /* After the last probe, a health check only serves to tell a broken set-up from a probe's error. */
         if (progress.done < pending ? probe_failed(record) : record->status == PROBE_ERROR)
             health = check_health(report->arena, job);
     }
-    sum_up(job, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
+    sum_up(suite, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
     return health;
 }

@@ -5,8 +5,6 @@
 
 /* Returns a new report of the job's device and settings, with no probes yet. */
 Report *report_start(const Job *job);
-/* Adds the probe as not run, unless the report has it. */
-void report_plan_probe(Report *report, const Probe *probe);
 
 /* Called with the analysed report at the start and after each probe, to save it. */
 typedef struct {
@@ -22,6 +20,6 @@ typedef struct {
 
 HealthCheck check_health(Arena *arena, const Job *job);
 
-/* Measures every probe that has not ended ok or skipped. It stops early on an interrupt, or when a health
- * check fails, which it then returns. It always leaves the report analysed. */
-HealthCheck supervise(const Job *job, Report *report, Checkpoint checkpoint, bool quiet);
+/* Measures each probe of the report that has not ended ok or skipped. It stops early on an interrupt, or when
+ * a health check fails, which it then returns. It always leaves the report analysed. */
+HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint, bool quiet);

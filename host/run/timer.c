@@ -1,5 +1,6 @@
 #include "host/run/timer.h"
 
+#include "host/os/process.h"
 #include "host/stats/estimate.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@ enum {
     MIN_REVIEWED_SAMPLES = 6,
 };
 
+/* A launch is long enough to compare clocks by when it lasts both this time and this many round trips. */
+static const double MIN_CHECK_NS = 3e6, MIN_ROUND_TRIPS = 20;
 static const double MAX_CHECK_NS = 20e6;
 /* An event must cover these shares of the host's time less the round trip, in a check and in any launch. */
 static const double CHECKED_SHARE = 0.97, USUAL_SHARE = 0.8;
@@ -25,8 +28,68 @@ static const double ALIKE = 1.1;
 /* The confidence interval of a median absorbs this share of false samples. */
 static const double TOLERATED_SHARE = 0.05;
 
-static bool uses_events(const TimerMonitor *timer) {
-    return timer->run->record->timer == TIMER_EVENTS;
+/* ---- The reference kernel ---- */
+
+/* The values per work-item and the steps per iteration are those of `spin` in kernels/harness.cl. */
+enum { GROUP_SIZE = 64, VALUES = 64, STEPS = 2 };
+
+static uint32_t expected_sum(const Launch *launch, size_t work_item, uint32_t iterations) {
+    uint32_t lowest = (uint32_t)work_item + iterations * STEPS * launch->args[1].number;
+    return VALUES * lowest + VALUES * (VALUES - 1) / 2;
+}
+
+/* A failure ends the probe. */
+static bool reference_launch(TimerMonitor *timer, uint32_t iterations, Timing *timing) {
+    return bench_ok(timer->run->bench) &&
+           (measurement_run(timer->reference, iterations, timing) || fail_probe(timer->run));
+}
+
+bool reference_start(TimerMonitor *timer) {
+    Launch launch = {
+        .kernel = "spin", .args = {arg_uint(1), arg_uint(3)}, .work = VALUES * STEPS, .expect = expected_sum};
+    launch.group_size = bench_group_size(timer->run->bench, GROUP_SIZE);
+    launch.groups = bench_groups(timer->run->bench, launch.group_size);
+    timer->reference = launch_measurement(timer->launcher, HARNESS_ID, &launch);
+    Timing timing;
+    return timer->reference ? reference_launch(timer, 1, &timing) : fail_probe(timer->run);
+}
+
+static void measure_round_trip(TimerMonitor *timer) {
+    Timing timing;
+    for (int i = 0; i < ROUND_TRIP_SAMPLES && reference_launch(timer, 0, &timing); i++)
+        timer->round_trip_ns = fmin(timer->round_trip_ns, timing.host_ns);
+}
+
+/* Doubles the kernel's iterations until it is long enough to compare clocks by, and repeats it until the
+ * effort's warm-up time has passed. */
+static void warm_up(TimerMonitor *timer) {
+    uint32_t *iterations = &timer->reference->iterations;
+    double end_ns = monotonic_ns() + timer->run->rule.warm_up_ns;
+    double enough_ns = fmax(MIN_CHECK_NS, MIN_ROUND_TRIPS * timer->round_trip_ns);
+    Timing timing;
+    int long_launches = 0;
+    *iterations = 1;
+    while ((long_launches < 2 || monotonic_ns() < end_ns) && reference_launch(timer, *iterations, &timing)) {
+        bool can_grow = timing.host_ns < enough_ns && 2 * *iterations <= MAX_PASSES;
+        *iterations *= can_grow ? 2 : 1;
+        long_launches = can_grow ? 0 : long_launches + 1;
+    }
+}
+
+double reference_throughput(TimerMonitor *timer) {
+    const Measurement *reference = timer->reference;
+    Timing timing;
+    if (timer->run->simulated_events || !reference ||
+        !reference_launch(timer, reference->iterations, &timing))
+        return NAN;
+    double ns = uses_host_clock(timer->run) ? timing.host_ns - timer->round_trip_ns : timing.event_ns;
+    return ns > 0 ? round(1e9 * reference->work * reference->iterations / ns) : NAN;
+}
+
+/* ---- The clocks ---- */
+
+bool uses_host_clock(const ProbeRun *run) {
+    return run->record->timer == TIMER_HOST;
 }
 
 static void use_host_clock(TimerMonitor *timer, const char *reason) {
@@ -55,18 +118,16 @@ static bool falls_short(const TimerMonitor *timer, Timing timing, double share) 
  * fades and a wrong scale does not. */
 static void compare_clocks(TimerMonitor *timer) {
     timer->short_events = 0;
-    if (!uses_events(timer) || timer->run->simulated_events)
+    if (uses_host_clock(timer->run) || timer->run->simulated_events)
         return;
     Timing timing;
-    uint32_t iterations = timer->reference->measurement->iterations;
+    uint32_t iterations = timer->reference->iterations;
     for (int tries = 1; tries <= CHECK_TRIES; tries++) {
-        if (!reference_launch(timer->reference, iterations, &timing))
+        if (!reference_launch(timer, iterations, &timing))
             return;
-        if (what_is_impossible(timing)) {
+        if (what_is_impossible(timing))
             use_host_clock(timer, what_is_impossible(timing));
-            return;
-        }
-        if (!falls_short(timer, timing, CHECKED_SHARE))
+        if (uses_host_clock(timer->run) || !falls_short(timer, timing, CHECKED_SHARE))
             return;
         if (tries % TRIES_PER_LENGTH == 0 && timing.host_ns < MAX_CHECK_NS && 2 * iterations <= MAX_PASSES)
             iterations *= 2;
@@ -92,7 +153,7 @@ static bool is_coarse(TimerMonitor *timer, double event_ns) {
 void timer_observe(TimerMonitor *timer, Timing timing, bool is_sample) {
     /* A busy host may have stretched the round trip when it was measured. */
     timer->round_trip_ns = fmin(timer->round_trip_ns, timing.host_ns);
-    if (!uses_events(timer))
+    if (uses_host_clock(timer->run))
         return;
     if (is_sample && timing.event_ns == 0)
         use_host_clock(timer, "an event took no time");
@@ -104,12 +165,6 @@ void timer_observe(TimerMonitor *timer, Timing timing, bool is_sample) {
         timer->short_events = falls_short(timer, timing, USUAL_SHARE) ? timer->short_events + 1 : 0;
     if (timer->short_events >= SHORT_EVENTS_BEFORE_CHECK)
         compare_clocks(timer);
-}
-
-static void measure_round_trip(TimerMonitor *timer) {
-    Timing timing;
-    for (int i = 0; i < ROUND_TRIP_SAMPLES && reference_launch(timer->reference, 0, &timing); i++)
-        timer->round_trip_ns = fmin(timer->round_trip_ns, timing.host_ns);
 }
 
 /* Counts the samples whose event is clearly shorter than the host ever saw this launch take. A busy host
@@ -149,24 +204,24 @@ static void review_samples(TimerMonitor *timer, Measurements batch) {
 
 void timer_review(TimerMonitor *timer, Measurements batch) {
     Timing timing;
-    if (timer->run->simulated_events || !reference_launch(timer->reference, 1, &timing))
+    if (timer->run->simulated_events || !reference_launch(timer, 1, &timing))
         return;
     compare_clocks(timer);
-    if (uses_events(timer))
+    if (!uses_host_clock(timer->run))
         review_samples(timer, batch);
-    if (!uses_events(timer))
+    if (uses_host_clock(timer->run))
         measure_round_trip(timer);
 }
 
 void timer_start(TimerMonitor *timer) {
-    if (timer->reference->measurement)
+    if (timer->reference)
         return;
     if (timer->run->job->settings.timer == TIMER_HOST)
         use_host_clock(timer, "it was asked for");
-    if (!reference_start(timer->reference) || timer->run->simulated_events)
+    if (!reference_start(timer) || timer->run->simulated_events)
         return;
     timer->round_trip_ns = INFINITY;
     measure_round_trip(timer);
-    reference_warm_up(timer->reference, timer->round_trip_ns);
+    warm_up(timer);
     compare_clocks(timer);
 }

@@ -1,13 +1,14 @@
 #include "host/run/worker.h"
 
+#include "host/os/child.h"
 #include "host/os/process.h"
 #include "host/run/harness.h"
-#include "host/run/protocol.h"
 
 #include <stdlib.h>
 
 static void send_device(Arena *arena, DeviceAddress address, const Device *device) {
-    child_send(MESSAGE_DEVICE, encode_device(arena, &(ListedDevice){address, *device}));
+    child_send(MESSAGE_DEVICE,
+               encode_message(arena, &listed_device_layout, &(ListedDevice){address, *device}));
 }
 
 static void send_trouble(const char *trouble) {
@@ -19,10 +20,9 @@ static void send_fault(const char *fault) {
         child_send(MESSAGE_FAULT, fault);
 }
 
-/* `only` is NULL to list the devices of all drivers. */
 static void send_devices(Arena *arena, const Vendor *only) {
     list_devices(arena, send_device, send_trouble);
-    if (only)
+    if (only->entry)
         send_fault(diagnose_vendor(arena, only));
     else
         FOR_EACH (Vendor, vendor, find_vendors(arena))
@@ -39,22 +39,19 @@ static void pin_runtime_threads(void) {
 
 void worker_main(Arena *arena, ProbeSuite suite, const char *channel_name, const char *job_text,
                  Error *error) {
-    Job job;
-    if (!decode_job(arena, suite, job_text, &job, error))
+    const Job *job = decode_job(arena, suite, job_text, error);
+    if (!job || !child_start(channel_name, error))
         return;
-    if (!child_start(channel_name)) {
-        set_error(error, "there is no channel '%s'", channel_name);
-        return;
-    }
-    if (job.target.vendor)
-        select_vendor(job.target.vendor);
-    if (job.task == TASK_MEASURE) {
+    const Vendor *only = &job->target.vendor;
+    if (only->entry)
+        select_vendor(only);
+    if (job->task == TASK_MEASURE) {
         pin_runtime_threads();
-        harness_run(arena, (HarnessSetup){&opencl_driver, &harness_operations, child_send}, &job);
+        harness_run(arena, &opencl_driver, &harness_operations, job);
         child_exit();
     }
-    if (job.task == TASK_LIST_DEVICES)
-        send_devices(arena, job.target.vendor);
+    if (job->task == TASK_LIST_DEVICES)
+        send_devices(arena, only);
     else
         send_fault(diagnose_unregistered(arena));
     child_send(MESSAGE_END, "");

@@ -17,47 +17,44 @@ static void close_session(Session *session) {
 }
 
 /* A program is its options. */
-static Program *build(Session *session, const char *source, const char *options, const char **log,
-                      Error *error) {
+static Program *build(Session *session, const char *source, const char *options, const char **log) {
     *log = NULL;
     return (Program *)options;
 }
 
-static Kernel *kernel(Session *session, Program *program, const char *name, KernelInfo *info, Error *error) {
+static Kernel *kernel(Session *session, Program *program, const char *name, KernelInfo *info) {
     *info = (KernelInfo){1024, 32, 0, 0, NAN, NAN};
     if (null_driver_describe_kernel)
         null_driver_describe_kernel(name, (const char *)program, info);
     return (Kernel *)&handle;
 }
 
-static Memory *create_image(Session *session, const void *texels, ImageShape shape, Error *error) {
+static Memory *create_image(Session *session, const void *texels, ImageShape shape) {
     return (Memory *)&handle;
 }
 
 static void release(Session *session, Memory *memory) {
 }
 
-static bool write_to(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes,
-                     Error *error) {
+static bool write_to(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes) {
     return true;
 }
 
-static bool read_from(Session *session, Memory *memory, size_t offset, void *to, size_t bytes, Error *error) {
+static bool read_from(Session *session, Memory *memory, size_t offset, void *to, size_t bytes) {
     return true;
 }
 
-static bool launch(Session *session, const Dispatch *dispatch, Timing *timing, Error *error) {
+static bool launch(Session *session, const Dispatch *dispatch, Timing *timing) {
     *timing = (Timing){1, 1};
     return true;
 }
 
-static Memory *allocate(Session *session, MemoryKind kind, size_t bytes, void **host, Error *error) {
+static Memory *allocate(Session *session, MemoryKind kind, size_t bytes, void **host) {
     *host = &handle;
     return (Memory *)&handle;
 }
 
-static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
-                   Error *error) {
+static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns) {
     *wall_ns = 1;
     return true;
 }

@@ -62,7 +62,7 @@ ProbeRecord *run_planted(Arena *arena, const Driver *driver, const Job *job, Pla
     PlantedOperations planted = {harness_operations, plant, context};
     planted.operations.sample = plant_waiting;
     planted.operations.launch_once = only_build;
-    return harness_run(arena, (HarnessSetup){driver, &planted.operations}, job);
+    return harness_run(arena, driver, &planted.operations, job);
 }
 
 static void plant_answers(ProbeRun *run, Measurements measurements, const void *context) {
@@ -87,10 +87,9 @@ static void plant_answers(ProbeRun *run, Measurements measurements, const void *
 }
 
 static void add_probe(Report *report, const World *world) {
-    Settings settings = {
-        .suite = all_probes, .effort = EFFORT_STANDARD, .seed = world->seed, .max_memory_bytes = NAN};
+    Run settings = {.effort = EFFORT_STANDARD, .seed = world->seed, .max_memory_bytes = NAN};
     Error error;
-    if (world->set && !settings_override(report->arena, &settings, world->set, &error))
+    if (world->set && !settings_override(report->arena, all_probes, &settings, world->set, &error))
         ck_abort_msg("%s", error.message);
     if (world->adjust)
         world->adjust(&report->device);

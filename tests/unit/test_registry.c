@@ -48,8 +48,8 @@ START_TEST(its_sweeps_are_legal_at_every_effort) {
         for (Effort effort = EFFORT_TINY; effort <= EFFORT_THOROUGH; effort++) {
             Numbers sweep;
             Error error = {""};
-            bool legal = sweep_parse(
-                arena, parameter, parameter_values(&(Settings){.effort = effort}, parameter), &sweep, &error);
+            bool legal = settings_sweep(arena, &(Run){.effort = effort}, all_probes.items[_i],
+                                        parameter->name, &sweep, &error);
             ck_assert_msg(legal, "%s: %s", parameter->name, error.message);
         }
     arena_free(arena);

@@ -22,8 +22,8 @@ static struct {
 static Arena *arena;
 static size_t allocated, cheats, timelines;
 
-static Memory *allocate(Session *session, MemoryKind place, size_t bytes, void **host, Error *error) {
-    (void)session, (void)place, (void)error;
+static Memory *allocate(Session *session, MemoryKind place, size_t bytes, void **host) {
+    (void)session, (void)place;
     allocated += bytes;
     return *host = arena_alloc(arena, bytes, 1);
 }
@@ -63,9 +63,8 @@ static void perform(Operation *operation, bool timed) {
 
 static Timing timing; /* A batch is the timed one if its time goes here. */
 
-static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns,
-                   Error *error) {
-    (void)session, (void)queues, (void)error;
+static bool submit(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns) {
+    (void)session, (void)queues;
     const double scales[] = {1, NAN, 0, 1.0 / 42, 42, -1};
     for (size_t i = 0; i < count; i++) {
         perform(&operations[i], wall_ns == &timing.host_ns);
@@ -80,14 +79,14 @@ static void run_measurements(ProbeRun *probe_run, Measurements measurements, con
     (void)context;
     FOR_EACH (Measurement, measurement, measurements) {
         for (int run = 0; run < RUNS && measurement->sequence; run++) {
-            Error error = {""};
+
             cheat.active = run > 0;
             cheat.fired = false;
-            bool right = measurement->run(measurement, 1, &timing, &error);
+            bool right = measurement_run(measurement, 1, &timing);
             ck_assert_msg(right == !cheat.fired, "%s at %g: '%s'", measurement->series->id,
-                          measurement->point->x, error.message);
-            ck_assert(right || error.kind == ERROR_WRONG_OUTPUT);
-            ck_assert(right || text_mentions(error.message, "reported success, but"));
+                          measurement->point->x, probe_run->error.message);
+            ck_assert(right || probe_run->error.kind == ERROR_WRONG_OUTPUT);
+            ck_assert(right || text_mentions(probe_run->error.message, "reported success, but"));
             cheats += cheat.fired;
         }
         timelines += measurement->point->timeline.count > 0;
@@ -99,7 +98,7 @@ static const ProbeRecord *run_probe(const char *id) {
     Driver driver = null_driver;
     driver.allocate = allocate;
     driver.submit = submit;
-    Settings settings = {.effort = EFFORT_TINY, .max_memory_bytes = MEMORY_LIMIT};
+    Run settings = {.effort = EFFORT_TINY, .max_memory_bytes = MEMORY_LIMIT};
     Job job = {.target.device = large_gpu(), .settings = settings, .probe = suite_probe(all_probes, id)};
     arena = arena ? arena : arena_new();
     allocated = 0;

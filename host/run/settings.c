@@ -1,12 +1,51 @@
-/* Reads the sweeps of probes' parameters, and the overrides that --set gives. */
 #include "host/run/settings.h"
 
 #include "host/report/quantity.h"
+#include "host/report/units.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_SWEEP_VALUES = 1024 };
+
+/* ---- Effort ---- */
+
+/* Launches of a millisecond or so dwarf a timer's tick and stay hundreds of times below a display watchdog.
+ * Nine samples are the fewest whose 95% confidence interval survives an outlier at each end, and twelve
+ * survive two. */
+static const SamplingRule rules[] = {
+    [EFFORT_TINY] = {0, 2, 2, 0, 0, 0, NAN},
+    [EFFORT_QUICK] = {0.6e6, 9, 19, 0.04, 0.6e9, 20e6, 300},
+    [EFFORT_STANDARD] = {1.2e6, 12, 35, 0.02, 1.8e9, 60e6, 600},
+    [EFFORT_THOROUGH] = {4e6, 21, 121, 0.005, 15e9, 300e6, 1800},
+};
+
+SamplingRule sampling_rule(const Run *settings) {
+    SamplingRule rule = rules[settings->effort];
+    if (settings->samples > 0)
+        rule.min_samples = rule.max_samples = (size_t)settings->samples;
+    return rule;
+}
+
+const char *describe_sampling(Arena *arena, const Run *settings) {
+    SamplingRule rule = sampling_rule(settings);
+    const char *launches = rule.launch_ns > 0 ? arena_format(arena, "launches calibrated to about %s",
+                                                             format_quantity(arena, rule.launch_ns, "ns"))
+                                              : "launches of fixed, small work";
+    if (rule.min_samples == rule.max_samples)
+        return arena_format(arena,
+                            "Each point is the median of %zu %s, verified and interleaved in a seeded order.",
+                            rule.min_samples, launches);
+    return arena_format(
+        arena,
+        "Each point is the median of %zu to %zu %s, verified and interleaved in a seeded order; "
+        "sampling stopped when the 95%% confidence interval was within %g%% of the median or the probe had "
+        "sampled for %s.",
+        rule.min_samples, rule.max_samples, launches, 100 * rule.tight_spread,
+        format_quantity(arena, rule.budget_ns, "ns"));
+}
+
+/* ---- Sweeps ---- */
 
 /* Ends `text` at the separator and returns what follows it, or NULL if there is none. */
 static char *split(char *text, const char *separator) {
@@ -61,23 +100,13 @@ static bool add_range(Arena *arena, const Parameter *parameter, char *text, Numb
     return true;
 }
 
-bool sweep_parse(Arena *arena, const Parameter *parameter, const char *values, Numbers *sweep, Error *error) {
+static bool sweep_parse(Arena *arena, const Parameter *parameter, const char *values, Numbers *sweep,
+                        Error *error) {
     *sweep = (Numbers){0};
-    for (char *item = arena_text(arena, values), *rest = NULL; item; item = rest) {
-        rest = split(item, ",");
-        if (!add_range(arena, parameter, item, sweep, error))
+    FOR_EACH (const char, range, text_split(arena, values, ","))
+        if (!add_range(arena, parameter, arena_text(arena, range), sweep, error))
             return false;
-    }
     return true;
-}
-
-const char *parameter_values(const Settings *settings, const Parameter *parameter) {
-    const char *by_effort[] = {parameter->tiny, parameter->quick, NULL, parameter->thorough};
-    const char *values = by_effort[settings->effort] ? by_effort[settings->effort] : parameter->values;
-    FOR_EACH (Override, override, settings->overrides)
-        if (override->parameter == parameter)
-            values = override->values;
-    return values;
 }
 
 const Probe *probe_named(Arena *arena, ProbeSuite suite, const char *id, Error *error) {
@@ -100,37 +129,44 @@ static const Parameter *parameter_named(Arena *arena, const Probe *probe, const 
     return NULL;
 }
 
-bool settings_override(Arena *arena, Settings *settings, const char *assignment, Error *error) {
+/* Returns those of the overrides that do, or do not, start with `prefix`. */
+static Texts select_overrides(Arena *arena, const Run *settings, const char *prefix, bool matching) {
+    Texts selected = {0};
+    FOR_EACH (const char, override, text_split(arena, settings->overrides, ";"))
+        if (text_starts_with(override, prefix) == matching)
+            LIST_ADD(arena, selected, override);
+    return selected;
+}
+
+bool settings_sweep(Arena *arena, const Run *settings, const Probe *probe, const char *name, Numbers *sweep,
+                    Error *error) {
+    const Parameter *parameter = parameter_named(arena, probe, name, error);
+    if (!parameter)
+        return false;
+    const char *by_effort[] = {parameter->tiny, parameter->quick, NULL, parameter->thorough};
+    const char *values = text_or(by_effort[settings->effort], parameter->values);
+    Texts given = select_overrides(arena, settings, arena_format(arena, "%s.%s=", probe->id, name), true);
+    return sweep_parse(arena, parameter, given.count ? strchr(given.items[0], '=') + 1 : values, sweep,
+                       error);
+}
+
+bool settings_override(Arena *arena, ProbeSuite suite, Run *settings, const char *assignment, Error *error) {
     char *id = arena_text(arena, assignment), *values = split(id, "="), *name = split(id, ".");
     if (!values || !name)
         return set_error(error, "--set takes PROBE.PARAMETER=VALUES, such as banks.strides=1,2,4, not '%s'",
                          assignment);
-    const Probe *probe = probe_named(arena, settings->suite, id, error);
+    const Probe *probe = probe_named(arena, suite, id, error);
     const Parameter *parameter = probe ? parameter_named(arena, probe, name, error) : NULL;
     Numbers sweep;
     if (!parameter || !sweep_parse(arena, parameter, values, &sweep, error))
         return set_error(error, "--set %s.%s: %s", id, name, error->message);
-    Override *override = LIST_ADD(arena, settings->overrides, ARENA_NEW(arena, Override));
-    *override = (Override){parameter, probe, values};
+    Texts overrides = select_overrides(arena, settings, arena_format(arena, "%s.%s=", id, name), false);
+    LIST_ADD(arena, overrides, assignment);
+    settings->overrides = texts_joined(arena, overrides, ";");
     return true;
 }
 
-bool settings_restore(Arena *arena, Settings *settings, const char *overrides, Error *error) {
-    for (char *item = arena_text(arena, overrides), *rest = NULL; item; item = rest) {
-        rest = split(item, ";");
-        if (!settings_override(arena, settings, item, error))
-            return false;
-    }
-    return true;
-}
-
-const char *describe_overrides(Arena *arena, const Settings *settings, const Probe *probe) {
-    const char *text = NULL, *separator = probe ? " " : ";";
-    FOR_EACH (Override, override, settings->overrides) {
-        bool in_force = parameter_values(settings, override->parameter) == override->values;
-        if (in_force && (!probe || override->probe == probe))
-            text = arena_format(arena, "%s%s%s.%s=%s", text ? text : "", text ? separator : "",
-                                override->probe->id, override->parameter->name, override->values);
-    }
-    return text;
+const char *describe_overrides(Arena *arena, const Run *settings, const Probe *probe) {
+    Texts own = select_overrides(arena, settings, arena_format(arena, "%s.", probe->id), true);
+    return text_or(texts_joined(arena, own, " "), NULL);
 }

@@ -1,0 +1,71 @@
+#include "host/run/job.h"
+
+#include "host/base/embedded.h"
+#include "host/report/json.h"
+
+#include <stdlib.h>
+
+static const Field listed_device_fields[] = {
+    {"platform", FIELD_NUMBER, offsetof(ListedDevice, address.platform), REQUIRED},
+    {"index", FIELD_NUMBER, offsetof(ListedDevice, address.device), REQUIRED},
+    {"device", FIELD_OBJECT, offsetof(ListedDevice, device), REQUIRED, .layout = &device_layout},
+    {"entry", FIELD_TEXT, offsetof(ListedDevice, vendor.entry)},
+    {"library", FIELD_TEXT, offsetof(ListedDevice, vendor.library)},
+};
+const Layout listed_device_layout = {sizeof(ListedDevice), offsetof(ListedDevice, extra),
+                                     listed_device_fields, COUNT_OF(listed_device_fields)};
+
+static const char *const task_names[] = {"measure", "list", "find", NULL};
+static const Field job_fields[] = {
+    {"task", FIELD_CHOICE, offsetof(Job, task), REQUIRED, task_names},
+    {"target", FIELD_OBJECT, offsetof(Job, target), REQUIRED, .layout = &listed_device_layout},
+    {"settings", FIELD_OBJECT, offsetof(Job, settings), REQUIRED, .layout = &run_layout},
+};
+static const Layout job_layout = {sizeof(Job), offsetof(Job, extra), job_fields, COUNT_OF(job_fields)};
+
+/* Deletes `json`. */
+static const char *as_line(Arena *arena, cJSON *json) {
+    char *printed = must_allocate(cJSON_PrintUnformatted(json));
+    const char *line = arena_text(arena, printed);
+    free(printed);
+    cJSON_Delete(json);
+    return line;
+}
+
+const char *encode_message(Arena *arena, const Layout *layout, const void *object) {
+    return as_line(arena, object_to_json(layout, object));
+}
+
+void *decode_message(Arena *arena, const Layout *layout, const char *text) {
+    cJSON *json = cJSON_Parse(text);
+    Error ignored;
+    void *object = object_from_json(arena, layout, json, &ignored);
+    cJSON_Delete(json);
+    return object;
+}
+
+static const char *build_name(Arena *arena) {
+    return arena_format(arena, "warpgauge %s (commit %s)", warpgauge_version, warpgauge_commit);
+}
+
+const char *encode_job(Arena *arena, const Job *job) {
+    cJSON *json = object_to_json(&job_layout, job);
+    cJSON_AddStringToObject(json, "build", build_name(arena));
+    cJSON_AddStringToObject(json, "probe", job->probe ? job->probe->id : HARNESS_ID);
+    return as_line(arena, json);
+}
+
+const Job *decode_job(Arena *arena, ProbeSuite suite, const char *text, Error *error) {
+    cJSON *json = cJSON_Parse(text);
+    const char *build = cJSON_GetStringValue(cJSON_GetObjectItem(json, "build"));
+    Job *job =
+        text_equal(build, build_name(arena)) ? object_from_json(arena, &job_layout, json, error) : NULL;
+    if (job)
+        job->probe = suite_probe(suite, cJSON_GetStringValue(cJSON_GetObjectItem(json, "probe")));
+    else if (build && !text_equal(build, build_name(arena)))
+        set_error(error, "it comes from %s, so the program was replaced during the run", build);
+    else
+        set_error(error, "it is not a job that warpgauge wrote");
+    cJSON_Delete(json);
+    return job;
+}
