@@ -56,7 +56,7 @@ static void write_cell(FILE *out, const TableColumn *column, const Cell *cell, b
     if (digits->value)
         print_xml(out, "<span class=\"figure\">%s%s</span>", digits->value, digits->unit);
     else if (cell->text && *cell->text)
-        print_xml(out, "<span class=\"%s%s\">%s</span>\n", badge ? "badge " : "", tone_names[cell->tone],
+        print_xml(out, "<span class=\"%s%s\">%s</span>\n", badge ? "badge " : "", tones[cell->tone].name,
                   cell->text);
     if (digits->low)
         print_xml(out, " <small>%s to %s</small>", digits->low, digits->high);
@@ -103,11 +103,6 @@ static void write_table(FILE *out, const ReportSet *set, const Section *section)
 }
 
 static void write_filter(FILE *out, const Table *table) {
-    static const char *const verdicts[TONE_COUNT] = {[TONE_GOOD] = "agrees",
-                                                     [TONE_BAD] = "differs",
-                                                     [TONE_EXPECTED] = "differs, as expected",
-                                                     [TONE_UNSURE] = "inconclusive",
-                                                     [TONE_MUTED] = "untested"};
     fprintf(out,
             "<div id=\"filter\" hidden><button aria-pressed=\"true\" value=\"\">all <b>%zu</b></button>\n",
             table->rows.count);
@@ -121,7 +116,7 @@ static void write_filter(FILE *out, const Table *table) {
         }
         if (rows)
             fprintf(out, "<button aria-pressed=\"false\" class=\"%s\" value=\"%s\">%s <b>%zu</b></button>\n",
-                    tone_names[tone], tone_names[tone], verdicts[tone], rows);
+                    tones[tone].name, tones[tone].name, tones[tone].verdict, rows);
     }
     fputs("<input type=\"search\" placeholder=\"Search the claims\" aria-label=\"Search the claims\"></div>\n"
           "<p id=\"no-match\" role=\"status\" hidden>No claim matches.</p>\n",
@@ -215,7 +210,7 @@ static void write_claim(FILE *out, const ReportSet *set, const Claim *claim) {
             continue;
         Cell verdict = verdict_cell(arena, own);
         print_xml(out, "<p><span class=\"badge %s\">%s</span>\n<span>%s</span>\n</p>\n",
-                  tone_names[verdict.tone], verdict.text,
+                  tones[verdict.tone].name, verdict.text,
                   about_device(set, results, verdict_sentence(arena, own)));
     }
     if (claim->correction)

@@ -113,7 +113,7 @@ static void finish_plot(Arena *arena, Plot *plot) {
 }
 
 /* Adds the timeline of the curve's fastest point among those that recorded one, if any did. */
-static void add_timeline(Arena *arena, Plots *plots, const Plot *parent, const PlotCurve *curve) {
+static void add_timeline(Arena *arena, Plots *plots, const PlotCurve *curve) {
     const Series *series = curve->series;
     const Point *best = NULL;
     double sign = series->metric == METRIC_RATE ? -1 : 1;
@@ -124,10 +124,10 @@ static void add_timeline(Arena *arena, Plots *plots, const Plot *parent, const P
         return;
     const char *title = arena_format(arena, "Timeline: %s%s%s", text_or(series->legend, ""),
                                      series->legend ? ", " : "", case_name(arena, series, best));
-    title = parent->overlay ? arena_format(arena, "%s, on %s", title, curve->name)
-                            : marked_label(arena, title, &curve->results->report->device);
-    Plot plot = {PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", parent->probe, series->id),
-                 parent->probe, title, .legend = true};
+    title = curve->plot->overlay ? arena_format(arena, "%s, on %s", title, curve->name)
+                                 : marked_label(arena, title, &curve->results->report->device);
+    Plot plot = {PLOT_TIMELINE, arena_format(arena, "%s.%s.timeline", curve->plot->probe, series->id),
+                 curve->plot->probe, title, .legend = true};
     Numbers times = {0};
     FOR_EACH (Span, span, best->timeline) {
         texts_add_once(arena, &plot.rows, span->stage);
@@ -170,13 +170,13 @@ Plots report_set_plots(const ReportSet *set) {
                     report_set_picks_series(set, set->arena, probe->id, series)) {
                     Plot *plot = plot_for(set, &plots, probe->id, series);
                     size_t style = plot->overlay ? device : plot->curves.count % PLOT_STYLES;
-                    add_curve(set->arena, plot, (PlotCurve){results, series, style});
+                    add_curve(set->arena, plot, (PlotCurve){plot, results, series, style});
                 }
     }
     for (size_t i = 0, count = plots.count; i < count; i++) {
         finish_plot(set->arena, plots.items[i]);
         FOR_EACH (PlotCurve, curve, plots.items[i]->curves)
-            add_timeline(set->arena, &plots, plots.items[i], curve);
+            add_timeline(set->arena, &plots, curve);
     }
     return plots;
 }

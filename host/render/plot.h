@@ -18,6 +18,7 @@ typedef struct {
 } Dot;
 
 typedef struct {
+    const struct Plot *plot;
     const DeviceResults *results;
     const Series *series;
     size_t style;
@@ -29,7 +30,7 @@ typedef struct {
 
 typedef enum { PLOT_CURVES, PLOT_CASES, PLOT_TIMELINE } PlotKind;
 
-typedef struct {
+typedef struct Plot {
     PlotKind kind;
     const char *id; /* PROBE.PLOT */
     const char *probe, *title;

@@ -1,5 +1,6 @@
 /* Plots as SVG. Looks are set by attributes, which every viewer and editor reads; the page overrides them. */
 #include "host/os/files.h"
+#include "host/render/digits.h"
 #include "host/render/document.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
@@ -31,6 +32,7 @@ static const double character_width = 6.9;
 #define FAINT " opacity=\"0.75\""
 #define DASHED " stroke-width=\"1.4\" stroke-dasharray=\"5 3\""
 #define TICKED " stroke-width=\"2\""
+#define VALUE "<g class=\"value\"><title>"
 #define INK " color=\"#1c2127\""
 
 /* The markers are paths about the origin. The second four styles take the same ones, left hollow. */
@@ -89,22 +91,18 @@ static void close_group(const Frame *frame) {
     fputs("</g>\n", frame->out);
 }
 
-static void open_value(const Frame *frame, const char *tip) {
-    print_xml(frame->out, "<g class=\"value\"><title>%s</title>", tip);
-}
-
-static const char *dot_tip(const Frame *frame, const PlotCurve *curve, const Dot *dot) {
-    Arena *arena = frame->arena;
+/* Opens the group of one value, whose title is its tooltip. */
+static void open_dot(const Frame *frame, const PlotCurve *curve, const Dot *dot) {
     const Plot *plot = frame->plot;
-    const char *place = plot->kind == PLOT_CASES ? plot->rows.items[(size_t)dot->x]
-                                                 : arena_format(arena, "%s: %s", plot->x.name,
-                                                                format_quantity(arena, dot->x, plot->x.unit));
-    const char *predicted =
-        isnan(dot->predicted)
-            ? ""
-            : arena_format(arena, "\npredicted: %s", format_quantity(arena, dot->predicted, plot->y.unit));
-    return arena_format(arena, "%s\n%s: %s%s", place, curve->name,
-                        reading_text(arena, (Reading){dot->y, dot->low, dot->high}, plot->y.unit), predicted);
+    if (plot->kind == PLOT_CASES)
+        print_xml(frame->out, VALUE "%s", plot->rows.items[(size_t)dot->x]);
+    else
+        print_xml(frame->out, VALUE "%s: %s", plot->x.name,
+                  format_quantity(frame->arena, dot->x, plot->x.unit));
+    print_xml(frame->out, "\n%s: %s", curve->name,
+              reading_text(frame->arena, (Reading){dot->y, dot->low, dot->high}, plot->y.unit));
+    print_xml(frame->out, isnan(dot->predicted) ? "</title>" : "\npredicted: %s</title>",
+              format_quantity(frame->arena, dot->predicted, plot->y.unit));
 }
 
 static void put_wrapped(Frame *frame, const char *text, size_t length, const char *looks) {
@@ -154,7 +152,7 @@ static void put_dots(const Frame *frame, const PlotCurve *curve) {
         if (isnan(dot->y))
             continue;
         double x = across(frame, &frame->plot->x, dot->x), y = up(frame, dot->y);
-        open_value(frame, dot_tip(frame, curve, dot));
+        open_dot(frame, curve, dot);
         if (dot->low < dot->high)
             put_line(frame, x, up(frame, dot->low), x, up(frame, dot->high), " opacity=\"0.6\"");
         put_marker(frame, x, y, curve->style, curve->dots.count > DENSE_POINTS);
@@ -233,7 +231,7 @@ static void put_bar(const Frame *frame, const PlotCurve *curve, const Dot *dot, 
     const char *value = dot_value(frame->arena, frame->plot, dot);
     if (!isnan(dot->y)) {
         open_style(frame, curve->style);
-        open_value(frame, dot_tip(frame, curve, dot));
+        open_dot(frame, curve, dot);
         put_box(frame, frame->left, end, top + 1, BAR - 2, " fill-opacity=\"0.3\"");
         if (dot->low < dot->high)
             put_line(frame, across(frame, axis, dot->low), middle, across(frame, axis, dot->high), middle,
@@ -271,9 +269,8 @@ static void draw_timeline(Frame *frame) {
         double top = frame->top + height * ((double)texts_index(plot->rows, span->stage) + 0.5) - BAR;
         double start = across(frame, &plot->x, span->start_ns), end = across(frame, &plot->x, span->end_ns);
         open_style(frame, span_style(span));
-        open_value(frame, arena_format(arena, "%s on queue %g\nfrom %s to %s", span->stage, span->queue,
-                                       format_quantity(arena, span->start_ns, "ns"),
-                                       format_quantity(arena, span->end_ns, "ns")));
+        print_xml(frame->out, VALUE "%s on queue %g\nfrom %s to %s</title>", span->stage, span->queue,
+                  format_quantity(arena, span->start_ns, "ns"), format_quantity(arena, span->end_ns, "ns"));
         put_box(frame, start, end, top, 2 * BAR, " fill-opacity=\"0.3\" stroke=\"currentColor\"");
         if (end - start > 2 * character_width)
             put_text(frame, (start + end) / 2, top + BAR + 4, "middle", "",
@@ -323,27 +320,22 @@ static void draw_legend(Frame *frame) {
         put_line(frame, x, frame->top, x + length, frame->top, DASHED FAINT);
 }
 
-/* The plot's elements, whose height is known only once they are drawn. */
-typedef struct {
-    const char *body;
-    double height;
-} Drawing;
-
-static Drawing draw(Arena *arena, const Plot *plot) {
-    TextStream stream;
-    Frame frame = {text_stream_open(&stream), arena, plot, MARGIN, RIGHT, 2};
+/* Returns the plot's height, which is known only once it is drawn. */
+static double draw_plot(FILE *out, Arena *arena, const Plot *plot) {
+    Frame frame = {out, arena, plot, MARGIN, RIGHT, 2};
     put_wrapped(&frame, plot->title, TITLE_LENGTH, " font-size=\"13.5\" font-weight=\"bold\"");
     frame.top += 2;
     (plot->kind == PLOT_CURVES ? draw_curves : plot->kind == PLOT_CASES ? draw_cases : draw_timeline)(&frame);
     draw_legend(&frame);
-    return (Drawing){text_stream_close(arena, &stream), ceil(frame.top + LINE)};
+    return ceil(frame.top + LINE);
 }
 
 void svg_inline(FILE *out, Arena *arena, const Plot *plot) {
-    Drawing drawing = draw(arena, plot);
-    print_xml(out, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"%s\" " FONT ">\n", WIDTH,
-              drawing.height, plot->title);
-    fprintf(out, "%s</svg>\n", drawing.body);
+    TextStream body;
+    double height = draw_plot(text_stream_open(&body), arena, plot);
+    print_xml(out, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"%s\" " FONT ">\n", WIDTH, height,
+              plot->title);
+    fprintf(out, "%s</svg>\n", text_stream_close(arena, &body));
 }
 
 void write_svg(FILE *out, const ReportSet *set) {
@@ -353,12 +345,11 @@ void write_svg(FILE *out, const ReportSet *set) {
     text_stream_open(&body);
     double top = 0, bottom = 0;
     for (size_t i = 0; i < plots.count; i++) {
-        Drawing drawing = draw(set->arena, plots.items[i]);
         top = i % columns ? top : bottom;
-        bottom = fmax(bottom, top + drawing.height + MARGIN);
         print_xml(body.file, "<g data-plot=\"%s\" transform=\"translate(%zu %.0f)\">\n", plots.items[i]->id,
                   i % columns * WIDTH, top);
-        fprintf(body.file, "%s</g>\n", drawing.body);
+        bottom = fmax(bottom, top + draw_plot(body.file, set->arena, plots.items[i]) + MARGIN);
+        fputs("</g>\n", body.file);
     }
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%zu\" height=\"%.0f\" viewBox=\"0 0 %zu "

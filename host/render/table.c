@@ -1,6 +1,11 @@
 #include "host/render/table.h"
 
-const char *const tone_names[] = {"plain", "good", "bad", "expected", "unsure", "muted"};
+const ToneStyle tones[] = {[TONE_PLAIN] = {"plain"},
+                           [TONE_GOOD] = {"good", "32", "agrees", "agree"},
+                           [TONE_BAD] = {"bad", "31", "differs", "differ"},
+                           [TONE_EXPECTED] = {"expected", "34", "differs, as expected", "differ as expected"},
+                           [TONE_UNSURE] = {"unsure", "33", "inconclusive", "inconclusive"},
+                           [TONE_MUTED] = {"muted", "2", "untested", "untested"}};
 
 Table *table_new(Arena *arena, const TableColumn *columns) {
     Table *table = ARENA_NEW(arena, Table);

@@ -5,8 +5,13 @@
 #include "host/render/report_set.h"
 
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_EXPECTED, TONE_UNSURE, TONE_MUTED, TONE_COUNT } Tone;
-/* These are also the names of the classes in page.css. */
-extern const char *const tone_names[TONE_COUNT];
+
+typedef struct {
+    const char *name;            /* Its class in page.css. */
+    const char *ink;             /* Its Select Graphic Rendition code on a terminal. */
+    const char *verdict, *tally; /* What it says of one claim, and of several. */
+} ToneStyle;
+extern const ToneStyle tones[TONE_COUNT];
 
 /* A cell holds a number (digits.value), a text, or nothing. */
 typedef struct {

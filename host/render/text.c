@@ -58,9 +58,6 @@ enum {
     NARROWEST_COLUMN = 6, /* A table that cannot be split is squeezed this far. */
 };
 
-static const Ink tone_inks[] = {[TONE_PLAIN] = NULL,    [TONE_GOOD] = "32",   [TONE_BAD] = "31",
-                                [TONE_EXPECTED] = "34", [TONE_UNSURE] = "33", [TONE_MUTED] = INK_DIM};
-
 static size_t at_least(size_t value, size_t bound) {
     return value > bound ? value : bound;
 }
@@ -121,7 +118,7 @@ static void print_row(Terminal *terminal, const Table *table, const size_t *widt
         size_t used = terminal->pending = INDENT;
         for (size_t c = 0; c <= last; c++) {
             terminal->pending += c ? GAP : 0;
-            put_field(terminal, tone_inks[cells[c].tone], line < lines[c].count ? lines[c].items[line] : "",
+            put_field(terminal, tones[cells[c].tone].ink, line < lines[c].count ? lines[c].items[line] : "",
                       widths[c], table->columns.items[c]->kind == COLUMN_NUMBERS);
             used += widths[c] + (c ? GAP : 0);
         }
@@ -221,11 +218,11 @@ static const char *row_label(Arena *arena, const PlotAxis *axis, size_t row) {
     return "";
 }
 
-static void put_curve_line(Terminal *terminal, const Plot *plot, const PlotCurve *curve, size_t line) {
+static void put_curve_line(Terminal *terminal, const PlotCurve *curve, size_t line) {
     Canvas canvas = {{0}};
-    trace(canvas, plot, curve, true);
-    trace(canvas, plot, curve, false);
-    const char *label = row_label(terminal->arena, &plot->y, line);
+    trace(canvas, curve->plot, curve, true);
+    trace(canvas, curve->plot, curve, false);
+    const char *label = row_label(terminal->arena, &curve->plot->y, line);
     put_field(terminal, INK_DIM, label, SCALE_COLUMNS, true);
     put_field(terminal, INK_DIM, *label ? "┤" : "│", 1, false);
     put_cells(terminal, canvas[line], CURVE_COLUMNS);
@@ -245,41 +242,35 @@ static void put_case_line(Terminal *terminal, const Plot *plot, const Dot *dot) 
     put_cells(terminal, bar, BAR_COLUMNS);
 }
 
-/* A canvas this small has room for one curve. */
-typedef struct {
-    const Plot *plot;
-    const PlotCurve *curve;
-} Panel;
-
-/* The last panel may have no neighbour, which is then NULL. */
-static size_t panel_lines(const Panel *panel) {
-    return !panel ? 0 : 1 + (panel->plot->kind == PLOT_CASES ? panel->curve->dots.count : CURVE_ROWS + 1);
+/* A panel is so small that it holds one curve. The last one may have no neighbour, which is then NULL. */
+static size_t panel_lines(const PlotCurve *panel) {
+    return !panel ? 0 : 1 + (panel->plot->kind == PLOT_CASES ? panel->dots.count : CURVE_ROWS + 1);
 }
 
 /* The title gives way to the curve's name, which may be all that tells two panels apart. */
-static const char *panel_title(Arena *arena, const Panel *panel) {
+static const char *panel_title(Arena *arena, const PlotCurve *panel) {
     if (panel->plot->curves.count == 1 && !panel->plot->overlay)
         return panel->plot->title;
-    const char *name = arena_format(arena, " (%s)", panel->curve->name);
+    const char *name = arena_format(arena, " (%s)", panel->name);
     size_t columns = text_columns(name);
     if (2 * columns > PANEL_COLUMNS + SCALE_COLUMNS)
-        return arena_format(arena, "%s: %s", panel->curve->name, panel->plot->title);
+        return arena_format(arena, "%s: %s", panel->name, panel->plot->title);
     return arena_format(arena, "%s%s", text_clipped(arena, panel->plot->title, PANEL_COLUMNS - columns),
                         name);
 }
 
-static void put_panel_line(Terminal *terminal, const Panel *panel, size_t line) {
+static void put_panel_line(Terminal *terminal, const PlotCurve *panel, size_t line) {
     terminal->pending += INDENT;
     if (line >= panel_lines(panel))
         terminal->pending += PANEL_COLUMNS;
     else if (line == 0)
         put_field(terminal, NULL, panel_title(terminal->arena, panel), PANEL_COLUMNS, false);
     else if (panel->plot->kind == PLOT_CASES)
-        put_case_line(terminal, panel->plot, panel->curve->dots.items[line - 1]);
+        put_case_line(terminal, panel->plot, panel->dots.items[line - 1]);
     else if (line > CURVE_ROWS)
         put_x_axis(terminal, panel->plot);
     else
-        put_curve_line(terminal, panel->plot, panel->curve, line - 1);
+        put_curve_line(terminal, panel, line - 1);
 }
 
 static void put_key(Terminal *terminal, Ink ink, const char *text) {
@@ -288,17 +279,17 @@ static void put_key(Terminal *terminal, Ink ink, const char *text) {
 }
 
 static void print_plots(Terminal *terminal, Plots plots) {
-    LIST_OF(Panel) panels = {0};
+    LIST_OF(PlotCurve) panels = {0};
     for (PlotKind kind = PLOT_CURVES; kind <= PLOT_CASES; kind++) /* Panels of one kind are about as high. */
         FOR_EACH (Plot, plot, plots)
             FOR_EACH (PlotCurve, curve, plot->curves)
                 if (plot->kind == kind && (curve->series->role == ROLE_FEATURED || !plot->featured))
-                    LIST_ADD_COPY(terminal->arena, panels, (Panel){plot, curve});
+                    LIST_ADD(terminal->arena, panels, curve);
     put_key(terminal, INK_MEASURED, "▄▀ measured");
     put_key(terminal, INK_PREDICTED, "·· predicted, where it is not hidden");
     end_line(terminal);
     for (size_t i = 0; i < panels.count; i += 2) {
-        const Panel *left = panels.items[i], *right = panels.items[i + 1];
+        const PlotCurve *left = panels.items[i], *right = panels.items[i + 1];
         end_line(terminal);
         for (size_t line = 0; line < panel_lines(left) || line < panel_lines(right); line++) {
             put_panel_line(terminal, left, line);

@@ -33,21 +33,15 @@ static const char *added_reason(const Claim *claim) {
 }
 
 Cell verdict_cell(Arena *arena, const Claim *claim) {
-    static const Tone tones[] = {
+    static const Tone verdict_tones[] = {
         [AGREES] = TONE_GOOD, [DIFFERS] = TONE_BAD, [INCONCLUSIVE] = TONE_UNSURE, [UNTESTED] = TONE_MUTED};
-    Cell cell = {
-        .text = verdict_names[claim->verdict], .note = added_reason(claim), .tone = tones[claim->verdict]};
-    if (claim->verdict != DIFFERS)
-        return cell;
-    if (!claim->in_scope) {
-        cell.text = "differs, as expected";
-        cell.tone = TONE_EXPECTED;
-    }
+    Tone tone = claim->verdict == DIFFERS && !claim->in_scope ? TONE_EXPECTED : verdict_tones[claim->verdict];
+    const char *text = tones[tone].verdict;
     double ratio = claim->measured / claim->predicted;
-    Digits factor = digits_of(arena, claim_reading(claim), (Scale){claim->predicted, "x"});
-    if (isfinite(ratio) && ratio > 0)
-        cell.text = arena_format(arena, "%s (%s%s)", cell.text, factor.value, factor.unit);
-    return cell;
+    if (claim->verdict == DIFFERS && isfinite(ratio) && ratio > 0)
+        text = arena_format(arena, "%s (%sx)", text,
+                            digits_of(arena, claim_reading(claim), (Scale){claim->predicted}).value);
+    return (Cell){.text = text, .note = added_reason(claim), .tone = tone};
 }
 
 const char *verdict_sentence(Arena *arena, const Claim *claim) {
@@ -67,18 +61,13 @@ const char *verdict_sentence(Arena *arena, const Claim *claim) {
 }
 
 const char *verdict_tally(Arena *arena, const Report *report) {
-    static const char *const words[] = {[TONE_GOOD] = "agree",
-                                        [TONE_BAD] = "differ",
-                                        [TONE_EXPECTED] = "differ as expected",
-                                        [TONE_UNSURE] = "inconclusive",
-                                        [TONE_MUTED] = "untested"};
-    size_t counts[COUNT_OF(words)] = {0};
+    size_t counts[TONE_COUNT] = {0};
     FOR_EACH (Claim, claim, report->claims)
         counts[verdict_cell(arena, claim).tone]++;
     Texts parts = {0};
-    for (size_t tone = 0; tone < COUNT_OF(words); tone++)
+    for (size_t tone = 0; tone < TONE_COUNT; tone++)
         if (counts[tone])
-            texts_add(arena, &parts, "%zu %s", counts[tone], words[tone]);
+            texts_add(arena, &parts, "%zu %s", counts[tone], tones[tone].tally);
     return texts_joined(arena, parts, ", ");
 }
 
@@ -112,24 +101,21 @@ const char *device_line(Arena *arena, const DeviceResults *results) {
 Texts device_caveats(Arena *arena, const DeviceResults *results) {
     const Report *report = results->report;
     const Device *device = &report->device;
-    const struct {
-        bool applies;
-        const char *text;
-    } caveats[] = {
-        {device->simulated, "This device is simulated: its figures come from a model, not from hardware."},
-        {!device->simulated && device->class != CLASS_GPU,
-         "This is not a GPU, so claims about GPUs are expected to differ."},
-        {!device->simulated && report->run.effort == EFFORT_TINY,
-         "Tiny effort is meant for simulators: on real hardware its timings are not to be trusted."},
-        {report->run.disturbed, "The run was disturbed by other work on the machine; repeat it when idle."},
-        {!report->run.complete, "The run is incomplete: some probes did not finish."},
-        {report->run.timer == TIMER_HOST,
-         "Timed with the host's clock, which is coarser than the device's events."},
-    };
     Texts texts = {0};
-    for (size_t i = 0; i < COUNT_OF(caveats); i++)
-        if (caveats[i].applies)
-            LIST_ADD(arena, texts, caveats[i].text);
+    if (device->simulated)
+        texts_add(arena, &texts,
+                  "This device is simulated: its figures come from a model, not from hardware.");
+    if (!device->simulated && device->class != CLASS_GPU)
+        texts_add(arena, &texts, "This is not a GPU, so claims about GPUs are expected to differ.");
+    if (!device->simulated && report->run.effort == EFFORT_TINY)
+        texts_add(arena, &texts,
+                  "Tiny effort is meant for simulators: on real hardware its timings are not to be trusted.");
+    if (report->run.disturbed)
+        texts_add(arena, &texts, "The run was disturbed by other work on the machine; repeat it when idle.");
+    if (!report->run.complete)
+        texts_add(arena, &texts, "The run is incomplete: some probes did not finish.");
+    if (report->run.timer == TIMER_HOST)
+        texts_add(arena, &texts, "Timed with the host's clock, which is coarser than the device's events.");
     return texts;
 }
 
