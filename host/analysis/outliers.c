@@ -22,7 +22,8 @@ static void judge_votes(Arena *arena, Votes votes, OutlierKind kind, const char 
     FOR_EACH (const Vote, vote, votes)
         if (!text_equal(vote->choice, usual->choice))
             LIST_ADD_COPY(arena, ((FleetMember *)vote->voter)->outliers,
-                          (Outlier){kind, id, vote->choice, usual->choice, vote->record, usual->record});
+                          (Outlier){kind, kind == OUTLIER_FINDING, id, vote->choice, usual->choice,
+                                    vote->record, usual->record});
 }
 
 static void judge_devices(Arena *arena, Fleet fleet) {
@@ -59,11 +60,12 @@ static void judge_figures(Arena *arena, Votes votes, const char *unit) {
     *typical = (Finding){.state = MEASURED, .value = exp(centre), .low = NAN, .high = NAN, .unit = unit};
     FOR_EACH (const Vote, vote, votes) {
         const Finding *own = vote->record;
+        bool worse = own->better == (own->value > typical->value ? BETTER_LOWER : BETTER_HIGHER);
         /* The figure's whole interval must lie beyond the reach. */
         if (has_magnitude(own) && (fmin(own->low, own->value) > exp(centre + reach) ||
                                    fmax(own->high, own->value) < exp(centre - reach)))
             LIST_ADD_COPY(arena, ((FleetMember *)vote->voter)->outliers,
-                          (Outlier){OUTLIER_FIGURE, own->id, .finding = own, .typical = typical});
+                          (Outlier){OUTLIER_FIGURE, worse, own->id, .finding = own, .typical = typical});
     }
 }
 
@@ -102,8 +104,9 @@ Fleets find_outliers(Arena *arena, RunSummaries runs, Texts probes, Findings fin
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (ProbeRecord, probe, member->run->report.probes)
                 if (probe_failed(probe) && texts_contain(probes, probe->id))
-                    LIST_ADD_COPY(arena, member->outliers,
-                                  (Outlier){OUTLIER_PROBE, probe->id, probe_status_names[probe->status], ""});
+                    LIST_ADD_COPY(
+                        arena, member->outliers,
+                        (Outlier){OUTLIER_PROBE, true, probe->id, probe_status_names[probe->status], ""});
         FOR_EACH (const Finding, finding, findings)
             judge_findings(arena, *fleet, finding);
     }

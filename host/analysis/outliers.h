@@ -20,7 +20,8 @@ typedef enum {
 
 typedef struct {
     OutlierKind kind;
-    const char *id;            /* The id of a finding or a probe, or "driver" or "compute units". */
+    bool bad;       /* Whether it is a fault, which an unlike device or a better figure need not be. */
+    const char *id; /* The id of a finding or a probe, or "driver" or "compute units". */
     const char *value, *usual; /* What the device has, and what most have; or the probe's status, and "". */
     const Finding *finding, *typical; /* These are NULL unless it is about a finding. */
 } Outlier;

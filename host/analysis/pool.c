@@ -164,9 +164,10 @@ static void pool_finding(Pool *pool, Finding *finding) {
     if (!votes.count)
         return;
     Votes majority = decide(pool, votes, finding->id);
-    const Finding *winner = majority.count ? majority.items[0]->record : NULL;
-    finding->state = winner ? winner->state : UNDETERMINED;
-    finding->reason = winner ? winner->reason : no_majority;
+    finding->state = UNDETERMINED;
+    finding->reason = no_majority;
+    if (majority.count)
+        *finding = *(const Finding *)majority.items[0]->record;
     if (votes.count > 1 && finding->state == MEASURED)
         finding->reason = NULL; /* The reason quotes one run's figures. */
     Spread spread = {0};

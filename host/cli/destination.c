@@ -1,7 +1,7 @@
 #include "host/cli/destination.h"
 
 #include "bench/registry.h"
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/cli/command.h"
 #include "host/os/files.h"
 #include "host/os/process.h"
@@ -69,31 +69,28 @@ void show_summary(const Report *report) {
 
 /* Returns the page's path, or NULL. A page can be made again, so a failure here does not fail the run. */
 static const char *save_page(const Destination *destination, const Report *report) {
-    const char *dot = strrchr(destination->path, '.');
-    int stem =
-        (int)(text_equal(dot, ".json") ? (size_t)(dot - destination->path) : strlen(destination->path));
-    const char *path = arena_format(destination->arena, "%.*s.html", stem, destination->path);
+    size_t stem =
+        strlen(destination->path) - (text_ends_with(destination->path, ".json") ? strlen(".json") : 0);
+    const char *path = arena_format(destination->arena, "%.*s.html", (int)stem, destination->path);
     ReportSet set = report_set_of(destination->arena, all_probes, report, DOCUMENT_PARTS);
     TextStream stream;
     write_html(text_stream_open(&stream), &set);
     const char *page = text_stream_close(destination->arena, &stream);
     Error error;
-    bool ok = file_write(path, page, strlen(page), &error);
-    if (!ok)
-        notify("%s", error.message);
-    return ok ? path : NULL;
+    if (file_write(path, page, strlen(page), &error))
+        return path;
+    notify("%s", error.message);
+    return NULL;
 }
 
 /* Puts a report that could not be saved into the first temporary folder that takes it, and says where. */
 static void rescue(Arena *arena, const Report *report) {
-    const char *const folders[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    const char *const folders[] = {text_or(getenv("TMPDIR"), "/tmp"), "/tmp", "/var/tmp", "/dev/shm"};
     const char *name = time_stamp(arena, "warpgauge-%Y%m%d-%H%M%S");
     Error error;
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *path =
-            folders[i] && *folders[i]
-                ? file_claim_new(arena, arena_format(arena, "%s/%s", folders[i], name), "json", &error)
-                : NULL;
+            file_claim_new(arena, arena_format(arena, "%s/%s", folders[i], name), "json", &error);
         if (path && report_save(report, path, &error)) {
             notify("the report was saved to %s instead", path);
             return;

@@ -6,19 +6,17 @@
 
 enum { TEXT_COLUMN = 14 };
 
-static void print_field(const char *name, const char *text) {
-    if (!text)
-        return;
-    printf("  %-*s", TEXT_COLUMN - 2, name);
-    print_wrapped(stdout, TEXT_COLUMN, text);
+static void print_field(Arena *arena, const char *name, const char *text) {
+    print_entry(arena, arena_format(arena, "  %s", name), TEXT_COLUMN, text);
 }
 
 static void print_claim(Arena *arena, const ClaimSpec *claim) {
     printf("Claim %s\n", claim->id);
-    print_field("Says", arena_format(arena, "%s (document %s; scope: %s).", claim->statement,
-                                     claim->documents, claim->scope));
-    print_field("Correction", claim->correction);
-    print_field("Rule", claim_rule(arena, claim));
+    print_field(arena, "Says",
+                arena_format(arena, "%s (document %s; scope: %s).", claim->statement, claim->documents,
+                             claim->scope));
+    print_field(arena, "Correction", claim->correction);
+    print_field(arena, "Rule", claim_rule(arena, claim));
     putchar('\n');
 }
 
@@ -27,13 +25,14 @@ static void print_probe(Arena *arena, const Probe *probe, const ClaimSpec *only)
     if (only)
         print_claim(arena, only);
     printf("Probe %s: %s\n", probe->id, probe->title);
-    print_field("Question", probe->question);
-    print_field("Method", probe->method);
+    print_field(arena, "Question", probe->question);
+    print_field(arena, "Method", probe->method);
     for (const Parameter *row = probe->parameters; !only && row && row->name; row++)
-        print_field("Sweep", arena_format(arena, "%s. Default: --set %s.%s=%s", row->help, probe->id,
-                                          row->name, row->values));
+        print_field(
+            arena, "Sweep",
+            arena_format(arena, "%s. Default: --set %s.%s=%s", row->help, probe->id, row->name, row->values));
     for (const FindingSpec *row = probe->findings; !only && row->id; row++)
-        print_field("Finding", arena_format(arena, "%s: %s (%s)", row->id, row->title, row->unit));
+        print_field(arena, "Finding", arena_format(arena, "%s: %s (%s)", row->id, row->title, row->unit));
     putchar('\n');
     for (const ClaimSpec *claim = probe->claims; !only && claim && claim->id; claim++)
         print_claim(arena, claim);

@@ -1,19 +1,13 @@
 #include "host/cli/help.h"
 
-#include <string.h>
+#include "host/render/wrap.h"
 
 enum { PAGE_WIDTH = 100, OPTION_COLUMN = 28 };
 
-void print_wrapped(FILE *out, int column, const char *text) {
-    int reached = column;
-    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
-        int length = (int)strcspn(text, " ");
-        if (reached > column && reached + 1 + length > PAGE_WIDTH)
-            reached = fprintf(out, "\n%*s", column, "") - 1;
-        reached += fprintf(out, "%s%.*s", reached > column ? " " : "", length, text);
-        text += length;
-    }
-    fputc('\n', out);
+void print_entry(Arena *arena, const char *name, int column, const char *text) {
+    Texts lines = text ? text_wrapped(arena, text, (size_t)(PAGE_WIDTH - column)) : (Texts){0};
+    for (size_t i = 0; i < lines.count; i++)
+        printf("%-*s%s\n", column, i ? "" : name, lines.items[i]);
 }
 
 void help_overview(FILE *out) {
@@ -29,27 +23,18 @@ void help_overview(FILE *out) {
           out);
 }
 
-static void print_option(FILE *out, const Option *option) {
-    int reached = fprintf(out, "  --%s %s", option->name, option->value ? option->value : "");
-    fprintf(out, "%*s", reached < OPTION_COLUMN ? OPTION_COLUMN - reached : 1, "");
-    print_wrapped(out, OPTION_COLUMN, option->help);
-    if (!option->choices)
-        return;
-    fprintf(out, "%*sOne of:", OPTION_COLUMN, "");
-    for (const char *const *choice = option->choices; *choice; choice++)
-        fprintf(out, " %s%s", *choice, choice[1] ? "," : ".\n");
-}
-
-void help_command(FILE *out, const Command *command) {
-    fprintf(out, "Usage: warpgauge %s%s%s%s\n\n%s.\n", command->name, command->operands ? " " : "",
-            command->operands ? command->operands : "", command->options ? " [OPTION...]" : "",
-            command->summary);
-    if (command->details) {
-        fputc('\n', out);
-        print_wrapped(out, 0, command->details);
-    }
+void help_command(Arena *arena, const Command *command) {
+    printf("Usage: warpgauge %s%s%s%s\n\n%s.\n", command->name, command->operands ? " " : "",
+           text_or(command->operands, ""), command->options ? " [OPTION...]" : "", command->summary);
+    if (command->details)
+        putchar('\n');
+    print_entry(arena, "", 0, command->details);
     if (command->options)
-        fputc('\n', out);
-    for (const Option *option = command->options; option && option->name; option++)
-        print_option(out, option);
+        putchar('\n');
+    for (const Option *option = command->options; option && option->name; option++) {
+        const char *usage = arena_format(arena, "  --%s %s ", option->name, text_or(option->value, ""));
+        print_entry(arena, usage, OPTION_COLUMN, option->help);
+        if (option->choices)
+            printf("%*sOne of: %s.\n", OPTION_COLUMN, "", words_joined(arena, option->choices));
+    }
 }

@@ -4,7 +4,7 @@
 #include "host/cli/command.h"
 
 void help_overview(FILE *out);
-void help_command(FILE *out, const Command *command);
+void help_command(Arena *arena, const Command *command);
 
-/* Continues a line that has reached `column`, wrapping at spaces and indenting further lines to it. */
-void print_wrapped(FILE *out, int column, const char *text);
+/* Prints the name, and beside it the text, wrapped and indented to `column`. A NULL text prints nothing. */
+void print_entry(Arena *arena, const char *name, int column, const char *text);

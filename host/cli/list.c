@@ -44,10 +44,8 @@ static ExitStatus list(const Arguments *arguments) {
         json_emit(json);
         return EXIT_DONE;
     }
-    FOR_EACH (const Probe, probe, all_probes) {
-        printf("%-*s", QUESTION_COLUMN, probe->id);
-        print_wrapped(stdout, QUESTION_COLUMN, probe->question);
-    }
+    FOR_EACH (const Probe, probe, all_probes)
+        print_entry(arguments->arena, probe->id, QUESTION_COLUMN, probe->question);
     return EXIT_DONE;
 }
 

@@ -52,7 +52,7 @@ static ExitStatus dispatch(Arena *arena, int count, char **words) {
         return EXIT_USAGE;
     for (int i = 1; i < count; i++)
         if (help_first || asks_for_help(words[i])) {
-            help_command(stdout, command);
+            help_command(arena, command);
             return EXIT_DONE;
         }
     Arguments arguments = {.arena = arena};

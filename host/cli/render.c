@@ -121,8 +121,8 @@ static const char *label_for(Labels labels, const Report *report, const char *pa
     return NULL;
 }
 
-/* Reads one report at a time, so that memory grows only by what the set keeps. `points` may be NULL. */
-static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *points, Error *error) {
+/* Reads one report at a time, so that memory grows only by what the set keeps. */
+static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *out, Error *error) {
     Labels labels = {0};
     if (!parse_labels(arguments, &labels, error))
         return false;
@@ -131,8 +131,8 @@ static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *point
         if (!report)
             return false;
         const char *label = label_for(labels, report, path);
-        if (points)
-            write_points(points, set, report, path, label);
+        if (set->parts & PART_BIT(PART_POINTS))
+            write_points(out, set, report, path, label);
         report_set_add(set, report, path, label);
     }
     FOR_EACH (Label, label, labels)
@@ -179,6 +179,8 @@ static bool check_patterns(const ReportSet *set, Error *error) {
 }
 
 static bool choose_reference(ReportSet *set, const char *wanted, Error *error) {
+    if (!wanted)
+        return true;
     Texts labels = {0};
     size_t matches = 0;
     FOR_EACH (DeviceResults, results, set->devices) {
@@ -206,22 +208,6 @@ static bool check_something_shown(const ReportSet *set, Error *error) {
                      set->patterns.count ? " that --select picks" : "");
 }
 
-static bool render_set(FILE *out, const Arguments *arguments, const Format *format, ReportSet *set,
-                       Error *error) {
-    bool points = set->parts & PART_BIT(PART_POINTS);
-    if (points)
-        write_points_header(out);
-    const char *reference = argument_text(arguments, "relative-to", NULL);
-    if (!load_reports(arguments, set, points ? out : NULL, error) || !check_patterns(set, error) ||
-        (reference && !choose_reference(set, reference, error)) || !check_something_shown(set, error))
-        return false;
-    if (set->parts & PART_BIT(PART_PLOTS) && set->devices.count > PLOT_STYLES)
-        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, set->devices.count);
-    if (!points)
-        format->writer(out, set);
-    return true;
-}
-
 static bool check_output(const Arguments *arguments, const char *output, Error *error) {
     FOR_EACH (const char, path, arguments->operands)
         if (file_same(path, output))
@@ -239,7 +225,14 @@ static ExitStatus render(const Arguments *arguments) {
     if (!format || !choose_parts(arguments, format, &set, &error) || !check_output(arguments, output, &error))
         return complain(EXIT_USAGE, "%s", error.message);
     TextStream stream;
-    bool ok = render_set(text_stream_open(&stream), arguments, format, &set, &error);
+    FILE *out = text_stream_open(&stream);
+    bool ok = load_reports(arguments, &set, out, &error) && check_patterns(&set, &error) &&
+              choose_reference(&set, argument_text(arguments, "relative-to", NULL), &error) &&
+              check_something_shown(&set, &error);
+    if (ok && set.parts & PART_BIT(PART_PLOTS) && set.devices.count > PLOT_STYLES)
+        notify("only the first %d of %zu devices are plotted", PLOT_STYLES, set.devices.count);
+    if (ok)
+        format->writer(out, &set);
     const char *text = text_stream_close(set.arena, &stream);
     ok = ok && file_write(output, text, strlen(text), &error);
     report_set_free_reports(&set);

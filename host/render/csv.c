@@ -62,7 +62,7 @@ static void write_outliers(FILE *out, const ReportSet *set) {
                 put_device(out, device->name, device);
                 print_csv(out, "%s,%s,%s," NUMBER NUMBER "%s,%s\n", device->host, member->run->path,
                           outlier->id, own->value, outlier->typical ? outlier->typical->value : NAN,
-                          own->unit, outlier_text(set->arena, outlier).difference);
+                          own->unit, outlier_difference(set->arena, outlier));
             }
 }
 
@@ -71,14 +71,8 @@ void write_csv(FILE *out, const ReportSet *set) {
         write_claims(out, set);
     else if (set->parts & PART_BIT(PART_FLEET))
         write_outliers(out, set);
-    else
+    else if (set->parts & PART_BIT(PART_FINDINGS))
         write_findings(out, set);
-}
-
-void write_points_header(FILE *out) {
-    fputs("device,driver,simulated,report,probe,status,series,role,x_name,x_unit,y_name,y_unit,x,y,low,high,"
-          "predicted,work,case,reason,samples_ns\n",
-          out);
 }
 
 static void put_point(FILE *out, const Series *series, const Point *point) {
@@ -93,6 +87,11 @@ static void put_point(FILE *out, const Series *series, const Point *point) {
 
 void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path,
                   const char *label) {
+    if (!set->runs.count)
+        fputs("device,driver,simulated,report,probe,status,series,role,x_name,x_unit,y_name,y_unit,x,y,low,"
+              "high,"
+              "predicted,work,case,reason,samples_ns\n",
+              out);
     FOR_EACH (ProbeRecord, probe, report->probes)
         FOR_EACH (Series, series, probe->series)
             if (report_set_picks_series(set, report->arena, probe->id, series))

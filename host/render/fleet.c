@@ -4,31 +4,22 @@
 
 #include <math.h>
 
-static const char *finding_text(Arena *arena, const Finding *finding) {
-    return finding->state == MEASURED ? reading_brief(arena, finding_reading(finding), finding->unit)
-                                      : finding_state_names[finding->state];
+static const char *value_text(Arena *arena, const Finding *finding, const char *otherwise) {
+    bool measured = finding && finding->state == MEASURED;
+    return measured ? reading_brief(arena, finding_reading(finding), finding->unit) : otherwise;
 }
 
-OutlierText outlier_text(Arena *arena, const Outlier *outlier) {
-    const Finding *own = outlier->finding;
-    OutlierText text = {outlier->id, outlier->value, outlier->usual, "the probe failed",
-                        outlier->kind == OUTLIER_DEVICE ? TONE_UNSURE : TONE_BAD};
-    if (own) {
-        text.title = text_or(own->title, own->id);
-        text.value = finding_text(arena, own);
-        text.typical = finding_text(arena, outlier->typical);
-    }
-    if (outlier->kind != OUTLIER_PROBE)
-        text.difference = arena_format(arena, "%s, not %s", text.value, text.typical);
-    if (own && outlier->kind == OUTLIER_FIGURE) {
-        double change = own->value / outlier->typical->value - 1;
-        bool worse = own->better == (change > 0 ? BETTER_LOWER : BETTER_HIGHER);
-        const char *judgement = worse ? ", worse" : own->better == BETTER_NEITHER ? "" : ", better";
-        text.difference = arena_format(arena, "%.0f%% %s%s", fabs(change) * 100,
-                                       change > 0 ? "higher" : "lower", judgement);
-        text.tone = worse ? TONE_BAD : TONE_UNSURE;
-    }
-    return text;
+const char *outlier_difference(Arena *arena, const Outlier *outlier) {
+    if (outlier->kind == OUTLIER_PROBE)
+        return "the probe failed";
+    if (!outlier->finding || outlier->kind != OUTLIER_FIGURE)
+        return arena_format(arena, "%s, not %s", value_text(arena, outlier->finding, outlier->value),
+                            value_text(arena, outlier->typical, outlier->usual));
+    double change = outlier->finding->value / outlier->typical->value - 1;
+    const char *judgement = outlier->bad                                 ? ", worse"
+                            : outlier->finding->better == BETTER_NEITHER ? ""
+                                                                         : ", better";
+    return arena_format(arena, "%.0f%% %s%s", fabs(change) * 100, change > 0 ? "higher" : "lower", judgement);
 }
 
 const char *fleet_name(const ReportSet *set, const Fleet *fleet) {
@@ -58,16 +49,16 @@ Table *fleet_table(const ReportSet *set) {
         const char *whose = set->fleets.count > 1 ? arena_format(arena, ", %s", fleet_name(set, fleet)) : "";
         FOR_EACH (FleetMember, member, *fleet)
             FOR_EACH (const Outlier, outlier, member->outliers) {
-                OutlierText text = outlier_text(arena, outlier);
                 Cell *cells = table_add_row(table, NULL, NULL);
                 cells[0].text = arena_format(arena, "%s%s%s", member_name(arena, fleet, member), whose,
                                              member->run->report.run.disturbed ? " (disturbed)" : "");
-                cells[1].text = text.title;
-                cells[2].text = text.value;
-                cells[3].text = text.typical;
+                cells[1].text = text_or(outlier->finding ? outlier->finding->title : NULL, outlier->id);
+                cells[2].text = value_text(arena, outlier->finding, outlier->value);
+                cells[3].text = value_text(arena, outlier->typical, outlier->usual);
                 /* Any other difference would only repeat the two cells before it. */
                 bool adds = outlier->kind == OUTLIER_FIGURE || outlier->kind == OUTLIER_PROBE;
-                cells[4] = (Cell){.text = adds ? text.difference : "different", .tone = text.tone};
+                cells[4].text = adds ? outlier_difference(arena, outlier) : "different";
+                cells[4].tone = outlier->bad ? TONE_BAD : TONE_UNSURE;
             }
     }
     return table;

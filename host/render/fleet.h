@@ -3,12 +3,8 @@
 
 #include "host/render/table.h"
 
-typedef struct {
-    const char *title, *value, *typical, *difference;
-    Tone tone;
-} OutlierText;
-
-OutlierText outlier_text(Arena *arena, const Outlier *outlier);
+/* Says how the run stands out, as in "12% lower, worse" or "64 banks, not 32 banks". */
+const char *outlier_difference(Arena *arena, const Outlier *outlier);
 /* Names the device, with its platform and the effort if an earlier fleet has a device of that name. */
 const char *fleet_name(const ReportSet *set, const Fleet *fleet);
 /* Names the host, with the file if the host has several reports. Without a host, it names the file. */

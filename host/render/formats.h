@@ -10,8 +10,8 @@
 typedef void Writer(FILE *out, const ReportSet *set);
 Writer write_text, write_markdown, write_csv, write_latex, write_pgfplots, write_svg, write_html, write_junit;
 
-/* Raw points are never pooled, so they are written as each report is read: the header once, then the rows. */
-void write_points_header(FILE *out);
+/* Raw points are never pooled, so each report's are written before it joins the set; the first has the
+ * header. */
 void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path, const char *label);
 
 /* Writes a tikzpicture for each plot, either as wide as the line or two abreast. */

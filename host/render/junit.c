@@ -74,7 +74,7 @@ static TestCases fleet_cases(Arena *arena, const Fleet *fleet) {
     FOR_EACH (FleetMember, member, *fleet) {
         Texts differences = {0};
         FOR_EACH (const Outlier, outlier, member->outliers)
-            texts_add(arena, &differences, "%s: %s", outlier->id, outlier_text(arena, outlier).difference);
+            texts_add(arena, &differences, "%s: %s", outlier->id, outlier_difference(arena, outlier));
         LIST_ADD_COPY(arena, cases,
                       (TestCase){"reports", member_name(arena, fleet, member),
                                  differences.count ? FAILED : PASSED,
