@@ -52,10 +52,11 @@ static bool any_device_works(Arena *arena, Inventory *inventory, double deadline
     bool any = false;
     for (size_t i = 0; i < inventory->devices.count; i++) {
         job.target = *inventory->devices.items[i];
-        const char *error = check_health(arena, &job).error;
-        any |= !error;
-        if (error)
-            texts_add(arena, &inventory->troubles, "device %zu, %s, %s", i, job.target.device.name, error);
+        const ProbeRecord *failed = check_health(arena, &job);
+        any |= !failed;
+        if (failed)
+            texts_add(arena, &inventory->troubles, "device %zu, %s, %s", i, job.target.device.name,
+                      failed->reason);
     }
     return any;
 }

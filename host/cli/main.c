@@ -4,7 +4,7 @@
 #include "host/base/text.h"
 #include "host/cli/help.h"
 #include "host/os/child.h"
-#include "host/os/executable.h"
+
 #include "host/run/worker.h"
 
 #include <errno.h>

@@ -89,7 +89,7 @@ static void plan_probes(const Arguments *arguments, bool resumed, Report *report
     }
 }
 
-static ExitStatus status_of(const Report *report, HealthCheck health) {
+static ExitStatus status_of(const Report *report, const ProbeRecord *failed_check) {
     bool any_worked = false, any_failed = false;
     FOR_EACH (ProbeRecord, record, report->probes) {
         any_worked |= record->status == PROBE_OK;
@@ -97,7 +97,7 @@ static ExitStatus status_of(const Report *report, HealthCheck health) {
     }
     if (interrupted() && !report->run.complete)
         return EXIT_INTERRUPTED;
-    if (health.error && !health.ran && !any_worked)
+    if (failed_check && failed_check->status != PROBE_WRONG_OUTPUT && !any_worked)
         return EXIT_NO_DEVICE;
     return any_failed ? EXIT_PROBE_FAILED : EXIT_DONE;
 }
@@ -186,12 +186,12 @@ static ExitStatus measure(const Arguments *arguments, const RunPlan *plan) {
         notify("measuring %s%s", report->device.name,
                report->device.class == CLASS_GPU ? "" : ", which is not a GPU");
     catch_interrupts();
-    HealthCheck health =
+    const ProbeRecord *failed_check =
         supervise(all_probes, &plan->job, report, (Checkpoint){destination_checkpoint, &destination}, quiet);
     ExitStatus status =
-        destination_finish(&destination, report, quiet) ? status_of(report, health) : EXIT_USAGE;
-    if (health.error)
-        notify("the run ended, because %s %s", report->device.name, health.error);
+        destination_finish(&destination, report, quiet) ? status_of(report, failed_check) : EXIT_USAGE;
+    if (failed_check)
+        notify("the run ended, because %s %s", report->device.name, failed_check->reason);
     if (!plan->earlier)
         report_free(report);
     return status;

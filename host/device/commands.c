@@ -9,53 +9,40 @@
 bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes) {
     /* A blocking write may return once the source is copied aside, and the transfer would then count in the
      * next launch's time. */
-    return succeeded(session,
-                     clEnqueueWriteBuffer(session->queue, memory->handle, CL_TRUE, offset, bytes, from, 0,
-                                          NULL, NULL),
-                     "clEnqueueWriteBuffer") &&
-           succeeded(session, clFinish(session->queue), "clFinish");
+    return CHECKED(session, clEnqueueWriteBuffer, session->queue, memory->handle, CL_TRUE, offset, bytes,
+                   from, 0, NULL, NULL) &&
+           CHECKED(session, clFinish, session->queue);
 }
 
 bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size_t bytes) {
-    return succeeded(
-        session,
-        clEnqueueReadBuffer(session->queue, memory->handle, CL_TRUE, offset, bytes, to, 0, NULL, NULL),
-        "clEnqueueReadBuffer");
-}
-
-static cl_int set_argument(cl_kernel kernel, cl_uint index, const Arg *arg) {
-    switch (arg->kind) {
-    case ARG_UINT:
-        return clSetKernelArg(kernel, index, sizeof arg->number, &arg->number);
-    case ARG_FLOAT:
-        return clSetKernelArg(kernel, index, sizeof arg->real, &arg->real);
-    case ARG_BUFFER:
-        return arg->buffer->memory
-                   ? clSetKernelArg(kernel, index, sizeof(cl_mem), &arg->buffer->memory->handle)
-                   : CL_INVALID_MEM_OBJECT;
-    case ARG_LOCAL:
-        return clSetKernelArg(kernel, index, arg->number, NULL);
-    case ARG_END:
-        break;
-    }
-    return CL_SUCCESS;
+    return CHECKED(session, clEnqueueReadBuffer, session->queue, memory->handle, CL_TRUE, offset, bytes, to,
+                   0, NULL, NULL);
 }
 
 static bool set_arguments(Session *session, const Dispatch *dispatch) {
-    for (cl_uint i = 0; i < COUNT_OF(dispatch->args); i++)
-        if (!succeeded(session, set_argument((cl_kernel)dispatch->kernel, i, &dispatch->args[i]),
-                       "clSetKernelArg"))
-            return false;
-    return true;
+    cl_kernel kernel = (cl_kernel)dispatch->kernel;
+    cl_int status = CL_SUCCESS;
+    for (cl_uint i = 0; i < COUNT_OF(dispatch->args) && status == CL_SUCCESS; i++) {
+        const Arg *arg = &dispatch->args[i];
+        if (arg->kind == ARG_UINT)
+            status = clSetKernelArg(kernel, i, sizeof arg->number, &arg->number);
+        else if (arg->kind == ARG_FLOAT)
+            status = clSetKernelArg(kernel, i, sizeof arg->real, &arg->real);
+        else if (arg->kind == ARG_LOCAL)
+            status = clSetKernelArg(kernel, i, arg->number, NULL);
+        else if (arg->kind == ARG_BUFFER)
+            status = arg->buffer->memory
+                         ? clSetKernelArg(kernel, i, sizeof(cl_mem), &arg->buffer->memory->handle)
+                         : CL_INVALID_MEM_OBJECT;
+    }
+    return succeeded(session, status, "clSetKernelArg");
 }
 
 static bool enqueue_kernel(Session *session, cl_command_queue queue, const Dispatch *dispatch,
                            const cl_event *after, cl_event *event) {
     size_t work_items = dispatch->groups * dispatch->group_size;
-    return succeeded(session,
-                     clEnqueueNDRangeKernel(queue, (cl_kernel)dispatch->kernel, 1, NULL, &work_items,
-                                            &dispatch->group_size, after != NULL, after, event),
-                     "clEnqueueNDRangeKernel");
+    return CHECKED(session, clEnqueueNDRangeKernel, queue, (cl_kernel)dispatch->kernel, 1, NULL, &work_items,
+                   &dispatch->group_size, after != NULL, after, event);
 }
 
 /* Returns one of an event's times in nanoseconds since the start of `origin`, or NAN. Only starts and ends
@@ -83,7 +70,7 @@ bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing) {
     cl_event event = NULL;
     double start_ns = monotonic_ns();
     bool ok = enqueue_kernel(session, session->queue, dispatch, NULL, &event) &&
-              succeeded(session, clFinish(session->queue), "clFinish");
+              CHECKED(session, clFinish, session->queue);
     timing->host_ns = monotonic_ns() - start_ns;
     ok = ok && completed(session, event);
     timing->event_ns = ok && session->profiling ? event_time(event, CL_PROFILING_COMMAND_END, event) : NAN;
@@ -94,17 +81,18 @@ bool launch_kernel(Session *session, const Dispatch *dispatch, Timing *timing) {
 
 /* ---- Batches ---- */
 
+/* An event costs some drivers microseconds, so only a command that needs one gets one. */
+typedef struct {
+    bool wanted;
+    cl_event handle;
+} EventSlot;
+
 typedef struct {
     Operation *operations;
     size_t count;
-    bool profiled;
+    EventSlot *events;                   /* One per operation. */
     cl_command_queue queues[MAX_QUEUES]; /* NULL where unused. */
     size_t last[MAX_QUEUES];             /* Each queue's last operation. */
-    /* An event costs some drivers microseconds, so only a command that needs one gets one. */
-    struct {
-        bool wanted;
-        cl_event handle;
-    } * events;
 } Batch;
 
 static bool enqueue(Session *session, const Batch *batch, size_t index) {
@@ -112,36 +100,29 @@ static bool enqueue(Session *session, const Batch *batch, size_t index) {
     cl_command_queue queue = batch->queues[operation->queue];
     cl_mem memory = operation->memory ? operation->memory->handle : NULL;
     size_t offset = operation->offset, bytes = operation->bytes;
-    const cl_event *after =
-        operation->after ? &batch->events[operation->after - batch->operations].handle : NULL;
     cl_uint waits = operation->after != NULL;
+    const cl_event *after = waits ? &batch->events[operation->after - batch->operations].handle : NULL;
     cl_event *event = batch->events[index].wanted ? &batch->events[index].handle : NULL;
     switch (operation->kind) {
     case OPERATION_WRITE:
-        return succeeded(session,
-                         clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits,
-                                              after, event),
-                         "clEnqueueWriteBuffer");
+        return CHECKED(session, clEnqueueWriteBuffer, queue, memory, CL_FALSE, offset, bytes, operation->host,
+                       waits, after, event);
     case OPERATION_READ:
-        return succeeded(
-            session,
-            clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, operation->host, waits, after, event),
-            "clEnqueueReadBuffer");
+        return CHECKED(session, clEnqueueReadBuffer, queue, memory, CL_FALSE, offset, bytes, operation->host,
+                       waits, after, event);
     case OPERATION_COPY:
-        return succeeded(session,
-                         clEnqueueCopyBuffer(queue, memory, operation->target->handle, offset,
-                                             operation->target_offset, bytes, waits, after, event),
-                         "clEnqueueCopyBuffer");
+        return CHECKED(session, clEnqueueCopyBuffer, queue, memory, operation->target->handle, offset,
+                       operation->target_offset, bytes, waits, after, event);
     case OPERATION_MAP_TO_READ:
     case OPERATION_MAP_TO_WRITE: {
         cl_map_flags flags = operation->kind == OPERATION_MAP_TO_READ ? CL_MAP_READ : CL_MAP_WRITE;
-        operation->host = map_memory(session, queue, flags, operation, after, event);
-        return operation->host != NULL;
+        cl_int status = CL_SUCCESS;
+        operation->host =
+            clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, offset, bytes, waits, after, event, &status);
+        return mapped(session, operation->host, status);
     }
     case OPERATION_UNMAP:
-        return succeeded(session,
-                         clEnqueueUnmapMemObject(queue, memory, operation->host, waits, after, event),
-                         "clEnqueueUnmapMemObject");
+        return CHECKED(session, clEnqueueUnmapMemObject, queue, memory, operation->host, waits, after, event);
     case OPERATION_KERNEL:
         break;
     }
@@ -158,10 +139,9 @@ static bool enqueue_all(Session *session, const Batch *batch) {
         bool last = i + 1 == batch->count;
         if (!enqueue(session, batch, i))
             return false;
-        if (operation->awaited && !last && !succeeded(session, clFinish(queue), "clFinish"))
+        if (operation->awaited && !last && !CHECKED(session, clFinish, queue))
             return false;
-        if ((last || operation[1].queue != operation->queue) &&
-            !succeeded(session, clFlush(queue), "clFlush"))
+        if ((last || operation[1].queue != operation->queue) && !CHECKED(session, clFlush, queue))
             return false;
     }
     return true;
@@ -181,40 +161,25 @@ static cl_int finish_queues(const Batch *batch, bool background) {
     return first_error;
 }
 
-static bool read_events(Session *session, const Batch *batch) {
-    cl_event origin = batch->events[0].handle;
-    for (size_t i = 0; i < batch->count; i++) {
-        cl_event event = batch->events[i].handle;
-        Operation *operation = &batch->operations[i];
-        if (event && !completed(session, event))
-            return false;
-        operation->start_ns = batch->profiled ? event_time(event, CL_PROFILING_COMMAND_START, origin) : NAN;
-        operation->end_ns = batch->profiled ? event_time(event, CL_PROFILING_COMMAND_END, origin) : NAN;
-    }
-    return true;
-}
-
-static bool prepare(Session *session, QueueSet set, Batch *batch) {
+static bool prepare(Session *session, QueueSet set, bool profiled, Batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const Operation *operation = &batch->operations[i];
         batch->queues[operation->queue] = find_queue(session, set, operation->queue);
         if (!batch->queues[operation->queue])
             return false;
         batch->last[operation->queue] = i;
-        batch->events[i].wanted = batch->profiled;
         if (operation->after)
             batch->events[operation->after - batch->operations].wanted = true;
     }
-    for (size_t i = 0; i < MAX_QUEUES; i++)
-        if (batch->queues[i])
-            batch->events[batch->last[i]].wanted = true;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->events[i].wanted |= profiled || i == batch->last[batch->operations[i].queue];
     return true;
 }
 
 bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t count, double *wall_ns) {
-    Batch batch = {operations, count, .profiled = set == QUEUES_PROFILED && session->profiling};
-    batch.events = must_allocate(calloc(count, sizeof *batch.events));
-    bool ok = prepare(session, set, &batch);
+    bool profiled = set == QUEUES_PROFILED && session->profiling;
+    Batch batch = {operations, count, must_allocate(calloc(count, sizeof(EventSlot)))};
+    bool ok = prepare(session, set, profiled, &batch);
 
     double start_ns = monotonic_ns();
     ok = ok && enqueue_all(session, &batch);
@@ -222,8 +187,13 @@ bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t 
     *wall_ns = monotonic_ns() - start_ns;
 
     cl_int background_status = finish_queues(&batch, true);
-    ok = ok && succeeded(session, status, "clWaitForEvents") &&
-         succeeded(session, background_status, "clWaitForEvents") && read_events(session, &batch);
+    ok = ok && succeeded(session, status != CL_SUCCESS ? status : background_status, "clWaitForEvents");
+    for (size_t i = 0; ok && i < count; i++) {
+        cl_event event = batch.events[i].handle, origin = batch.events[0].handle;
+        ok = !event || completed(session, event);
+        operations[i].start_ns = profiled ? event_time(event, CL_PROFILING_COMMAND_START, origin) : NAN;
+        operations[i].end_ns = profiled ? event_time(event, CL_PROFILING_COMMAND_END, origin) : NAN;
+    }
     for (size_t i = 0; i < count; i++)
         if (batch.events[i].handle)
             clReleaseEvent(batch.events[i].handle);

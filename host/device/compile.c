@@ -18,57 +18,27 @@ static const char *build_log(Session *session, cl_program program) {
 
 static Program *build(Session *session, const char *source, const char *options, const char **log) {
     cl_int status = CL_SUCCESS;
-    cl_program handle = clCreateProgramWithSource(session->context, 1, &source, NULL, &status);
+    Program program = {clCreateProgramWithSource(session->context, 1, &source, NULL, &status),
+                       text_mentions(options, COUNT_REGISTERS)};
     *log = NULL;
     if (!succeeded(session, status, "clCreateProgramWithSource"))
         return NULL;
-    Program *program = LIST_ADD_COPY(session->arena, session->programs, (Program){handle});
-    status = clBuildProgram(handle, 1, &session->device, options, NULL, NULL);
-    *log = build_log(session, handle);
-    return succeeded_as(session, ERROR_BUILD, status, "clBuildProgram") ? program : NULL;
+    status = clBuildProgram(program.handle, 1, &session->device, options, NULL, NULL);
+    *log = program.log = build_log(session, program.handle);
+    Program *kept = LIST_ADD_COPY(session->arena, session->programs, program);
+    return succeeded_as(session, ERROR_BUILD, status, "clBuildProgram") ? kept : NULL;
 }
 
-/* NVIDIA's driver logs nothing when it finds a program in its cache, so the source is made unique. */
-static Program *build_verbosely(Session *session, const char *source, const char *options, const char **log) {
-
-    source =
-        arena_format(session->arena, "%s\nconstant int never_cached_%.0f = 0;\n", source, monotonic_ns());
-    Program *program =
-        build(session, source, arena_format(session->arena, "%s -cl-nv-verbose", options), log);
-    if (program)
-        program->log = *log;
-    return program;
-}
-
-static void fetch_binary(Session *session, Program *program) {
-    size_t size = 0;
-    if (clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
-        return;
-    program->binary = arena_alloc(session->arena, size + 1, 1);
-    if (clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof program->binary, &program->binary,
-                         NULL) == CL_SUCCESS)
-        program->binary_size = size;
-}
-
-/* Intel's CPU runtime has the extension too, but only a GPU's compiler sets memory aside for spills. */
-static bool is_intel_gpu(const Session *session) {
-    return query_number(session->device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
-           has_extension(session, "cl_intel_required_subgroup_size");
-}
-
-/* Only AMD's driver is asked for a binary: others compile everything again to make one. */
+/* NVIDIA's compiler reports register counts in a verbose log. Its driver logs nothing when it finds a program
+ * in its cache, so the source is made unique. */
 Program *build_program(Session *session, const char *source, const char *options, const char **log) {
-    bool counts_wanted = text_mentions(options, COUNT_REGISTERS);
     Program *program = NULL;
-    if (counts_wanted && has_extension(session, "cl_nv_compiler_options"))
-        program = build_verbosely(session, source, options, log);
-    if (!program)
-        program = build(session, source, options, log);
-    if (program && counts_wanted && has_extension(session, "cl_amd_device_attribute_query"))
-        fetch_binary(session, program);
-    if (program)
-        program->tells_spills = counts_wanted && is_intel_gpu(session);
-    return program;
+    if (text_mentions(options, COUNT_REGISTERS) && has_extension(session, "cl_nv_compiler_options"))
+        program = build(
+            session,
+            arena_format(session->arena, "%s\nconstant int never_cached_%.0f = 0;\n", source, monotonic_ns()),
+            arena_format(session->arena, "%s -cl-nv-verbose", options), log);
+    return program ? program : build(session, source, options, log);
 }
 
 /* `size` is that of the answer, which is a size_t or a cl_ulong. */
@@ -83,13 +53,23 @@ static double kernel_number(const Session *session, cl_kernel kernel, cl_kernel_
     return size == sizeof answer.wide ? (double)answer.wide : (double)answer.native;
 }
 
-static RegisterUse register_use(const Session *session, const Program *program, cl_kernel kernel,
+static RegisterUse register_use(Session *session, const Program *program, cl_kernel kernel,
                                 const char *name) {
-    if (program->tells_spills)
+    if (!program->counts_wanted)
+        return (RegisterUse){NAN, NAN};
+    /* Intel's CPU runtime has the extension too, but only a GPU's compiler sets memory aside for spills. */
+    if (query_number(session->device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
+        has_extension(session, "cl_intel_required_subgroup_size"))
         return (RegisterUse){
             NAN, kernel_number(session, kernel, CL_KERNEL_SPILL_MEM_SIZE_INTEL, sizeof(cl_ulong))};
-    return program->log ? registers_from_nvidia_log(program->log, name)
-                        : registers_from_amd_binary(program->binary, program->binary_size, name);
+    /* Only AMD's driver is asked for a binary: others compile everything again to make one. */
+    size_t size = 0;
+    if (!has_extension(session, "cl_amd_device_attribute_query") ||
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
+        return registers_from_nvidia_log(program->log, name);
+    unsigned char *binary = arena_alloc(session->arena, size + 1, 1);
+    cl_int status = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    return registers_from_amd_binary(binary, status == CL_SUCCESS ? size : 0, name);
 }
 
 Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info) {

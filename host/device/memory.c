@@ -25,7 +25,11 @@ static cl_mem create_in_host_memory(Session *session, size_t bytes) {
     return status == CL_SUCCESS ? handle : NULL;
 }
 
-static bool create_buffer(Session *session, MemoryKind kind, size_t bytes, Memory *memory) {
+static bool obtain(Session *session, MemoryKind kind, size_t bytes, Memory *memory) {
+    if (kind == PAGEABLE) {
+        memory->host = aligned_alloc(PAGE_BYTES, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+        return memory->host || set_error(session->error, "the host is out of memory");
+    }
     bool paired = kind == PAIR_NEAR || kind == PAIR_FAR;
     if (paired && !open_pair_context(session))
         return false;
@@ -39,30 +43,23 @@ static bool create_buffer(Session *session, MemoryKind kind, size_t bytes, Memor
     return succeeded_as(session, ERROR_ALLOCATION, status, "clCreateBuffer");
 }
 
-void *map_memory(Session *session, cl_command_queue queue, cl_map_flags flags, const Operation *part,
-                 const cl_event *after, cl_event *event) {
+bool mapped(Session *session, const void *host, cl_int status) {
+    return succeeded(session, status, "clEnqueueMapBuffer") &&
+           (host || set_error(session->error, "clEnqueueMapBuffer gave no pointer"));
+}
+
+/* OpenCL has no call that pins memory, but drivers pin a host-allocated buffer, which then stays mapped. */
+static bool map_permanently(Session *session, Memory *memory, size_t bytes) {
     cl_int status = CL_SUCCESS;
-    void *host = clEnqueueMapBuffer(queue, part->memory->handle, CL_TRUE, flags, part->offset, part->bytes,
-                                    after != NULL, after, event, &status);
-    if (!host)
-        set_error(session->error, "clEnqueueMapBuffer gave no pointer");
-    return succeeded(session, status, "clEnqueueMapBuffer") ? host : NULL;
+    memory->host = clEnqueueMapBuffer(session->queue, memory->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      bytes, 0, NULL, NULL, &status);
+    return mapped(session, memory->host, status);
 }
 
 Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host) {
     Memory *memory = LIST_ADD(session->arena, session->memories, ARENA_NEW(session->arena, Memory));
-    if (kind == PAGEABLE) {
-        *host = memory->host = aligned_alloc(PAGE_BYTES, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
-        return *host || set_error(session->error, "the host is out of memory") ? memory : NULL;
-    }
-    bool ok = create_buffer(session, kind, bytes, memory);
-    /* OpenCL has no call that pins memory, but drivers pin a host-allocated buffer, which then stays mapped.
-     */
-    if (ok && kind == PINNED) {
-        memory->host = map_memory(session, session->queue, CL_MAP_READ | CL_MAP_WRITE,
-                                  &(Operation){.memory = memory, .bytes = bytes}, NULL, NULL);
-        ok = memory->host != NULL;
-    }
+    bool ok =
+        obtain(session, kind, bytes, memory) && (kind != PINNED || map_permanently(session, memory, bytes));
     if (!ok)
         release_memory(session, memory);
     *host = memory->host;

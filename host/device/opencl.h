@@ -16,11 +16,8 @@ struct Memory {
 
 struct Program {
     cl_program handle;
-    /* Where register counts may be found, if COUNT_REGISTERS asked for them. */
+    bool counts_wanted; /* Whether it was built with COUNT_REGISTERS. */
     const char *log;
-    unsigned char *binary;
-    size_t binary_size;
-    bool tells_spills; /* Whether Intel's query for spills applies. */
 };
 
 struct Session {
@@ -41,6 +38,8 @@ struct Session {
 /* Returns true for CL_SUCCESS, or else sets an error of this kind that names the call and the status. */
 bool succeeded_as(Session *session, ErrorKind kind, cl_int status, const char *call);
 #define succeeded(session, status, call) succeeded_as(session, ERROR_DRIVER, status, call)
+/* Calls an OpenCL function that returns its status, and checks that in the same way. */
+#define CHECKED(session, function, ...) succeeded(session, function(__VA_ARGS__), #function)
 
 /* devices.c */
 /* Sets the session's platform and device. */
@@ -75,6 +74,5 @@ bool submit_batch(Session *session, QueueSet set, Operation *operations, size_t 
 Memory *create_image(Session *session, const void *texels, ImageShape shape);
 Memory *allocate_memory(Session *session, MemoryKind kind, size_t bytes, void **host);
 void release_memory(Session *session, Memory *memory);
-/* Maps part of a buffer, and blocks until that is done. `after` and `event` may be NULL. */
-void *map_memory(Session *session, cl_command_queue queue, cl_map_flags flags, const Operation *part,
-                 const cl_event *after, cl_event *event);
+/* Returns whether clEnqueueMapBuffer's two results mean success. */
+bool mapped(Session *session, const void *host, cl_int status);

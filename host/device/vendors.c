@@ -1,11 +1,9 @@
 #include "host/device/vendors.h"
 
-#include "host/base/texts.h"
 #include "host/os/files.h"
 #include "host/os/process.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 
@@ -23,51 +21,46 @@ static bool folder_is_selected(void) {
     return file_is_folder(selection()) || text_equal(selection(), standard_folder());
 }
 
-/* Only the line feed is removed, because the loader takes other white space for part of the name. */
-static void add_entry(Arena *arena, Vendors *vendors, const char *path) {
-    char *library = file_read_small(arena, path);
-    library[strcspn(library, "\n")] = '\0';
-    LIST_ADD_COPY(arena, *vendors, (Vendor){path, library});
+/* Returns an empty text if the entry names none. Only the line feed is removed, because the loader takes
+ * other white space for part of the name. */
+static const char *library_of(Arena *arena, const char *entry) {
+    return text_ends_with(entry, ".icd") ? text_split(arena, file_read_small(arena, entry), "\n").items[0]
+                                         : entry;
 }
 
-Vendors find_vendors(Arena *arena) {
-    Vendors vendors = {0};
-    const char *selected = arena_text(arena, selection());
-    if (folder_is_selected()) {
-        FOR_EACH (const char, path, folder_paths(arena, selected, ".icd"))
-            add_entry(arena, &vendors, path);
-    } else if (text_ends_with(selected, ".icd")) {
-        const char *installed = arena_format(arena, "%s/%s", standard_folder(), selected);
-        add_entry(arena, &vendors, file_exists(installed) ? installed : selected);
-    } else {
-        LIST_ADD_COPY(arena, vendors, (Vendor){selected, selected});
-    }
-    return vendors;
+Texts find_vendors(Arena *arena) {
+    if (folder_is_selected())
+        return folder_paths(arena, selection(), ".icd");
+    const char *installed = arena_format(arena, "%s/%s", standard_folder(), selection());
+    Texts entries = {0};
+    texts_add(arena, &entries, "%s",
+              text_ends_with(installed, ".icd") && file_exists(installed) ? installed : selection());
+    return entries;
 }
 
 /* ocl-icd reads the first variable. Khronos's loader finds no folder there, and reads the second. */
-void select_vendor(const Vendor *vendor) {
-    environment_set("OCL_ICD_VENDORS", vendor->entry);
-    environment_set("OCL_ICD_FILENAMES", vendor->library);
+void select_vendor(Arena *arena, const char *entry) {
+    environment_set("OCL_ICD_VENDORS", entry);
+    environment_set("OCL_ICD_FILENAMES", library_of(arena, entry));
 }
 
-const char *diagnose_vendor(Arena *arena, const Vendor *vendor) {
+const char *diagnose_vendor(Arena *arena, const char *entry) {
+    const char *library = library_of(arena, entry);
     Error error;
-    if (!*vendor->library)
-        return arena_format(arena, "%s cannot be read or is empty; it should name a driver's library",
-                            vendor->entry);
-    if (library_loads(vendor->library, &error))
+    if (!*library)
+        return arena_format(arena, "%s cannot be read or is empty; it should name a driver's library", entry);
+    if (library_loads(library, &error))
         return NULL;
     return arena_format(
         arena, "%s names a library that cannot be loaded (%s); reinstall that driver, or remove the entry",
-        vendor->entry, error.message);
+        entry, error.message);
 }
 
 const char *diagnose_unregistered(Arena *arena) {
     if (!folder_is_selected())
         return NULL;
-    FOR_EACH (Vendor, vendor, find_vendors(arena))
-        if (text_mentions(vendor->library, "libnvidia-opencl"))
+    FOR_EACH (const char, entry, find_vendors(arena))
+        if (text_mentions(library_of(arena, entry), "libnvidia-opencl"))
             return NULL;
     Error error;
     if (!library_loads(NVIDIA_LIBRARY, &error))

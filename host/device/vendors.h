@@ -1,20 +1,15 @@
-/* The drivers that are registered with the ICD loader, found as the loader finds them. */
+/* The drivers that are registered with the ICD loader, found as the loader finds them. A driver's entry is
+ * its .icd file, or the library itself where the user has named that. */
 #pragma once
 
-#include "host/device/driver.h"
+#include "host/base/texts.h"
 
-typedef struct {
-    const char *entry;   /* Its .icd file, or the library itself where the user has named that. */
-    const char *library; /* Empty if the file names none. */
-} Vendor;
-typedef LIST_OF(Vendor) Vendors;
-
-Vendors find_vendors(Arena *arena);
+Texts find_vendors(Arena *arena);
 /* Hides the other drivers from this process. Call it before the first OpenCL call. */
-void select_vendor(const Vendor *vendor);
+void select_vendor(Arena *arena, const char *entry);
 
 /* These two return a sentence about a fault, or NULL. They load libraries, so only a worker may call them. */
 /* Checks that the entry's library can be loaded. */
-const char *diagnose_vendor(Arena *arena, const Vendor *vendor);
+const char *diagnose_vendor(Arena *arena, const char *entry);
 /* Looks for NVIDIA's library being installed but not registered, as it is in many containers. */
 const char *diagnose_unregistered(Arena *arena);

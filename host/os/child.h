@@ -8,6 +8,10 @@
 
 /* ---- In the parent ---- */
 
+/* main calls this first. The program's file is held open from then on, so replacing or removing it does no
+ * harm. */
+void executable_remember(const char *started_as);
+
 typedef struct {
     const char *job;
     /* Called for each message. It returns true for the last one. */

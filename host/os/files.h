@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/error.h"
+#include "host/base/texts.h"
 
 #include <stdio.h>
 
@@ -24,16 +25,16 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 void file_remove(const char *path);
 
-typedef LIST_OF(const char) Paths;
 /* Returns FOLDER/NAME for each name that ends with `suffix`, sorted. The list is empty if the folder cannot
  * be read. */
-Paths folder_paths(Arena *arena, const char *folder, const char *suffix);
+Texts folder_paths(Arena *arena, const char *folder, const char *suffix);
 
 /* Whether both names lead to one existing file. */
 bool file_same(const char *first, const char *second);
-/* Whether it is a terminal, not a dumb one, and NO_COLOR is not set. */
-bool file_takes_colour(FILE *stream);
+/* Whether it is a terminal, and not a dumb one. */
 bool file_is_terminal(FILE *stream);
+/* Whether it is such a terminal, and NO_COLOR is not set. */
+bool file_takes_colour(FILE *stream);
 
 /* Creates the empty file STEM.EXTENSION, or else STEM-2.EXTENSION and so on. Returns its name, or NULL. */
 const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error);

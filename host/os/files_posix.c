@@ -1,7 +1,5 @@
 #include "host/os/files.h"
 
-#include "host/base/text.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -59,17 +57,14 @@ char *file_read_small(Arena *arena, const char *path) {
     return text;
 }
 
-static bool write_all(int descriptor, const char *bytes, size_t size) {
-    while (size > 0) {
-        ssize_t written = write(descriptor, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        if (written > 0) {
-            bytes += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
+/* A descriptor of -1 fails, with the errno of the call that gave it. */
+static bool write_and_close(int descriptor, const char *bytes, size_t size, bool on_disk) {
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!stream)
+        return false;
+    bool ok =
+        fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0 && (!on_disk || fsync(descriptor) == 0);
+    return fclose(stream) == 0 && ok;
 }
 
 bool file_is_stream(const char *path) {
@@ -78,25 +73,7 @@ bool file_is_stream(const char *path) {
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-static bool write_in_place(const char *path, const char *bytes, size_t size, Error *error) {
-    if (text_equal(path, "-"))
-        return (fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size)) ||
-               cannot("write", "standard output", error);
-    int descriptor = open(path, O_WRONLY);
-    if (descriptor < 0)
-        return cannot("write", path, error);
-    bool ok = write_all(descriptor, bytes, size) || cannot("write", path, error);
-    close(descriptor);
-    return ok;
-}
-
-/* The file that will take `target`'s place. It lies beside it, because a rename cannot cross file systems. */
-typedef struct {
-    char target[PATH_MAX], temporary[PATH_MAX + 64];
-    int descriptor;
-} Replacement;
-
-/* Removes what killed processes left of their replacements for `target`. */
+/* Removes the temporary files that killed processes left for `target`. */
 static void remove_stale_temporaries(const char *target) {
     Arena *arena = arena_new();
     const char *slash = strrchr(target, '/');
@@ -111,44 +88,37 @@ static void remove_stale_temporaries(const char *target) {
     arena_free(arena);
 }
 
-static bool replacement_open(Replacement *replacement, const char *path) {
-    if (!realpath(path, replacement->target))
-        snprintf(replacement->target, sizeof replacement->target, "%s", path);
-    struct stat status;
-    bool exists = stat(replacement->target, &status) == 0;
-    if (exists ? S_ISDIR(status.st_mode) : !*path) {
-        errno = exists ? EISDIR : ENOENT;
-        return false;
-    }
-    if (exists && access(replacement->target, W_OK) != 0)
-        return false;
-    snprintf(replacement->temporary, sizeof replacement->temporary, "%s.%ld" TEMPORARY_SUFFIX,
-             replacement->target, (long)getpid());
-    unlink(replacement->temporary); /* A killed process with this id may have left one. */
-    replacement->descriptor =
-        open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL, exists ? status.st_mode & 0777 : 0666);
-    return replacement->descriptor >= 0;
-}
-
+/* Writes a temporary file and, if `replace` is set, puts it in the place of `path`. It lies beside its
+ * target, because a rename cannot cross file systems. */
 static bool write_beside(const char *path, const char *bytes, size_t size, bool replace, Error *error) {
-    Replacement replacement;
-    if (!replacement_open(&replacement, path))
+    char target[PATH_MAX], temporary[PATH_MAX + 64];
+    if (!realpath(path, target))
+        snprintf(target, sizeof target, "%s", path);
+    struct stat status;
+    bool exists = stat(target, &status) == 0;
+    if (exists ? S_ISDIR(status.st_mode) : !*path)
+        return set_error(error, "cannot write %s: %s", path, strerror(exists ? EISDIR : ENOENT));
+    if (exists && access(target, W_OK) != 0)
         return cannot("write", path, error);
-    bool ok = write_all(replacement.descriptor, bytes, size) && fsync(replacement.descriptor) == 0;
-    ok = close(replacement.descriptor) == 0 && ok;
-    if (ok && replace)
-        ok = rename(replacement.temporary, replacement.target) == 0;
-    if (!ok)
+    snprintf(temporary, sizeof temporary, "%s.%ld" TEMPORARY_SUFFIX, target, (long)getpid());
+    unlink(temporary); /* A killed process with this id may have left one. */
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL, exists ? status.st_mode & 0777 : 0666);
+    bool ok =
+        (write_and_close(descriptor, bytes, size, true) && (!replace || rename(temporary, target) == 0)) ||
         cannot("write", path, error);
-    unlink(replacement.temporary);
+    unlink(temporary);
     if (!replace)
-        remove_stale_temporaries(replacement.target);
+        remove_stale_temporaries(target);
     return ok;
 }
 
 bool file_write(const char *path, const char *bytes, size_t size, Error *error) {
-    return file_is_stream(path) ? write_in_place(path, bytes, size, error)
-                                : write_beside(path, bytes, size, true, error);
+    if (text_equal(path, "-"))
+        return (fflush(stdout) == 0 && write_and_close(dup(STDOUT_FILENO), bytes, size, false)) ||
+               cannot("write", "standard output", error);
+    if (file_is_stream(path))
+        return write_and_close(open(path, O_WRONLY), bytes, size, false) || cannot("write", path, error);
+    return write_beside(path, bytes, size, true, error);
 }
 
 bool file_check_writable(const char *path, Error *error) {
@@ -170,14 +140,14 @@ void file_remove(const char *path) {
     unlink(path);
 }
 
-Paths folder_paths(Arena *arena, const char *folder, const char *suffix) {
-    Paths paths = {0};
+Texts folder_paths(Arena *arena, const char *folder, const char *suffix) {
+    Texts paths = {0};
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         if (!text_equal(name, ".") && !text_equal(name, "..") && text_ends_with(name, suffix))
-            LIST_ADD(arena, paths, arena_format(arena, "%s/%s", folder, name));
+            texts_add(arena, &paths, "%s/%s", folder, name);
         free(entries[i]);
     }
     free((void *)entries);
@@ -185,7 +155,7 @@ Paths folder_paths(Arena *arena, const char *folder, const char *suffix) {
 }
 
 bool file_is_terminal(FILE *stream) {
-    return isatty(fileno(stream));
+    return isatty(fileno(stream)) && !text_equal(getenv("TERM"), "dumb");
 }
 
 bool file_same(const char *first, const char *second) {
@@ -194,8 +164,7 @@ bool file_same(const char *first, const char *second) {
 }
 
 bool file_takes_colour(FILE *stream) {
-    const char *no_colour = getenv("NO_COLOR");
-    return file_is_terminal(stream) && !(no_colour && *no_colour) && !text_equal(getenv("TERM"), "dumb");
+    return file_is_terminal(stream) && !text_or(getenv("NO_COLOR"), NULL);
 }
 
 const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error) {

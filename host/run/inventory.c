@@ -1,5 +1,6 @@
 #include "host/run/inventory.h"
 
+#include "host/device/vendors.h"
 #include "host/os/child.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ static const double TOGETHER_SECONDS = 10, ALONE_SECONDS = 20, MIN_SECONDS = 3;
 
 typedef struct {
     Arena *arena;
-    Vendor only; /* Without an entry, all drivers are listed together. */
+    const char *vendor; /* The entry of the driver that is being listed, or NULL for all together. */
     Inventory inventory;
 } Listing;
 
@@ -21,7 +22,7 @@ static bool receive(void *context, char tag, const char *text) {
     Arena *arena = listing->arena;
     ListedDevice *listed = tag == MESSAGE_DEVICE ? decode_message(arena, &listed_device_layout, text) : NULL;
     if (listed)
-        LIST_ADD(arena, listing->inventory.devices, listed)->vendor = listing->only;
+        LIST_ADD(arena, listing->inventory.devices, listed)->vendor = listing->vendor;
     if (tag == MESSAGE_TROUBLE || tag == MESSAGE_FAULT)
         LIST_ADD(arena, listing->inventory.troubles, text_cleaned(arena, text));
     if (tag == MESSAGE_FAULT)
@@ -31,38 +32,35 @@ static bool receive(void *context, char tag, const char *text) {
 
 static bool ask_worker(Listing *listing, Task task, double seconds, Error *error) {
     const char *job =
-        encode_job(listing->arena, &(Job){task, {.device.name = "any", .vendor = listing->only}});
+        encode_job(listing->arena, &(Job){task, {.device.name = "any", .vendor = listing->vendor}});
     return child_supervise(&(Child){job, receive, listing, NAN, fmax(seconds, MIN_SECONDS)}, error);
-}
-
-/* The loader's first call reaches every driver, so one that fails takes all of them down. */
-static void list_one_by_one(Listing *listing, Vendors vendors, double seconds) {
-    listing->inventory = (Inventory){0};
-    FOR_EACH (Vendor, vendor, vendors) {
-        Error error;
-        listing->only = *vendor;
-        if (!ask_worker(listing, TASK_LIST_DEVICES, seconds, &error))
-            receive(listing, MESSAGE_FAULT,
-                    arena_format(listing->arena,
-                                 "the driver that %s names %s while it listed its devices; reinstall it, or "
-                                 "remove the entry",
-                                 vendor->entry, error.message));
-    }
-    listing->only = (Vendor){0};
 }
 
 Inventory take_inventory(Arena *arena, double deadline_seconds) {
     Listing listing = {arena};
     double first_seconds = fmin(deadline_seconds, TOGETHER_SECONDS);
     Error error;
+    Texts alone = {0};
+    /* The loader's first call reaches every driver, so one that fails takes all of them down. */
     if (!ask_worker(&listing, TASK_LIST_DEVICES, first_seconds, &error)) {
-        Vendors vendors = find_vendors(arena);
-        if (vendors.count > 0)
-            list_one_by_one(&listing, vendors, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS);
+        alone = find_vendors(arena);
+        if (alone.count > 0)
+            listing.inventory = (Inventory){0};
         else
             receive(&listing, MESSAGE_FAULT,
                     arena_format(arena, "the process that lists devices %s", error.message));
     }
+    FOR_EACH (const char, entry, alone) {
+        listing.vendor = entry;
+        if (!ask_worker(&listing, TASK_LIST_DEVICES, deadline_seconds > 0 ? deadline_seconds : ALONE_SECONDS,
+                        &error))
+            receive(&listing, MESSAGE_FAULT,
+                    arena_format(arena,
+                                 "the driver that %s names %s while it listed its devices; reinstall it, or "
+                                 "remove the entry",
+                                 entry, error.message));
+    }
+    listing.vendor = NULL;
     ask_worker(&listing, TASK_FIND_UNREGISTERED_DRIVER, first_seconds, &error);
     return listing.inventory;
 }

@@ -9,8 +9,7 @@ static const Field listed_device_fields[] = {
     {"platform", FIELD_NUMBER, offsetof(ListedDevice, address.platform), REQUIRED},
     {"index", FIELD_NUMBER, offsetof(ListedDevice, address.device), REQUIRED},
     {"device", FIELD_OBJECT, offsetof(ListedDevice, device), REQUIRED, .layout = &device_layout},
-    {"entry", FIELD_TEXT, offsetof(ListedDevice, vendor.entry)},
-    {"library", FIELD_TEXT, offsetof(ListedDevice, vendor.library)},
+    {"vendor", FIELD_TEXT, offsetof(ListedDevice, vendor)},
 };
 const Layout listed_device_layout = {sizeof(ListedDevice), offsetof(ListedDevice, extra),
                                      listed_device_fields, COUNT_OF(listed_device_fields)};

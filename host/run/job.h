@@ -1,7 +1,7 @@
 /* What passes between the supervisor and a worker: a job one way, and tagged messages the other. */
 #pragma once
 
-#include "host/device/vendors.h"
+#include "host/device/driver.h"
 #include "host/report/layout.h"
 #include "host/run/settings.h"
 
@@ -10,8 +10,8 @@ typedef enum { TASK_MEASURE, TASK_LIST_DEVICES, TASK_FIND_UNREGISTERED_DRIVER } 
 typedef struct {
     DeviceAddress address;
     Device device;
-    Vendor
-        vendor; /* If it has an entry, the worker hides all other drivers, and the address relies on that. */
+    const char
+        *vendor; /* If set, the worker hides all drivers but this entry's, and the address relies on that. */
     const char *extra;
 } ListedDevice;
 
@@ -34,7 +34,7 @@ typedef enum {
     /* From a worker that measures. */
     MESSAGE_PROGRESS = 'P', /* The share of the probe that is done. */
     MESSAGE_SNAPSHOT = 'S', /* The probe's record so far. */
-    MESSAGE_RESULT = 'R',   /* The finished record. It is the last message. */
+    MESSAGE_RESULT = 'R',   /* The finished record. The supervisor listens no further. */
     /* From a worker that lists devices. */
     MESSAGE_DEVICE = 'D',
     MESSAGE_TROUBLE = 'T', /* A sentence for Inventory.troubles. */

@@ -5,14 +5,13 @@
 #include "host/os/process.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { BAR_WIDTH = 30 };
 
 #define CLEAR_LINE "\r\033[K"
 
 Progress progress_start(size_t total, bool quiet) {
-    bool terminal = !quiet && file_is_terminal(stderr) && !text_equal(getenv("TERM"), "dumb");
+    bool terminal = !quiet && file_is_terminal(stderr);
     return (Progress){.quiet = quiet, .terminal = terminal, .start_ns = monotonic_ns(), .total = total};
 }
 

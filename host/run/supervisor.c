@@ -53,12 +53,12 @@ static ProbeRecord *run_in_worker(Arena *arena, Job job, const Probe *probe, Pro
     return reply.record;
 }
 
-HealthCheck check_health(Arena *arena, const Job *job) {
-    const ProbeRecord *record = run_in_worker(arena, *job, NULL, &(Progress){.quiet = true});
+const ProbeRecord *check_health(Arena *arena, const Job *job) {
+    ProbeRecord *record = run_in_worker(arena, *job, NULL, &(Progress){.quiet = true});
     if (!probe_failed(record))
-        return (HealthCheck){0};
-    return (HealthCheck){arena_format(arena, "cannot run even a trivial kernel: %s", record->reason),
-                         .ran = record->status == PROBE_WRONG_OUTPUT};
+        return NULL;
+    record->reason = arena_format(arena, "cannot run even a trivial kernel: %s", record->reason);
+    return record;
 }
 
 /* ---- The whole run ---- */
@@ -108,7 +108,8 @@ static void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
     analyze_report(suite, report);
 }
 
-HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint, bool quiet) {
+const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint,
+                             bool quiet) {
     size_t pending = 0;
     FOR_EACH (ProbeRecord, record, report->probes)
         pending += is_pending(suite, record);
@@ -117,13 +118,13 @@ HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoi
     record_options(job, report);
     sum_up(suite, report, earlier_seconds);
     checkpoint.save(checkpoint.context, report);
-    HealthCheck health = {0};
+    const ProbeRecord *failed_check = NULL;
     FOR_EACH (ProbeRecord, record, report->probes) {
         if (!is_pending(suite, record) || interrupted())
             continue;
-        if (health.error) {
+        if (failed_check) {
             *record = *probe_record_new(report->arena, record->id);
-            record->reason = arena_format(report->arena, "the device %s", health.error);
+            record->reason = arena_format(report->arena, "the device %s", failed_check->reason);
             continue;
         }
         progress_begin_probe(&progress, record->id);
@@ -135,8 +136,8 @@ HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoi
         checkpoint.save(checkpoint.context, report);
         /* After the last probe, a health check only serves to tell a broken set-up from a probe's error. */
         if (progress.done < pending ? probe_failed(record) : record->status == PROBE_ERROR)
-            health = check_health(report->arena, job);
+            failed_check = check_health(report->arena, job);
     }
     sum_up(suite, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
-    return health;
+    return failed_check;
 }

@@ -12,14 +12,11 @@ typedef struct {
     void *context;
 } Checkpoint;
 
-/* The result of building and launching one trivial kernel. */
-typedef struct {
-    const char *error; /* NULL if it worked; otherwise "cannot run ...", with the cause and the cure. */
-    bool ran;          /* Whether the kernel did run, but gave wrong output. */
-} HealthCheck;
-
-HealthCheck check_health(Arena *arena, const Job *job);
+/* Builds and launches one trivial kernel. Returns NULL if that works, or else a failed record whose reason
+ * reads "cannot run ...", with the cause and the cure. */
+const ProbeRecord *check_health(Arena *arena, const Job *job);
 
 /* Measures each probe of the report that has not ended ok or skipped. It stops early on an interrupt, or when
- * a health check fails, which it then returns. It always leaves the report analysed. */
-HealthCheck supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint, bool quiet);
+ * a health check fails, whose record it then returns. It always leaves the report analysed. */
+const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint,
+                             bool quiet);

@@ -1,5 +1,6 @@
 #include "host/run/worker.h"
 
+#include "host/device/vendors.h"
 #include "host/os/child.h"
 #include "host/os/process.h"
 #include "host/run/harness.h"
@@ -20,15 +21,6 @@ static void send_fault(const char *fault) {
         child_send(MESSAGE_FAULT, fault);
 }
 
-static void send_devices(Arena *arena, const Vendor *only) {
-    list_devices(arena, send_device, send_trouble);
-    if (only->entry)
-        send_fault(diagnose_vendor(arena, only));
-    else
-        FOR_EACH (Vendor, vendor, find_vendors(arena))
-            send_fault(diagnose_vendor(arena, vendor));
-}
-
 /* Between short launches Linux often wakes two of PoCL's threads on one core, which halves every rate so
  * steadily that it looks exact. PoCL pins thread n to core n, so pinning suits only a process that may use
  * every core. */
@@ -42,18 +34,18 @@ void worker_main(Arena *arena, ProbeSuite suite, const char *channel_name, const
     const Job *job = decode_job(arena, suite, job_text, error);
     if (!job || !child_start(channel_name, error))
         return;
-    const Vendor *only = &job->target.vendor;
-    if (only->entry)
-        select_vendor(only);
+    if (job->target.vendor)
+        select_vendor(arena, job->target.vendor);
     if (job->task == TASK_MEASURE) {
         pin_runtime_threads();
         harness_run(arena, &opencl_driver, &harness_operations, job);
-        child_exit();
-    }
-    if (job->task == TASK_LIST_DEVICES)
-        send_devices(arena, only);
-    else
+    } else if (job->task == TASK_LIST_DEVICES) {
+        list_devices(arena, send_device, send_trouble);
+        FOR_EACH (const char, entry, find_vendors(arena))
+            send_fault(diagnose_vendor(arena, entry));
+    } else {
         send_fault(diagnose_unregistered(arena));
+    }
     child_send(MESSAGE_END, "");
     child_exit();
 }

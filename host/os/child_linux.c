@@ -1,7 +1,7 @@
 /* The channel is a pipe, and its name is the number of its descriptor. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): it declares O_PATH and environ.
 #include "host/os/child.h"
 
-#include "host/os/executable.h"
 #include "host/os/process.h"
 
 #include <errno.h>
@@ -12,28 +12,58 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 enum { POLL_MS = 100, READ_SIZE = 1 << 16, EXIT_NOT_STARTED = 127 };
 /* A process that is stuck inside a kernel driver cannot be reaped, and must not stop the run. */
 enum { EXIT_WAIT_MS = 5000 };
 
+/* ---- The program's own file ---- */
+
+static const char *program_name;
+static int program_file = -1;
+
+/* The kernel loads no interpreter if it is told to run the dynamic loader itself, as the bundle's launcher
+ * may do. /proc/self/exe is then the loader, and argv[0] is the program's path. */
+static bool started_by_loader(void) {
+    return getauxval(AT_BASE) == 0;
+}
+
+void executable_remember(const char *started_as) {
+    program_name = started_as;
+    int file = open(started_by_loader() ? started_as : "/proc/self/exe", O_PATH);
+    /* A chroot may have no /proc. */
+    if (file < 0)
+        file = open((const char *)getauxval(AT_EXECFN), O_PATH); // NOLINT(performance-no-int-to-ptr)
+    /* The descriptor must not take the place of a standard stream that is closed. */
+    program_file = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+}
+
+/* Returns only on failure, with errno set. */
+static void start_again(const char *channel_name, const char *job) {
+    /* scripts/packaging/launcher.sh sets these two when it uses the bundle's loader. */
+    const char *loader = getenv("WARPGAUGE_LOADER"), *libraries = getenv("WARPGAUGE_LIBRARY_PATH");
+    if (!started_by_loader() || !loader || !libraries) {
+        const char *words[] = {program_name, CHILD_OPTION, channel_name, job, NULL};
+        fexecve(program_file, (char *const *)words, environ);
+        return;
+    }
+    /* The loader needs a path, and only /proc has one for an open file. */
+    char held[32];
+    snprintf(held, sizeof held, "/proc/self/fd/%d", fcntl(program_file, F_DUPFD, STDERR_FILENO + 1));
+    const char *program = access(held, R_OK) == 0 ? held : program_name;
+    execl(loader, loader, "--library-path", libraries, program, CHILD_OPTION, channel_name, job,
+          (char *)NULL);
+}
+
 /* ---- In the child ---- */
 
 static int channel = -1;
-
-static void signal_on_parents_death(int signal_number) {
-#ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, signal_number);
-#else
-    (void)signal_number;
-#endif
-}
 
 static void end_own_group(void) {
     kill(-getpid(), SIGKILL);
@@ -57,7 +87,7 @@ static void die_with_parent(void) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     if (pthread_create(&thread, NULL, watch_parent, NULL) == 0)
-        signal_on_parents_death(SIGCONT);
+        prctl(PR_SET_PDEATHSIG, SIGCONT);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -68,9 +98,7 @@ bool child_start(const char *channel_name, Error *error) {
         return set_error(error, "there is no channel '%s'", channel_name);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     die_with_parent();
-#ifdef __linux__
     prctl(PR_SET_NAME, "warpgauge"); /* Otherwise top would show the number of the program's descriptor. */
-#endif
     return true;
 }
 
@@ -90,45 +118,38 @@ void child_exit(void) {
  * ends all that the child starts. */
 static _Noreturn void become_child(int descriptor, const char *job) {
     setpgid(0, 0);
-    signal_on_parents_death(SIGKILL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTTOU, SIG_IGN);
     char channel_name[16];
     snprintf(channel_name, sizeof channel_name, "%d", fcntl(descriptor, F_DUPFD, STDERR_FILENO + 1));
     close(descriptor);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    executable_restart(CHILD_OPTION, channel_name, job);
+    start_again(channel_name, job);
     perror("warpgauge: cannot start this program again as a worker");
     _exit(EXIT_NOT_STARTED);
 }
 
 typedef struct {
-    int descriptor;
     char *bytes; /* What has been read and not yet delivered. */
     size_t size;
+    bool finished; /* Whether the last message has been delivered. */
 } Inbox;
 
-/* Adds what has arrived to the inbox. Returns false once the other end is closed. */
-static bool read_more(Inbox *inbox) {
-    inbox->bytes = must_allocate(realloc(inbox->bytes, inbox->size + READ_SIZE));
-    ssize_t got = read(inbox->descriptor, inbox->bytes + inbox->size, READ_SIZE);
+/* Reads what has arrived, and delivers each whole line. Returns false once the other end is closed. */
+static bool read_messages(const Child *child, int descriptor, Inbox *inbox) {
+    char *line = inbox->bytes = must_allocate(realloc(inbox->bytes, inbox->size + READ_SIZE));
+    ssize_t got = read(descriptor, inbox->bytes + inbox->size, READ_SIZE);
     if (got <= 0)
         return got < 0 && errno == EINTR;
     inbox->size += (size_t)got;
-    return true;
-}
-
-/* Delivers each whole line in the inbox, and returns whether the last message was among them. */
-static bool deliver_messages(const Child *child, Inbox *inbox) {
-    bool finished = false;
-    char *line = inbox->bytes;
-    for (char *end; (end = memchr(line, '\n', inbox->size)); line = end + 1) {
+    for (char *end; !inbox->finished && (end = memchr(line, '\n', inbox->size)); line = end + 1) {
         *end = '\0';
         inbox->size -= (size_t)(end + 1 - line);
-        finished |= *line && child->receive(child->context, line[0], line + 1);
+        inbox->finished = *line && child->receive(child->context, line[0], line + 1);
     }
     memmove(inbox->bytes, line, inbox->size);
-    return finished;
+    return true;
 }
 
 /* The channel alone cannot tell, because a process that the child started may hold it open. */
@@ -137,14 +158,14 @@ static bool has_exited(pid_t pid) {
     return waitid(P_PID, (id_t)pid, &status, WEXITED | WNOHANG | WNOWAIT) == 0 && status.si_pid == pid;
 }
 
-static bool listen_to(const Child *child, pid_t pid, Inbox *inbox, Error *error) {
+static bool listen_to(const Child *child, pid_t pid, int descriptor, Inbox *inbox, Error *error) {
     double start_ns = monotonic_ns(), heard_ns = start_ns;
     while (!interrupted()) {
         bool exited = has_exited(pid); /* This is asked first, so that the child's last messages are read. */
-        bool readable = poll(&(struct pollfd){inbox->descriptor, POLLIN}, 1, POLL_MS) > 0;
-        if (readable ? !read_more(inbox) : exited)
+        bool readable = poll(&(struct pollfd){descriptor, POLLIN}, 1, POLL_MS) > 0;
+        if (readable ? !read_messages(child, descriptor, inbox) : exited)
             return set_error(error, "died");
-        if (readable && deliver_messages(child, inbox))
+        if (inbox->finished)
             return true;
         heard_ns = readable ? monotonic_ns() : heard_ns;
         if (monotonic_ns() - start_ns > child->deadline_seconds * 1e9)
@@ -178,8 +199,8 @@ bool child_supervise(const Child *child, Error *error) {
     }
     int start_errno = errno;
     close(ends[1]);
-    Inbox inbox = {ends[0]};
-    bool finished = pid > 0 && listen_to(child, pid, &inbox, error);
+    Inbox inbox = {0};
+    bool finished = pid > 0 && listen_to(child, pid, ends[0], &inbox, error);
     int status = pid > 0 ? kill_and_reap(pid) : 0;
     free(inbox.bytes);
     close(ends[0]);
