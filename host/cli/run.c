@@ -59,8 +59,8 @@ static bool read_settings(const Arguments *arguments, const Report *earlier, Run
         .timer = (Timer)argument_choice(arguments, "timer", timer < 0 ? TIMER_AUTO : timer),
         .seed = floor(argument_number(arguments, "seed", seed)),
         .samples = floor(argument_number(arguments, "samples", samples)),
-        .max_memory_bytes = argument_number(arguments, "max-memory", base.max_memory_bytes),
-
+        .max_memory_bytes = argument_number(arguments, "max-memory",
+                                            base.max_memory_bytes >= 0 ? base.max_memory_bytes : NAN),
     };
     if (earlier && (settings->effort != base.effort || settings->seed != base.seed))
         return set_error(
@@ -80,13 +80,10 @@ static bool read_settings(const Arguments *arguments, const Report *earlier, Run
 
 /* With no probe named, a new run takes all of them, and a resumed run adds none. */
 static void plan_probes(const Arguments *arguments, bool resumed, Report *report) {
-    FOR_EACH (const Probe, probe, all_probes) {
-        bool wanted = arguments->operands.count == 0 && !resumed;
-        FOR_EACH (const char, id, arguments->operands)
-            wanted |= text_equal(id, probe->id);
-        if (wanted && !report_probe(report, probe->id))
+    bool all = arguments->operands.count == 0 && !resumed;
+    FOR_EACH (const Probe, probe, all_probes)
+        if ((all || texts_contain(arguments->operands, probe->id)) && !report_probe(report, probe->id))
             LIST_ADD(report->arena, report->probes, probe_record_new(report->arena, probe->id));
-    }
 }
 
 static ExitStatus status_of(const Report *report, const ProbeRecord *failed_check) {

@@ -1,12 +1,9 @@
 #include "host/device/opencl.h"
 
-#define NAMED(code)                                                                                          \
-    { code, #code }
+/* OpenCL's error codes are small negative numbers. */
+#define NAMED(code) [-(code)] = #code
 
-static const struct {
-    cl_int code;
-    const char *name;
-} errors[] = {
+static const char *const names[] = {
     NAMED(CL_DEVICE_NOT_FOUND),
     NAMED(CL_DEVICE_NOT_AVAILABLE),
     NAMED(CL_COMPILER_NOT_AVAILABLE),
@@ -42,10 +39,9 @@ static const struct {
 bool succeeded_as(Session *session, ErrorKind kind, cl_int status, const char *call) {
     if (status == CL_SUCCESS)
         return true;
-    for (size_t i = 0; i < COUNT_OF(errors); i++)
-        if (errors[i].code == status)
-            return set_typed_error(session->error, kind, status, "%s failed with %s (%d)", call,
-                                   errors[i].name, status);
+    if (status < 0 && status > -(cl_int)COUNT_OF(names) && names[-status])
+        return set_typed_error(session->error, kind, status, "%s failed with %s (%d)", call, names[-status],
+                               status);
     return set_typed_error(session->error, kind, status, "%s failed with error %d", call, status);
 }
 

@@ -12,6 +12,11 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 /* Returns the text of a small system file, or an empty text if it cannot be read. */
 char *file_read_small(Arena *arena, const char *path);
 
+/* Converts UTF-16 that starts with a byte-order mark, as PowerShell and spreadsheets save it, to UTF-8.
+ * `*size` is the count of bytes before and after. The caller frees the result, which ends with a NUL; it is
+ * NULL on failure. */
+char *utf16_to_utf8(const char *bytes, size_t *size, Error *error);
+
 /* Replaces the file in one step, so that a crash or a full disk leaves the earlier contents.
  * "-" is standard output; a device or a pipe is written in place; a symbolic link is followed. */
 bool file_write(const char *path, const char *bytes, size_t size, Error *error);

@@ -2,7 +2,6 @@
 
 #include "host/base/text.h"
 #include "host/os/files.h"
-#include "host/os/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>

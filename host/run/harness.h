@@ -11,7 +11,6 @@ struct Harness {
     ProgramCache programs;
     BufferPool buffers;
     Launcher launcher;
-
     TimerMonitor timer;
     Sampler sampler;
     Measurements waiting; /* Those that the next bench_sample takes. */

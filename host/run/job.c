@@ -57,12 +57,11 @@ const char *encode_job(Arena *arena, const Job *job) {
 const Job *decode_job(Arena *arena, ProbeSuite suite, const char *text, Error *error) {
     cJSON *json = cJSON_Parse(text);
     const char *build = cJSON_GetStringValue(cJSON_GetObjectItem(json, "build"));
-    Job *job =
-        text_equal(build, build_name(arena)) ? object_from_json(arena, &job_layout, json, error) : NULL;
-    if (job)
-        job->probe = suite_probe(suite, cJSON_GetStringValue(cJSON_GetObjectItem(json, "probe")));
-    else if (build && !text_equal(build, build_name(arena)))
+    Job *job = NULL;
+    if (build && !text_equal(build, build_name(arena)))
         set_error(error, "it comes from %s, so the program was replaced during the run", build);
+    else if (build && (job = object_from_json(arena, &job_layout, json, error)))
+        job->probe = suite_probe(suite, cJSON_GetStringValue(cJSON_GetObjectItem(json, "probe")));
     else
         set_error(error, "it is not a job that warpgauge wrote");
     cJSON_Delete(json);

@@ -21,7 +21,6 @@ typedef struct LaunchMeasurement {
     Kernel *kernel;
     Activity activity; /* What the next launch counts as. Several drivers finish compiling in the first. */
     struct LaunchMeasurement *warm_up;
-
     /* The last output that was compared with expected values. The same launch must give it again. */
     uint32_t verified_iterations;
     uint64_t verified_digest;

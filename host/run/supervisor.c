@@ -3,8 +3,8 @@
 #include "host/analysis/analyze.h"
 #include "host/base/embedded.h"
 #include "host/os/child.h"
+#include "host/os/files.h"
 #include "host/os/process.h"
-#include "host/run/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,49 +12,88 @@
 /* This is longer than any one compilation or launch, except on a simulator, which may call itself a GPU. */
 static const double SILENCE_SECONDS = 60;
 
-/* ---- One worker ---- */
+/* ---- Progress, on standard error ---- */
+
+enum { BAR_WIDTH = 30 };
+
+#define CLEAR_LINE "\r\033[K"
 
 typedef struct {
     Arena *arena;
-    Progress *progress;
-    ProbeRecord *record;
-} WorkerReply;
+    bool shows_bar, shows_lines; /* A bar with the time left suits a terminal, and a line per probe a log. */
+    size_t done, total;
+    double start_ns;
+    ProbeRecord *record; /* The latest from the present worker. */
+} Progress;
+
+/* `fraction` is the share of the present probe that is done. */
+static void draw_bar(const Progress *progress, double fraction) {
+    if (!progress->shows_bar)
+        return;
+    double probes_done = (double)progress->done + fraction, share = probes_done / (double)progress->total;
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < share * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, CLEAR_LINE "[%s] %zu/%zu %-12s ", bar, progress->done + 1, progress->total,
+            progress->record->id);
+    if (probes_done > 0.1) {
+        double seconds = ceil((monotonic_ns() - progress->start_ns) / 1e9 * (1 - share) / share);
+        fprintf(stderr, "about %.0f:%02.0f left", floor(seconds / 60), fmod(seconds, 60));
+    }
+}
+
+/* A failure always gets its line. */
+static void end_probe(Progress *progress, const ProbeRecord *record, double start_ns) {
+    progress->done++;
+    if (progress->shows_bar)
+        fputs(CLEAR_LINE, stderr);
+    if (progress->shows_lines || probe_failed(record))
+        text_print_safely(stderr,
+                          arena_format(progress->arena, "[%zu/%zu] %-12s %s, %.1f s%s%s\n", progress->done,
+                                       progress->total, record->id, probe_status_names[record->status],
+                                       (monotonic_ns() - start_ns) / 1e9, record->reason ? ": " : "",
+                                       text_or(record->reason, "")));
+}
+
+/* ---- One worker ---- */
 
 static bool receive(void *context, char tag, const char *text) {
-    WorkerReply *reply = context;
+    Progress *progress = context;
     if (tag == MESSAGE_PROGRESS) {
-        progress_draw(reply->progress, strtod(text, NULL));
+        draw_bar(progress, strtod(text, NULL));
         return false;
     }
-    ProbeRecord *record = decode_message(reply->arena, &probe_layout, text);
+    ProbeRecord *record = decode_message(progress->arena, &probe_layout, text);
     if (record)
-        reply->record = record;
+        progress->record = record;
     return record && tag == MESSAGE_RESULT;
 }
 
 /* After a crash or a time-out the record holds what the worker had sent, and after an interrupt its status is
  * PROBE_NOT_RUN. */
-static ProbeRecord *run_in_worker(Arena *arena, Job job, const Probe *probe, Progress *progress) {
+static ProbeRecord *run_in_worker(Job job, const Probe *probe, Progress *progress) {
+    Arena *arena = progress->arena;
     job.probe = probe;
     ProbeRecord *not_run = probe_record_new(arena, probe ? probe->id : HARNESS_ID);
-    WorkerReply reply = {arena, progress, not_run};
+    progress->record = not_run;
+    draw_bar(progress, 0);
     bool may_be_simulated = job.settings.effort == EFFORT_TINY && job.target.device.class != CLASS_CPU;
     double deadline_seconds =
         job.deadline_seconds > 0 ? job.deadline_seconds : sampling_rule(&job.settings).deadline_seconds;
-    Child child = {encode_job(arena, &job), receive, &reply, deadline_seconds,
+    Child child = {encode_job(arena, &job), receive, progress, deadline_seconds,
                    may_be_simulated ? NAN : SILENCE_SECONDS};
     Error error;
     if (child_supervise(&child, &error))
-        return reply.record;
+        return progress->record;
     if (error.kind == ERROR_INTERRUPTED)
         return not_run;
-    reply.record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
-    reply.record->reason = arena_format(arena, "its worker %s", error.message);
-    return reply.record;
+    progress->record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
+    progress->record->reason = arena_format(arena, "its worker %s", error.message);
+    return progress->record;
 }
 
 const ProbeRecord *check_health(Arena *arena, const Job *job) {
-    ProbeRecord *record = run_in_worker(arena, *job, NULL, &(Progress){.quiet = true});
+    ProbeRecord *record = run_in_worker(*job, NULL, &(Progress){arena});
     if (!probe_failed(record))
         return NULL;
     record->reason = arena_format(arena, "cannot run even a trivial kernel: %s", record->reason);
@@ -110,10 +149,10 @@ static void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
 
 const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, Checkpoint checkpoint,
                              bool quiet) {
-    size_t pending = 0;
+    bool terminal = file_is_terminal(stderr);
+    Progress progress = {report->arena, !quiet && terminal, !quiet && !terminal, .start_ns = monotonic_ns()};
     FOR_EACH (ProbeRecord, record, report->probes)
-        pending += is_pending(suite, record);
-    Progress progress = progress_start(pending, quiet);
+        progress.total += is_pending(suite, record);
     double earlier_seconds = fmax(report->run.wall_seconds, 0);
     record_options(job, report);
     sum_up(suite, report, earlier_seconds);
@@ -127,15 +166,15 @@ const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, C
             record->reason = arena_format(report->arena, "the device %s", failed_check->reason);
             continue;
         }
-        progress_begin_probe(&progress, record->id);
-        *record = *run_in_worker(report->arena, *job, suite_probe(suite, record->id), &progress);
-        progress_end_probe(&progress, record);
+        double start_ns = monotonic_ns();
+        *record = *run_in_worker(*job, suite_probe(suite, record->id), &progress);
+        end_probe(&progress, record, start_ns);
         if (record->status == PROBE_NOT_RUN)
             continue;
         sum_up(suite, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);
         checkpoint.save(checkpoint.context, report);
         /* After the last probe, a health check only serves to tell a broken set-up from a probe's error. */
-        if (progress.done < pending ? probe_failed(record) : record->status == PROBE_ERROR)
+        if (progress.done < progress.total ? probe_failed(record) : record->status == PROBE_ERROR)
             failed_check = check_health(report->arena, job);
     }
     sum_up(suite, report, earlier_seconds + (monotonic_ns() - progress.start_ns) / 1e9);

@@ -104,6 +104,16 @@ def test_resume_keeps_the_options_unless_they_are_given_again(tmp_path):
     assert len(again["series"][0]["points"][0]["samples_ns"]) == 1 and report["device"]["clock_hz"] == 2e9
 
 
+def test_resume_ignores_a_negative_memory_limit_in_the_report(tmp_path):
+    path = tmp_path / "report.json"
+    warpgauge("run", "prediction", "--effort", "tiny", "--max-memory", "64MiB", "--output", path)
+    path.write_text(path.read_text(encoding="utf-8").replace(str(64 << 20), "-1", 1), encoding="utf-8")
+    assert Report.load(path)["run"]["max_memory_bytes"] == -1
+    warpgauge("run", "regroup", "--resume", "--output", path)
+    report = Report.load(path)
+    assert statuses(report) == ["ok", "ok"] and "max_memory_bytes" not in report["run"]
+
+
 def test_resume_refuses_another_device(tmp_path):
     path = tmp_path / "report.json"
     interrupt(signal.SIGINT, *SMALL_TRIO, "--output", path)
