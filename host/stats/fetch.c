@@ -37,8 +37,8 @@ static const double MIN_SPAN_FOR_FLAT = 8;
  * value, their scatter is capped at it. */
 static const double MAX_SCATTER_IF_SPARSE = 0.03;
 
+/* If no line can be fitted, the slope is NAN, which fails every comparison. */
 typedef struct {
-    bool fitted;
     double slope, slope_error, mean_x, mean_y, squared_error;
 } FittedLine;
 
@@ -48,9 +48,9 @@ static double line_at(FittedLine line, double x) {
 
 static FittedLine fit_line(Curve curve, double from, double to, double noise) {
     Curve part = curve_between(curve, from, to);
-    FittedLine line = {.fitted = false};
     if (part.count < 2 || part.points[part.count - 1].x - part.points[0].x < MIN_COVERAGE * (to - from))
-        return line;
+        return (FittedLine){NAN};
+    FittedLine line = {0};
     for (size_t i = 0; i < part.count; i++) {
         line.mean_x += part.points[i].x / (double)part.count;
         line.mean_y += part.points[i].y / (double)part.count;
@@ -69,15 +69,14 @@ static FittedLine fit_line(Curve curve, double from, double to, double noise) {
     line.slope_error = sqrt(variance) / spread;
     for (size_t i = 0; i < part.count; i++)
         line.squared_error += pow(part.points[i].y - line_at(line, part.points[i].x), 2);
-    line.fitted = isfinite(line.slope) && isfinite(line.slope_error);
-    return line;
+    return isfinite(line.slope) && isfinite(line.slope_error) ? line : (FittedLine){NAN};
 }
 
-static double two_line_error(Curve curve, double from, double knee, double to) {
-    FittedLine below = fit_line(curve, from, knee, 0);
-    FittedLine above = fit_line(curve, knee, to, 0);
-    bool bends = below.fitted && above.fitted && above.slope < KNEE_SLOPE_SHARE * below.slope;
-    return bends ? below.squared_error + above.squared_error : INFINITY;
+static double two_line_error(Curve curve, double power, double knee) {
+    FittedLine below = fit_line(curve, power / 2, knee, 0);
+    FittedLine above = fit_line(curve, knee, power * 2, 0);
+    return above.slope < KNEE_SLOPE_SHARE * below.slope ? below.squared_error + above.squared_error
+                                                        : INFINITY;
 }
 
 /* A dense, clean sweep can show that the knee is not a power of two after all. */
@@ -86,11 +85,10 @@ static double refine_knee(Curve curve, double power) {
     if (near.count < MIN_POINTS_TO_REFINE)
         return power;
     double rounding = FLT_EPSILON * pow(curve_quantile(near, 0.5), 2);
-    double error_to_beat =
-        DECISIVE_ERROR_SHARE * two_line_error(curve, power / 2, power, power * 2) - rounding;
+    double error_to_beat = DECISIVE_ERROR_SHARE * two_line_error(curve, power, power) - rounding;
     double knee = power;
     for (size_t i = 1; i + 1 < near.count; i += 1 + near.count / MAX_KNEES_TRIED) {
-        double error = two_line_error(curve, power / 2, near.points[i].x, power * 2);
+        double error = two_line_error(curve, power, near.points[i].x);
         if (error < error_to_beat) {
             error_to_beat = error;
             knee = near.points[i].x;
@@ -115,9 +113,9 @@ static bool stays_up(FittedLine below, FittedLine above, double knee) {
 static const char *reason_to_withhold(Curve curve, double knee, FittedLine below, FittedLine above,
                                       double noise) {
     FittedLine beyond = fit_line(curve, knee, knee * 4, noise);
-    if (beyond.fitted && beyond.slope >= KNEE_SLOPE_SHARE * below.slope)
+    if (beyond.slope >= KNEE_SLOPE_SHARE * below.slope)
         return "cost levels off for one octave and then rises as before";
-    if (beyond.fitted && beyond.slope < FLAT_SLOPE_SHARE * below.slope)
+    if (beyond.slope < FLAT_SLOPE_SHARE * below.slope)
         above = beyond;
     double later = curve_quantile(curve_between(curve, knee * 4, knee * PLATEAU_SPAN), 0.5);
     double errors = later >= MIN_TOTAL_RISE * line_at(below, knee) ? EARLY_BEND_ERRORS : BEND_ERRORS;
@@ -129,12 +127,12 @@ static const char *reason_to_withhold(Curve curve, double knee, FittedLine below
 static Fetch without_knee(Curve curve, double noise) {
     double tail = curve.count > MIN_POINTS_TO_REFINE ? 0.05 : 0;
     if (curve_quantile(curve, 1 - tail) >= MIN_TOTAL_RISE * curve_quantile(curve, tail))
-        return (Fetch){NOT_CLEAR, "cost does not rise and then level off within the sweep", 0};
+        return (Fetch){NOT_CLEAR, "cost does not rise and then level off within the sweep"};
     if (noise > MAX_NOISE_FOR_FLAT)
-        return (Fetch){NOT_CLEAR, "the curve is too noisy to show a knee", 0};
+        return (Fetch){NOT_CLEAR, "the curve is too noisy to show a knee"};
     if (curve.points[curve.count - 1].x < MIN_SPAN_FOR_FLAT * curve.points[0].x)
-        return (Fetch){NOT_CLEAR, "the sweep covers too few strides", 0};
-    return (Fetch){NOT_PRESENT, "cost does not depend on the stride", 0};
+        return (Fetch){NOT_CLEAR, "the sweep covers too few strides"};
+    return (Fetch){NOT_PRESENT, "cost does not depend on the stride"};
 }
 
 static double sweep_noise(Curve curve) {
@@ -147,20 +145,20 @@ static double sweep_noise(Curve curve) {
 Fetch detect_fetch(Curve curve) {
     curve = curve_between(curve, DBL_MIN, INFINITY);
     if (curve.count < MIN_POINTS || curve_quantile(curve, 0) <= 0)
-        return (Fetch){NOT_CLEAR, "the curve needs three or more points, with positive costs", 0};
+        return (Fetch){NOT_CLEAR, "the curve needs three or more points, with positive costs"};
     double noise = sweep_noise(curve);
     if (noise > MAX_NOISE)
-        return (Fetch){NOT_CLEAR, "the curve is too noisy to show a knee", 0};
+        return (Fetch){NOT_CLEAR, "the curve is too noisy to show a knee"};
     for (int power = ilogb(curve.points[0].x) + 1; power <= ilogb(curve.points[curve.count - 1].x); power++) {
         double knee = ldexp(1, power);
         FittedLine below = fit_line(curve, knee / 2, knee, noise);
         FittedLine above = fit_line(curve, knee, knee * 2, noise);
-        if (!below.fitted || !above.fitted || !rises_to(curve, below, knee) ||
-            above.slope >= KNEE_SLOPE_SHARE * below.slope || !stays_up(below, above, knee))
+        if (!(above.slope < KNEE_SLOPE_SHARE * below.slope && rises_to(curve, below, knee) &&
+              stays_up(below, above, knee)))
             continue;
         const char *reason = reason_to_withhold(curve, knee, below, above, noise);
         if (reason)
-            return (Fetch){NOT_CLEAR, reason, 0};
+            return (Fetch){NOT_CLEAR, reason};
         return (Fetch){DETECTED, "cost rises with the stride up to this one, then levels off",
                        refine_knee(curve, knee)};
     }

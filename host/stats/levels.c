@@ -3,12 +3,13 @@
  * joined. A step ends a level if it stands clear of the noise and has a plateau on both sides. */
 #include "host/stats/levels.h"
 
+#include "host/base/texts.h"
 #include "host/stats/scatter.h"
 #include "host/stats/staircase.h"
 
 #include <math.h>
 
-enum { MIN_POINTS = 5, MAX_STEPS = 64 };
+enum { MIN_POINTS = 5 };
 /* A cache's edge does most of its rising within half an octave; TLB reach spreads over two or more. */
 static const double WINDOW_OCTAVES = 0.5;
 /* A step rises at least 1.18x in a window. The smallest real step known is 1.23x, on a mobile GPU, and the
@@ -48,15 +49,13 @@ typedef struct {
     size_t first, last; /* The points at the foot and the top of the main rise. */
     size_t from, to;    /* The same, including the shelves and ripples that belong to the step. */
     size_t steepest;    /* The steepest gap. */
+    size_t middle;      /* The gap in which the main rise is half done. */
 } Step;
 
 typedef struct {
-    Staircase stairs;
-    double rate[STAIRCASE_MAX_POINTS]; /* For each gap, the rise per octave in a window around it. */
-    double noise;
-    Step steps[MAX_STEPS];
-    size_t step_count;
-} StepSearch;
+    Step items[STAIRCASE_MAX_POINTS];
+    size_t count;
+} Steps;
 
 static double gap_middle(const Staircase *stairs, size_t gap) {
     return (stairs->octave[gap] + stairs->octave[gap + 1]) / 2;
@@ -70,7 +69,8 @@ static double rise_about(const Staircase *stairs, double octave, double width) {
     return staircase_height(stairs, octave + width / 2) - staircase_height(stairs, octave - width / 2);
 }
 
-/* Takes the steepest of the windows that hold the gap, so that a step shared by two gaps shows in full. */
+/* Returns the rise per octave in the steepest window that holds the gap, so that a step shared by two gaps
+ * shows in full. */
 static double gap_rate(const Staircase *stairs, size_t gap) {
     double window = gap_window(stairs, gap);
     double width = stairs->octave[gap + 1] - stairs->octave[gap];
@@ -81,82 +81,39 @@ static double gap_rate(const Staircase *stairs, size_t gap) {
     return rise / window;
 }
 
-static double steepest_rise(const StepSearch *search, Step step) {
-    return search->rate[step.steepest] * gap_window(&search->stairs, step.steepest);
+static double window_rise(const Staircase *stairs, size_t gap) {
+    return gap_rate(stairs, gap) * gap_window(stairs, gap);
 }
 
-static double climb(const StepSearch *search, size_t from, size_t to) {
-    return search->stairs.height[to] - search->stairs.height[from];
+static double climb(const Staircase *stairs, size_t from, size_t to) {
+    return stairs->height[to] - stairs->height[from];
 }
 
-static Curve points_from_to(StepSearch *search, size_t from, size_t to) {
-    return curve_slice((Curve){search->stairs.points, search->stairs.count}, from, to + 1);
-}
-
-/* Walks from the steepest gap in one direction (+1 or -1) and returns the step's outermost gap. */
-static size_t outermost_gap(const StepSearch *search, const bool *taken, size_t steepest, int direction) {
-    const double *rate = search->rate;
-    size_t gap = steepest;
+/* Walks from the steepest gap towards the gap `limit`, and returns the step's outermost gap. */
+static size_t outermost_gap(const Staircase *stairs, size_t steepest, size_t limit) {
     size_t valley = steepest;
-    for (;;) {
-        size_t next = direction > 0 ? gap + 1 : gap - 1; /* Below 0 this wraps, and fails the next test. */
-        if (next >= search->stairs.count - 1 || taken[next] || rate[next] < EDGE_SHARE * rate[steepest])
+    for (size_t gap = steepest, next = 0; gap != limit; gap = next) {
+        next = limit > gap ? gap + 1 : gap - 1;
+        double rate = gap_rate(stairs, next);
+        if (rate < EDGE_SHARE * gap_rate(stairs, steepest))
             return gap;
-        if (rate[valley] < VALLEY_SHARE * rate[next])
+        if (gap_rate(stairs, valley) < VALLEY_SHARE * rate)
             return valley;
-        gap = next;
-        if (rate[gap] < rate[valley])
-            valley = gap;
+        if (rate < gap_rate(stairs, valley))
+            valley = next;
     }
+    return limit;
 }
 
-static void insert_step(StepSearch *search, Step step) {
-    size_t place = search->step_count++;
-    for (; place > 0 && search->steps[place - 1].first > step.first; place--)
-        search->steps[place] = search->steps[place - 1];
-    search->steps[place] = step;
-}
-
-/* The steepest steps are found first, so that a weak rise never swallows a strong one beside it. */
-static void find_steps(StepSearch *search) {
-    const Staircase *stairs = &search->stairs;
-    size_t gaps = stairs->count - 1;
-    bool taken[STAIRCASE_MAX_POINTS] = {false};
-    for (size_t gap = 0; gap < gaps; gap++)
-        search->rate[gap] = gap_rate(stairs, gap);
-    while (search->step_count < MAX_STEPS) {
-        size_t steepest = gaps;
-        for (size_t gap = 0; gap < gaps; gap++)
-            if (!taken[gap] && search->rate[gap] * gap_window(stairs, gap) >= MIN_RISE &&
-                (steepest == gaps || search->rate[gap] > search->rate[steepest]))
-                steepest = gap;
-        if (steepest == gaps)
-            return;
-        size_t first = outermost_gap(search, taken, steepest, -1);
-        size_t last = outermost_gap(search, taken, steepest, +1) + 1;
-        for (size_t gap = first; gap < last; gap++)
-            taken[gap] = true;
-        insert_step(search, (Step){first, last, first, last, steepest});
-    }
-}
-
-static double midpoint_height(const StepSearch *search, Step step) {
-    return (search->stairs.height[step.first] + search->stairs.height[step.last]) / 2;
-}
-
-static size_t midpoint_gap(const StepSearch *search, Step step) {
-    size_t gap = step.first;
-    while (gap + 1 < step.last && search->stairs.height[gap + 1] < midpoint_height(search, step))
-        gap++;
-    return gap;
+static double midpoint_height(const Staircase *stairs, Step step) {
+    return (stairs->height[step.first] + stairs->height[step.last]) / 2;
 }
 
 /* Returns whether some stretch between the steps, `width` octaves long, rises by less than `share` of what
  * the weaker step does. */
-static bool flat_between(const StepSearch *search, Step lower, Step upper, double width, double share) {
-    const Staircase *stairs = &search->stairs;
-    double start = gap_middle(stairs, midpoint_gap(search, lower));
-    double end = gap_middle(stairs, midpoint_gap(search, upper));
+static bool flat_between(const Staircase *stairs, Step lower, Step upper, double width, double share) {
+    double start = gap_middle(stairs, lower.middle);
+    double end = gap_middle(stairs, upper.middle);
     double weaker = fmin(rise_about(stairs, start, width), rise_about(stairs, end, width));
     for (size_t i = lower.first; stairs->octave[i] + width <= end; i++)
         if (stairs->octave[i] >= start &&
@@ -167,9 +124,9 @@ static bool flat_between(const StepSearch *search, Step lower, Step upper, doubl
 
 /* A shelf must not drag a capacity towards itself, so one of two joined steps keeps its own midpoint: the
  * taller, or the first if it is comparable and a clear shelf follows it, as with a partitioned L2. */
-static Step joined(const StepSearch *search, Step lower, Step upper) {
-    double share = flat_between(search, lower, upper, WINDOW_OCTAVES, EDGE_SHARE) ? VALLEY_SHARE : 1;
-    Step step = climb(search, lower.first, lower.last) >= share * climb(search, upper.first, upper.last)
+static Step joined(const Staircase *stairs, Step lower, Step upper) {
+    double share = flat_between(stairs, lower, upper, WINDOW_OCTAVES, EDGE_SHARE) ? VALLEY_SHARE : 1;
+    Step step = climb(stairs, lower.first, lower.last) >= share * climb(stairs, upper.first, upper.last)
                     ? lower
                     : upper;
     step.from = lower.from;
@@ -177,41 +134,54 @@ static Step joined(const StepSearch *search, Step lower, Step upper) {
     return step;
 }
 
-static void join_steps(StepSearch *search) {
-    Step *steps = search->steps;
-    size_t kept = 0;
-    for (size_t i = 0; i < search->step_count; i++)
-        if (kept == 0 || flat_between(search, steps[kept - 1], steps[i], PLATEAU_OCTAVES, PLATEAU_SHARE))
-            steps[kept++] = steps[i];
-        else
-            steps[kept - 1] = joined(search, steps[kept - 1], steps[i]);
-    search->step_count = kept;
+/* Appends the steps between two points, in order. The steepest takes its gaps first, so that a weak rise
+ * never swallows a strong one beside it. */
+static void find_steps(const Staircase *stairs, size_t from, size_t to, Steps *steps) {
+    size_t steepest = to;
+    for (size_t gap = from; gap < to; gap++)
+        if (window_rise(stairs, gap) >= MIN_RISE &&
+            (steepest == to || gap_rate(stairs, gap) > gap_rate(stairs, steepest)))
+            steepest = gap;
+    if (steepest == to)
+        return;
+    size_t first = outermost_gap(stairs, steepest, from), last = outermost_gap(stairs, steepest, to - 1) + 1;
+    Step step = {first, last, first, last, steepest, .middle = first};
+    while (step.middle + 1 < last && stairs->height[step.middle + 1] < midpoint_height(stairs, step))
+        step.middle++;
+    find_steps(stairs, from, first, steps);
+    Step *end = steps->items + steps->count;
+    if (steps->count == 0 || flat_between(stairs, end[-1], step, PLATEAU_OCTAVES, PLATEAU_SHARE))
+        steps->items[steps->count++] = step;
+    else
+        end[-1] = joined(stairs, end[-1], step);
+    find_steps(stairs, last, to, steps);
 }
 
 /* Medians of the octave on each side have less noise than the fit, which follows single points at a step. */
-static bool medians_differ(StepSearch *search, Step step) {
-    Curve all = points_from_to(search, 0, search->stairs.count - 1);
-    const CurvePoint *below = &all.points[midpoint_gap(search, step)];
+static bool medians_differ(Staircase *stairs, Step step) {
+    Curve all = {stairs->points, stairs->count};
+    const CurvePoint *below = &all.points[step.middle];
     Curve before = curve_between(all, below[0].x / 2, below[0].x);
     Curve after = curve_between(all, below[1].x, below[1].x * 2);
-    double error = MEDIAN_ERROR * search->noise * sqrt(1 / (double)before.count + 1 / (double)after.count);
+    double error = MEDIAN_ERROR * stairs->noise * sqrt(1 / (double)before.count + 1 / (double)after.count);
     double rise = log(curve_quantile(after, 0.5) / curve_quantile(before, 0.5));
     return before.count >= MIN_FOR_MEDIAN && after.count >= MIN_FOR_MEDIAN &&
            rise >= fmax(MIN_RISE + MEDIAN_MARGIN_ERRORS * error, TALL_ERRORS * error);
 }
 
-static bool stands_clear_of_noise(StepSearch *search, Step step) {
-    return steepest_rise(search, step) >= MIN_RISE + STEEP_ERRORS * search->noise ||
-           climb(search, step.from, step.to) >= TALL_HEIGHT + TALL_ERRORS * search->noise ||
-           medians_differ(search, step);
+static bool stands_clear_of_noise(Staircase *stairs, Step step) {
+    return window_rise(stairs, step.steepest) >= MIN_RISE + STEEP_ERRORS * stairs->noise ||
+           climb(stairs, step.from, step.to) >= TALL_HEIGHT + TALL_ERRORS * stairs->noise ||
+           medians_differ(stairs, step);
 }
 
-static void drop_weak_steps(StepSearch *search) {
-    size_t kept = 0;
-    for (size_t i = 0; i < search->step_count; i++)
-        if (stands_clear_of_noise(search, search->steps[i]))
-            search->steps[kept++] = search->steps[i];
-    search->step_count = kept;
+static Steps clear_steps(Staircase *stairs) {
+    Steps all = {.count = 0}, clear = {.count = 0};
+    find_steps(stairs, 0, stairs->count - 1, &all);
+    for (size_t i = 0; i < all.count; i++)
+        if (stands_clear_of_noise(stairs, all.items[i]))
+            clear.items[clear.count++] = all.items[i];
+    return clear;
 }
 
 /* Two points make a plateau at the curve's end, unless the curve has outliers that could come as a pair. */
@@ -222,12 +192,11 @@ static size_t min_end_points(const Staircase *stairs) {
     return 2;
 }
 
-static bool levels_off(const StepSearch *search, Step step, size_t first_gap, size_t end_gap) {
-    const Staircase *stairs = &search->stairs;
+static bool levels_off(const Staircase *stairs, Step step, size_t first_gap, size_t end_gap) {
     if (end_gap - first_gap < min_end_points(stairs) - 1)
         return false;
     double octaves = stairs->octave[end_gap] - stairs->octave[first_gap];
-    double rate = (climb(search, first_gap, end_gap) + STEEP_ERRORS * search->noise) / octaves;
+    double rate = (climb(stairs, first_gap, end_gap) + STEEP_ERRORS * stairs->noise) / octaves;
     double step_rate =
         rise_about(stairs, gap_middle(stairs, step.steepest), PLATEAU_OCTAVES) / PLATEAU_OCTAVES;
     return octaves >= WINDOW_OCTAVES / 2 && rate < PLATEAU_SHARE * step_rate;
@@ -235,17 +204,17 @@ static bool levels_off(const StepSearch *search, Step step, size_t first_gap, si
 
 /* These two test whether a stretch that reaches the start of the curve, or its end, is much flatter than the
  * step. */
-static bool has_floor(const StepSearch *search, Step step) {
-    for (size_t end = 1; end <= midpoint_gap(search, step); end++)
-        if (levels_off(search, step, 0, end))
+static bool has_floor(const Staircase *stairs, Step step) {
+    for (size_t end = 1; end <= step.middle; end++)
+        if (levels_off(stairs, step, 0, end))
             return true;
     return false;
 }
 
-static bool has_ceiling(const StepSearch *search, Step step) {
-    size_t last = search->stairs.count - 1;
-    for (size_t first = midpoint_gap(search, step) + 1; first < last; first++)
-        if (levels_off(search, step, first, last))
+static bool has_ceiling(const Staircase *stairs, Step step) {
+    size_t last = stairs->count - 1;
+    for (size_t first = step.middle + 1; first < last; first++)
+        if (levels_off(stairs, step, first, last))
             return true;
     return false;
 }
@@ -262,42 +231,32 @@ static double round_size_between(double low, double high) {
     return 0;
 }
 
-static void place_rise(const StepSearch *search, Step step, Level *level) {
-    double margin = SPREAD_TAIL * climb(search, step.first, step.last);
-    size_t foot = midpoint_gap(search, step);
-    size_t top = foot + 1;
-    while (foot > step.first && climb(search, step.first, foot) > margin)
-        foot--;
-    while (top < step.last && climb(search, top, step.last) > margin)
-        top++;
-    level->rise_from = search->stairs.points[foot].x;
-    level->rise_to = search->stairs.points[top].x;
-}
-
-static void place_capacity(const StepSearch *search, Step step, Level *level) {
-    const Staircase *stairs = &search->stairs;
-    size_t gap = midpoint_gap(search, step);
-    double rise = climb(search, gap, gap + 1);
-    double share = rise > 0 ? (midpoint_height(search, step) - stairs->height[gap]) / rise : 0.5;
-    double low = stairs->points[gap].x;
-    double high = stairs->points[gap + 1].x;
-    bool unresolved = rise >= (1 - EDGE_SHARE) * climb(search, step.first, step.last);
-    double rounded = unresolved ? round_size_between(low, high) : 0;
+static void place_capacity(const Staircase *stairs, Step step, Level *level) {
+    size_t foot = step.middle, top = foot + 1;
+    double rise = climb(stairs, foot, top), whole_rise = climb(stairs, step.first, step.last);
+    double share = rise > 0 ? (midpoint_height(stairs, step) - stairs->height[foot]) / rise : 0.5;
+    double low = stairs->points[foot].x, high = stairs->points[top].x;
+    double rounded = rise >= (1 - EDGE_SHARE) * whole_rise ? round_size_between(low, high) : 0;
     level->capacity = rounded > 0 ? rounded : fmin(fmax(low * pow(high / low, share), low), high);
     level->capacity_low = low;
     level->capacity_high = high;
-    place_rise(search, step, level);
+    while (foot > step.first && climb(stairs, step.first, foot) > SPREAD_TAIL * whole_rise)
+        foot--;
+    while (top < step.last && climb(stairs, top, step.last) > SPREAD_TAIL * whole_rise)
+        top++;
+    level->rise_from = stairs->points[foot].x;
+    level->rise_to = stairs->points[top].x;
 }
 
-static Level plateau_level(Curve plateau) {
+static Level plateau_level(Staircase *stairs, size_t from, size_t to) {
+    Curve plateau = {stairs->points + from, to + 1 - from};
     return (Level){.latency = curve_quantile(plateau, 0.5),
                    .latency_low = curve_quantile(plateau, SPREAD_TAIL),
                    .latency_high = curve_quantile(plateau, 1 - SPREAD_TAIL)};
 }
 
 /* Returns the reason why the plateau that starts at point `from` may not be the last one, or NULL. */
-static const char *why_not_last(const StepSearch *search, size_t from) {
-    const Staircase *stairs = &search->stairs;
+static const char *why_not_last(const Staircase *stairs, size_t from) {
     double start_octave = stairs->octave[from] - WINDOW_OCTAVES / 2; /* The window widened the step. */
     size_t last = stairs->count - 1;
     double end = stairs->octave[last];
@@ -305,72 +264,67 @@ static const char *why_not_last(const StepSearch *search, size_t from) {
         return "the sweep ends too soon after the last step to show a plateau";
     double start = fmax(end - PLATEAU_OCTAVES, stairs->octave[from]);
     double late_rise = stairs->height[last] - staircase_height(stairs, start);
-    if (late_rise > MIN_RISE + STEEP_ERRORS * search->noise || climb(search, from, last) > MAX_PLATEAU_CLIMB)
+    if (late_rise > MIN_RISE + STEEP_ERRORS * stairs->noise || climb(stairs, from, last) > MAX_PLATEAU_CLIMB)
         return "latency is still rising where the sweep ends";
     return NULL;
 }
 
-static bool is_drawn_out(const StepSearch *search, Step step) {
-    double octaves = search->stairs.octave[step.to] - search->stairs.octave[step.from];
+static bool is_drawn_out(const Staircase *stairs, Step step) {
+    double octaves = stairs->octave[step.to] - stairs->octave[step.from];
     return octaves > WIDEST_STEP_OCTAVES && step.to - step.from > 2;
 }
 
 /* Appends a level for each plateau. Returns the reason why the last one is uncertain, or NULL. */
-static const char *collect_levels(StepSearch *search, Levels *found) {
+static const char *collect_levels(Staircase *stairs, Levels *found) {
+    Steps steps = clear_steps(stairs);
     size_t from = 0;
-    for (size_t i = 0; i < search->step_count; i++) {
-        Step step = search->steps[i];
-        bool ends = i + 1 < search->step_count || has_ceiling(search, step);
-        if (i == 0 && ends && !has_floor(search, step) && !is_drawn_out(search, step)) {
+    for (size_t i = 0; i < steps.count; i++) {
+        Step step = steps.items[i];
+        bool ends = i + 1 < steps.count || has_ceiling(stairs, step);
+        if (i == 0 && ends && !has_floor(stairs, step) && !is_drawn_out(stairs, step)) {
             from = step.to;
             continue;
         }
         Level *level = &found->levels[found->count++];
-        *level = plateau_level(points_from_to(search, from, step.from));
-        if (climb(search, from, step.from) > MAX_PLATEAU_CLIMB || is_drawn_out(search, step))
+        *level = plateau_level(stairs, from, step.from);
+        if (climb(stairs, from, step.from) > MAX_PLATEAU_CLIMB || is_drawn_out(stairs, step))
             return "latency climbs with no clear step, which may hide a level";
         if (!ends)
             return "latency is still rising where the sweep ends";
         if (found->count == MAX_LEVELS)
             return "the curve has more steps than a memory system has levels";
-        place_capacity(search, step, level);
+        place_capacity(stairs, step, level);
         from = step.to;
     }
-    found->levels[found->count++] = plateau_level(points_from_to(search, from, search->stairs.count - 1));
-    return why_not_last(search, from);
+    found->levels[found->count++] = plateau_level(stairs, from, stairs->count - 1);
+    return why_not_last(stairs, from);
 }
 
 /* For a curve without a step, returns NULL if it is flat and so quiet that a step would have shown. */
-static const char *why_not_flat(const StepSearch *search) {
-    size_t margin = search->stairs.count / MIN_POINTS / 2; /* The ends of the fit follow single points. */
-    if (search->noise > MAX_NOISE_FOR_FLAT)
+static const char *why_not_flat(const Staircase *stairs) {
+    size_t margin = stairs->count / MIN_POINTS / 2; /* The ends of the fit follow single points. */
+    if (stairs->noise > MAX_NOISE_FOR_FLAT)
         return "the curve is too noisy to show a step";
-    if (climb(search, margin, search->stairs.count - 1 - margin) > MIN_RISE + STEEP_ERRORS * search->noise)
+    if (climb(stairs, margin, stairs->count - 1 - margin) > MIN_RISE + STEEP_ERRORS * stairs->noise)
         return "latency rises, but not in a step between two plateaus";
     return NULL;
 }
 
 Levels detect_levels(Curve curve) {
     Levels found = {.detection = NOT_CLEAR, .reason = "the curve has too few points"};
-    StepSearch search = {.step_count = 0};
-    staircase_fit(&search.stairs, curve);
-    if (search.stairs.count < MIN_POINTS)
+    Staircase stairs;
+    staircase_fit(&stairs, curve);
+    if (stairs.count < MIN_POINTS)
         return found;
-    search.noise = curve_noise(points_from_to(&search, 0, search.stairs.count - 1));
-    find_steps(&search);
-    join_steps(&search);
-    drop_weak_steps(&search);
-
-    const char *reason = collect_levels(&search, &found);
-    found.last_reached = !reason;
+    found.reason = collect_levels(&stairs, &found);
+    found.last_reached = !found.reason;
     if (found.count > 1) {
         found.detection = DETECTED;
-        found.reason = reason ? reason : "latency rises in steps between plateaus";
+        found.reason = text_or(found.reason, "latency rises in steps between plateaus");
         return found;
     }
-    if (!reason)
-        reason = why_not_flat(&search);
-    found.detection = reason ? NOT_CLEAR : NOT_PRESENT;
-    found.reason = reason ? reason : "latency is the same at every footprint";
+    const char *doubt = found.last_reached ? why_not_flat(&stairs) : found.reason;
+    found.detection = doubt ? NOT_CLEAR : NOT_PRESENT;
+    found.reason = text_or(doubt, "latency is the same at every footprint");
     return found;
 }

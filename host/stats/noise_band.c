@@ -75,9 +75,8 @@ typedef struct {
 } PooledVariance;
 
 static PooledVariance pool_of(const Noise *noises, size_t count) {
-    PooledVariance pool = {0, 0};
     if (count < 2)
-        return pool;
+        return (PooledVariance){0, 0};
     double mean = 0;
     for (size_t i = 0; i < count; i++)
         mean += unbiased_log_variance(&noises[i]) / (double)count;
@@ -85,12 +84,11 @@ static PooledVariance pool_of(const Noise *noises, size_t count) {
     for (size_t i = 0; i < count; i++)
         real_spread += pow(unbiased_log_variance(&noises[i]) - mean, 2) / (double)(count - 1) -
                        trigamma(own_degrees(&noises[i]) / 2.0) / (double)count;
-    pool.degrees = MIN_POOL_DEGREES;
-    while (pool.degrees < MAX_POOL_DEGREES && (size_t)pool.degrees < count &&
-           trigamma((pool.degrees + 1) / 2.0) >= real_spread)
-        pool.degrees++;
-    pool.variance = exp(mean + log_bias(pool.degrees));
-    return pool;
+    int degrees = MIN_POOL_DEGREES;
+    while (degrees < MAX_POOL_DEGREES && (size_t)degrees < count &&
+           trigamma((degrees + 1) / 2.0) >= real_spread)
+        degrees++;
+    return (PooledVariance){exp(mean + log_bias(degrees)), degrees};
 }
 
 void noise_bands(Noise *noises, size_t count, size_t gated) {

@@ -103,27 +103,21 @@ Period detect_period(Curve curve) {
     CurvePoint storage[MAX_ODD_STRIDES];
     curve = curve_between(curve, 1, ldexp(1, HIGHEST_POWER));
     Curve odd = odd_strides(curve, storage);
-    Period found = {.detection = NOT_CLEAR, .floor = curve_quantile(odd, 0.5)};
-    double period = first_full_conflict(curve);
-    if (odd.count < MIN_ODD_STRIDES || period == 0 || found.floor <= 0) {
-        found.reason = "the sweep needs odd strides and powers of two, with positive costs";
-        return found;
-    }
+    double floor_cost = curve_quantile(odd, 0.5), period = first_full_conflict(curve);
+    if (odd.count < MIN_ODD_STRIDES || period == 0 || floor_cost <= 0)
+        return (Period){NOT_CLEAR, "the sweep needs odd strides and powers of two, with positive costs"};
     /* Only the odd strides lie on a smooth curve, so only their scatter is noise. */
-    if (fmax(curve_noise(odd), curve_stated_noise(curve)) > MAX_NOISE) {
-        found.reason = "the curve is too noisy to tell one degree of conflict from the next";
-        return found;
-    }
-    if (is_flat(curve, odd)) {
-        bool far_enough = cost_at(curve, FLAT_UP_TO) > 0;
-        found.detection = far_enough ? NOT_PRESENT : NOT_CLEAR;
-        found.reason = far_enough ? "up to a stride of 32, powers of two cost no more than odd strides"
-                                  : "the curve is flat, but lacks the stride of 32 that would rule out banks";
-        return found;
-    }
-    found.reason = why_not_banks(curve, odd, period, found.floor);
-    if (found.reason)
-        return found;
+    if (fmax(curve_noise(odd), curve_stated_noise(curve)) > MAX_NOISE)
+        return (Period){NOT_CLEAR, "the curve is too noisy to tell one degree of conflict from the next"};
+    if (is_flat(curve, odd))
+        return cost_at(curve, FLAT_UP_TO) > 0
+                   ? (Period){NOT_PRESENT,
+                              "up to a stride of 32, powers of two cost no more than odd strides"}
+                   : (Period){NOT_CLEAR,
+                              "the curve is flat, but lacks the stride of 32 that would rule out banks"};
+    const char *doubt = why_not_banks(curve, odd, period, floor_cost);
+    if (doubt)
+        return (Period){NOT_CLEAR, doubt};
     return (Period){DETECTED, "cost doubles with each power of two up to this stride, then repeats", period,
-                    found.floor, cost_at(curve, period)};
+                    floor_cost, cost_at(curve, period)};
 }

@@ -9,7 +9,7 @@ typedef struct {
     Detection detection;
     const char *reason; /* A string constant. */
     double period;      /* In elements; 0 unless DETECTED. */
-    double floor;       /* The median cost of the odd strides, which never conflict; 0 if there are none. */
+    double floor;       /* The median cost of the odd strides, which never conflict; 0 unless DETECTED. */
     double peak;        /* The cost at the period; 0 unless DETECTED. */
 } Period;
 

@@ -8,15 +8,6 @@
 /* Sizes within 2% of each other say nothing more about a capacity, so they are pooled. */
 static const double FINEST_OCTAVES = 1.0 / 32;
 
-static CurvePoint pooled_point(Curve pool) {
-    CurvePoint point = pool.points[(pool.count - 1) / 2];
-    double median = curve_quantile(pool, 0.5);
-    point.low += median - point.y;
-    point.high += median - point.y;
-    point.y = median;
-    return point;
-}
-
 static void condense(Staircase *staircase, Curve curve) {
     staircase->count = 0;
     if (curve.count == 0)
@@ -25,10 +16,12 @@ static void condense(Staircase *staircase, Curve curve) {
     double pool_ratio = exp2(fmax(FINEST_OCTAVES, octaves / (STAIRCASE_MAX_POINTS - 1)));
     for (size_t first = 0; first < curve.count && staircase->count < STAIRCASE_MAX_POINTS;) {
         Curve pool = curve_between(curve, curve.points[first].x, curve.points[first].x * pool_ratio);
-        CurvePoint point = pooled_point(pool);
+        CurvePoint middle = pool.points[(pool.count - 1) / 2];
+        double median = curve_quantile(pool, 0.5), shift = median - middle.y;
         first += pool.count;
-        if (point.y > 0 && isfinite(point.y))
-            staircase->points[staircase->count++] = point;
+        if (median > 0 && isfinite(median))
+            staircase->points[staircase->count++] =
+                (CurvePoint){middle.x, median, middle.low + shift, middle.high + shift};
     }
 }
 
@@ -59,6 +52,7 @@ void staircase_fit(Staircase *staircase, Curve curve) {
     for (size_t i = 0; i < staircase->count; i++)
         staircase->octave[i] = log2(staircase->points[i].x);
     fit_heights(staircase);
+    staircase->noise = curve_noise((Curve){staircase->points, staircase->count});
 }
 
 double staircase_height(const Staircase *staircase, double octave) {

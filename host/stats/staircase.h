@@ -11,6 +11,7 @@ typedef struct {
     CurvePoint points[STAIRCASE_MAX_POINTS]; /* All are positive. A dense curve is condensed to medians. */
     double octave[STAIRCASE_MAX_POINTS];     /* The values of log2 x, strictly rising. */
     double height[STAIRCASE_MAX_POINTS];     /* The fit to ln y, which never falls. */
+    double noise;                            /* The curve_noise of `points`. */
 } Staircase;
 
 /* Latency cannot fall as the footprint grows, so the never-falling curve with the least absolute error
