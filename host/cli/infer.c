@@ -45,18 +45,6 @@ static const char *y_text(const Answer *answer, double y) {
     return arena_format(answer->arena, y >= 1000 ? "%.0f%s%s" : "%.4g%s%s", y, *unit ? " " : "", unit);
 }
 
-static void say_level(Answer *answer, const Levels *found, size_t index) {
-    const Level *level = &found->levels[index];
-    const char *latency = y_text(answer, level->latency);
-    if (level->capacity > 0)
-        SAY(answer, "level %zu: %s, latency %s (the rise spans %s to %s)", index + 1,
-            size_text(answer, level->capacity), latency, size_text(answer, level->rise_from),
-            size_text(answer, level->rise_to));
-    else
-        SAY(answer, "%s: latency %s%s", index > 0 ? "beyond" : "no step", latency,
-            found->last_reached ? "" : " (not the final plateau)");
-}
-
 static void infer_levels(Answer *answer) {
     Levels found = detect_levels(answer->file.curve);
     cJSON *levels = cJSON_AddArrayToObject(answer->json, "levels");
@@ -70,7 +58,13 @@ static void infer_levels(Answer *answer) {
         add_known(json, "latency_low", level->latency_low);
         add_known(json, "latency_high", level->latency_high);
         cJSON_AddItemToArray(levels, json);
-        say_level(answer, &found, i);
+        if (level->capacity > 0)
+            SAY(answer, "level %zu: %s, latency %s (the rise spans %s to %s)", i + 1,
+                size_text(answer, level->capacity), y_text(answer, level->latency),
+                size_text(answer, level->rise_from), size_text(answer, level->rise_to));
+        else
+            SAY(answer, "%s: latency %s%s", i > 0 ? "beyond" : "no step", y_text(answer, level->latency),
+                found.last_reached ? "" : " (not the final plateau)");
     }
     cJSON_AddBoolToObject(answer->json, "last_plateau_reached", found.last_reached);
     conclude(answer, found.detection, found.reason);

@@ -63,12 +63,9 @@ static bool take_word(const char **at, const char *word) {
 }
 
 static const char *take_id(Arena *arena, const char **at) {
-    char *id = arena_text(arena, *at);
-    size_t length = 0;
-    for (; isalnum((unsigned char)id[length]) || (id[length] && strchr("._-", id[length])); length++)
-        id[length] = (char)tolower((unsigned char)id[length]);
-    id[length] = '\0';
-    *at += length;
+    char *id = ARENA_ARRAY(arena, char, strlen(*at) + 1);
+    for (char *end = id; isalnum((unsigned char)**at) || (**at && strchr("._-", **at)); ++*at)
+        *end++ = (char)tolower((unsigned char)**at);
     *at += strspn(*at, " ");
     return id;
 }

@@ -74,7 +74,8 @@ static bool read_list(Arena *arena, const Field *field, const cJSON *json, AnyLi
 }
 
 static bool read_member(Arena *arena, const Field *field, const cJSON *json, void *member, Error *error) {
-    bool is_limited = field->type == (cJSON_IsArray(json) ? FIELD_LIST : FIELD_FACTS);
+    bool is_limited = (field->type == FIELD_LIST && cJSON_IsArray(json)) ||
+                      (field->type == FIELD_FACTS && cJSON_IsObject(json));
     if (is_limited && cJSON_GetArraySize(json) > REPORT_LIST_LIMIT)
         return set_error(error, ": more than the limit of %d entries", REPORT_LIST_LIMIT);
     switch (field->type) {
