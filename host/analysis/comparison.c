@@ -22,25 +22,28 @@ typedef struct {
     const Finding *after;
     Noise *noise; /* This is NULL if the finding is discrete or `positive` is empty. */
 } FindingRuns;
+typedef LIST_OF(FindingRuns) AllRuns;
 
 static bool is_positive(const Finding *finding) {
     return finding && finding->state == MEASURED && finding->value > 0;
 }
 
-static FindingRuns gather(Arena *arena, const char *id, Baselines baselines, const Report *current) {
-    FindingRuns runs = {.after = report_finding(current, id)};
-    FOR_EACH (const Report, baseline, baselines) {
-        const Finding *finding = report_finding(baseline, id);
-        if (!finding)
-            continue;
-        runs.latest = LIST_ADD(arena, runs.before, finding);
-        if (is_positive(finding))
-            LIST_ADD(arena, runs.positive, finding);
-        if (!runs.first || (runs.first->state == UNDETERMINED && finding->state != UNDETERMINED))
-            runs.first = finding;
-    }
-    runs.latest = runs.after ? runs.after : runs.latest;
-    return runs;
+static void add_baseline(Arena *arena, FindingRuns *runs, const Finding *finding) {
+    LIST_ADD(arena, runs->before, finding);
+    if (is_positive(finding))
+        LIST_ADD(arena, runs->positive, finding);
+    if (!runs->first || (runs->first->state == UNDETERMINED && finding->state != UNDETERMINED))
+        runs->first = finding;
+}
+
+/* Returns the entry with the finding's id, which is added if need be, and makes the finding its latest. */
+static FindingRuns *runs_of(Arena *arena, AllRuns *all, const Finding *finding) {
+    FOR_EACH (FindingRuns, runs, *all)
+        if (text_equal(runs->latest->id, finding->id)) {
+            runs->latest = finding;
+            return runs;
+        }
+    return LIST_ADD_COPY(arena, *all, (FindingRuns){finding});
 }
 
 static double variance_within(double low, double high) {
@@ -79,10 +82,10 @@ static Noise noise_of(const FindingRuns *runs) {
     return noise;
 }
 
-static void estimate_noise(Arena *arena, FindingRuns *all, size_t findings) {
-    Noise *noises = ARENA_ARRAY(arena, Noise, findings);
+static void estimate_noise(Arena *arena, AllRuns all) {
+    Noise *noises = ARENA_ARRAY(arena, Noise, all.count);
     size_t count = 0, gated = 0;
-    for (FindingRuns *runs = all; runs < all + findings; runs++)
+    FOR_EACH (FindingRuns, runs, all)
         if (!runs->latest->discrete && runs->positive.count > 0) {
             runs->noise = &noises[count++];
             *runs->noise = noise_of(runs);
@@ -169,16 +172,17 @@ static FindingChange judge(const FindingRuns *runs, size_t baseline_count, doubl
 }
 
 Comparison compare_reports(Arena *arena, Baselines baselines, const Report *current, double threshold) {
-    Texts worked = {0}, ids = {0};
+    Texts worked = {0};
+    AllRuns all = {0};
     FOR_EACH (const Report, baseline, baselines) {
         FOR_EACH (ProbeRecord, probe, baseline->probes)
             if (probe->status == PROBE_OK)
                 texts_add_once(arena, &worked, probe->id);
         FOR_EACH (Finding, finding, baseline->findings)
-            texts_add_once(arena, &ids, finding->id);
+            add_baseline(arena, runs_of(arena, &all, finding), finding);
     }
     FOR_EACH (Finding, finding, current->findings)
-        texts_add_once(arena, &ids, finding->id);
+        runs_of(arena, &all, finding)->after = finding;
 
     Comparison comparison = {.notes = comparison_notes(arena, baselines, current)};
     FOR_EACH (const char, id, worked) {
@@ -190,12 +194,9 @@ Comparison compare_reports(Arena *arena, Baselines baselines, const Report *curr
     }
     comparison.passed = comparison.lost_probes.count == 0;
 
-    FindingRuns *all = ARENA_ARRAY(arena, FindingRuns, ids.count);
-    for (size_t i = 0; i < ids.count; i++)
-        all[i] = gather(arena, ids.items[i], baselines, current);
-    estimate_noise(arena, all, ids.count);
-    for (size_t i = 0; i < ids.count; i++) {
-        FindingChange change = judge(&all[i], baselines.count, threshold);
+    estimate_noise(arena, all);
+    FOR_EACH (FindingRuns, runs, all) {
+        FindingChange change = judge(runs, baselines.count, threshold);
         LIST_ADD_COPY(arena, comparison.findings, change);
         comparison.passed &= change.outcome != CHANGE_WORSE && change.outcome != CHANGE_CHANGED;
     }
