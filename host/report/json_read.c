@@ -1,9 +1,9 @@
 #include "host/report/json.h"
 
 #include "host/base/text.h"
+#include "host/report/migration.h"
 #include "host/report/text_file.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -177,32 +177,6 @@ static bool values_suit_states(const Report *report, Error *error) {
     return true;
 }
 
-/* The first release gave a case only a label. Its id is the label in lower case, with an underscore for each
- * run of other characters than letters and digits. */
-static const char *id_of_released_label(Arena *arena, const char *label) {
-    char *id = arena_text(arena, label), *end = id;
-    for (const unsigned char *at = (const unsigned char *)label; *at; at++)
-        if (isalnum(*at) || *at >= 0x80)
-            *end++ = (char)tolower(*at);
-        else if (end == id || end[-1] != '_')
-            *end++ = '_';
-    *end = '\0';
-    return id;
-}
-
-/* Brings a report of the first release up to date. The reasons that it made from a claim's figures are known
- * by their words. */
-static void migrate(Report *report) {
-    FOR_EACH (Claim, claim, report->claims)
-        if (text_mentions(claim->reason, "the rule accepts") && text_starts_with(claim->reason, "measured "))
-            claim->reason_repeats_figures = true;
-    FOR_EACH (ProbeRecord, probe, report->probes)
-        FOR_EACH (Series, series, probe->series)
-            FOR_EACH (Point, point, series->points)
-                if (point->label && !point->id)
-                    point->id = id_of_released_label(report->arena, point->label);
-}
-
 static bool is_too_deep(const cJSON *json, int depth) {
     for (const cJSON *item = json->child; item; item = item->next)
         if (depth == REPORT_DEPTH_LIMIT || is_too_deep(item, depth + 1))
@@ -274,7 +248,7 @@ Report *report_parse(const char *name, const char *text, Error *error) {
         ok = set_error(error, "%s: %s", name, error->message + strspn(error->message, ".: "));
     cJSON_Delete(json);
     if (ok)
-        migrate(report);
+        report_migrate(report);
     else
         report_free(report);
     return ok ? report : NULL;

@@ -2,14 +2,12 @@
 
 #include "host/os/child.h"
 #include "host/os/process.h"
+#include "host/run/limit_backoff.h"
 #include "host/run/sequence.h"
 #include "host/stats/estimate.h"
 
 #include <assert.h>
 #include <math.h>
-
-/* No probe could find anything with smaller buffers. */
-static const double MIN_BUFFER_BYTES = 64 << 10;
 
 /* ---- The probe's calls ---- */
 
@@ -126,14 +124,6 @@ static void assemble(Harness *harness, Arena *arena, const Driver *driver, const
     };
 }
 
-static size_t measured_points(const ProbeRecord *record) {
-    size_t count = 0;
-    FOR_EACH (Series, series, record->series)
-        FOR_EACH (Point, point, series->points)
-            count += point->samples_ns.count > 0;
-    return count;
-}
-
 /* A probe without one measured point has failed, unless it only met the device's stated limits. */
 static void require_a_result(ProbeRun *run) {
     if (measured_points(run->record) > 0)
@@ -175,50 +165,9 @@ static void run_once(Harness *harness) {
     }
 }
 
-/* ---- Running again with lower limits ---- */
-
-static bool mostly_lost_to(const ProbeRun *run, bool (*is_cause)(const Error *error)) {
-    size_t lost = 0, measured = measured_points(run->record);
-    FOR_EACH (LostPoint, each, run->lost_points)
-        lost += is_cause(&each->error);
-    if (run->record->status == PROBE_ERROR)
-        return measured == 0 && is_cause(&run->failure);
-    return run->record->status == PROBE_OK && lost > measured;
-}
-
-static double power_of_two_below(double value) {
-    return exp2(ceil(log2(value)) - 1);
-}
-
-/* Some drivers advertise a limit and then refuse it. A probe that loses most of its points that way is run
- * again with the limit halved, so that it fits itself to the device as it would to an honest limit. This
- * returns whether to do so, with the limits that `device` then holds. */
-static bool lower_limits(const Harness *harness, Device *device) {
-    const ProbeRun *run = &harness->run;
-    if (mostly_lost_to(run, driver_refused_memory)) {
-        device->max_buffer_bytes = power_of_two_below((double)harness->buffers.largest_request);
-        return device->max_buffer_bytes >= MIN_BUFFER_BYTES;
-    }
-    if (!mostly_lost_to(run, driver_refused_group_size))
-        return false;
-    double refused = NAN; /* It stays so if only the reference kernel was refused. */
-    FOR_EACH (LostPoint, lost, run->lost_points)
-        if (driver_refused_group_size(&lost->error))
-            refused = fmax(refused, lost->point->group_size);
-    device->max_group_size = power_of_two_below(fmin(harness->bench.device.max_group_size, refused));
-    return device->max_group_size >= 1;
-}
-
 static void record_lowered_limit(Bench *bench, const char *fact, double lowered, double advertised) {
     if (lowered > 0 && lowered != advertised)
         bench_fact(bench, fact, lowered);
-}
-
-/* Lower limits may leave a probe nothing to measure, and an earlier run then says more. */
-static bool is_improvement(const ProbeRecord *retry, const ProbeRecord *best) {
-    return retry->status == PROBE_WRONG_OUTPUT ||
-           (retry->status == PROBE_OK &&
-            (best->status != PROBE_OK || measured_points(retry) > measured_points(best)));
 }
 
 static void record_time_spent(const ProbeRun *run, ProbeRecord *record, double start_ns) {
@@ -245,7 +194,7 @@ ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperatio
                              job->target.device.max_buffer_bytes);
         if (!best || is_improvement(run->record, best))
             best = run->record;
-        if (!run->session || !lower_limits(&harness, limits))
+        if (!run->session || !lower_limits(&harness.buffers, limits))
             break;
         driver->close(run->session);
     }

@@ -37,3 +37,11 @@ Activity switch_activity(ProbeRun *run, Activity activity) {
     run->activity_start_ns = now_ns;
     return ended;
 }
+
+size_t measured_points(const ProbeRecord *record) {
+    size_t count = 0;
+    FOR_EACH (Series, series, record->series)
+        FOR_EACH (Point, point, series->points)
+            count += point->samples_ns.count > 0;
+    return count;
+}

@@ -41,6 +41,7 @@ bool fail_probe(ProbeRun *run);
 bool still_running(ProbeRun *run);
 /* Gives the point the present error as its reason, in place of samples. */
 void lose_point(ProbeRun *run, Point *point);
+size_t measured_points(const ProbeRecord *record);
 
 /* Tells the supervisor the progress, and thereby that the driver has not hung. It precedes each slow call. */
 void send_heartbeat(ProbeRun *run);

@@ -1,0 +1,37 @@
+#include "host/run/progress.h"
+
+#include "host/base/text.h"
+#include "host/os/process.h"
+
+#include <math.h>
+
+enum { BAR_WIDTH = 30 };
+
+#define CLEAR_LINE "\r\033[K"
+
+void draw_bar(const Progress *progress, double fraction) {
+    if (!progress->shows_bar)
+        return;
+    double probes_done = (double)progress->done + fraction, share = probes_done / (double)progress->total;
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < share * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, CLEAR_LINE "[%s] %zu/%zu %-12s ", bar, progress->done + 1, progress->total,
+            progress->record->id);
+    if (probes_done > 0.1) {
+        double seconds = ceil((monotonic_ns() - progress->start_ns) / 1e9 * (1 - share) / share);
+        fprintf(stderr, "about %.0f:%02.0f left", floor(seconds / 60), fmod(seconds, 60));
+    }
+}
+
+void end_probe(Progress *progress, const ProbeRecord *record, double start_ns) {
+    progress->done++;
+    if (progress->shows_bar)
+        fputs(CLEAR_LINE, stderr);
+    if (progress->shows_lines || probe_failed(record))
+        text_print_safely(stderr,
+                          arena_format(progress->arena, "[%zu/%zu] %-12s %s, %.1f s%s%s\n", progress->done,
+                                       progress->total, record->id, probe_status_names[record->status],
+                                       (monotonic_ns() - start_ns) / 1e9, record->reason ? ": " : "",
+                                       text_or(record->reason, "")));
+}

@@ -1,0 +1,17 @@
+/* Shows the progress of a run on standard error. */
+#pragma once
+
+#include "host/report/report.h"
+
+typedef struct {
+    Arena *arena;
+    bool shows_bar, shows_lines; /* A bar with the time left suits a terminal, and a line per probe a log. */
+    size_t done, total;
+    double start_ns;
+    ProbeRecord *record; /* The latest from the present worker. */
+} Progress;
+
+/* `fraction` is the share of the present probe that is done. */
+void draw_bar(const Progress *progress, double fraction);
+/* Counts the probe as done. A failure always gets a line. */
+void end_probe(Progress *progress, const ProbeRecord *record, double start_ns);
