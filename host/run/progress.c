@@ -1,6 +1,6 @@
 #include "host/run/progress.h"
 
-#include "host/base/text.h"
+#include "host/base/texts.h"
 #include "host/os/process.h"
 
 #include <math.h>
