@@ -9,10 +9,9 @@
 #include <math.h>
 
 enum {
-    WORD = 4,
     PADDED = 16,
     REQUEST_LANES = 32,
-    REQUEST_BYTES = REQUEST_LANES * WORD,     /* Also the largest segment of any GPU. */
+    REQUEST_BYTES = REQUEST_LANES * WORD,     /* This is also the largest segment of any GPU. */
     REQUEST_PITCH = 4 * REQUEST_BYTES,        /* At any offset, no two requests share a pair of segments. */
     GROUP_BYTES = MAX_PATTERN_LANES * PADDED, /* The room that a work-group needs behind the last place. */
 };
@@ -27,7 +26,7 @@ static const Parameter parameters[] = {
 
 typedef struct {
     const char *id, *label, *kernel;
-    uint32_t pitch; /* From one lane's first field to the next lane's. */
+    uint32_t pitch; /* The bytes from one lane's first field to the next lane's. */
     uint32_t fields, field_bytes;
     bool arrays; /* Each field has an array of its own. */
     /* The bytes that the documents expect to move for a record. */
@@ -44,7 +43,7 @@ static const RecordLayout records[] = {
     {"12_b_as_arrays", "12 B as arrays", "read_three_words", WORD, 3, WORD, true, 12},
 };
 static const RecordLayout single_fields[] = {
-    {"own_array", "own array", "read_word", WORD, 1, WORD, false, WORD},
+    {"own_array", NULL, "read_word", WORD, 1, WORD, false, WORD},
     {"in_8_b_records", "in 8 B records", "read_word", 8, 1, WORD, false, 8},
     {"in_12_b_records", "in 12 B records", "read_word", 12, 1, WORD, false, 12},
     {"in_16_b_records", "in 16 B records", "read_word", PADDED, 1, WORD, false, PADDED},
@@ -83,21 +82,15 @@ static void measure(Bench *bench) {
     size_t bytes = pattern_footprint(bench) + GROUP_BYTES;
     const Buffer *buffer = bench_random_buffer(bench, bytes, bytes);
 
-    Series *series = bench_series(bench, (Series){.id = "offset",
-                                                  .title = "Requests of 32 words, by their offset",
-                                                  .x = {"offset", "B"},
-                                                  .metric = METRIC_SLOWDOWN,
-                                                  .role = ROLE_FEATURED});
-    Numbers offsets = sweep_from(bench, "offsets", 0);
-    for (size_t i = 0; i < offsets.count; i++)
-        add_offset(bench, series, buffer, WORD * (uint32_t)offsets.values[i]);
+    Series *series = featured(slowdown_series(bench, "offset", "Requests of 32 words, by their offset",
+                                              LINEAR_AXIS("offset", "B")));
+    FOR_EACH (const uint32_t, words, sweep_from(bench, "offsets", 0))
+        add_offset(bench, series, buffer, WORD * *words);
 
-    series = bench_series(
-        bench, (Series){.id = "record", .title = "Reading whole records", .metric = METRIC_SLOWDOWN});
+    series = slowdown_series(bench, "record", "Reading whole records", CASES);
     for (size_t i = 0; i < COUNT_OF(records); i++)
         add_layout(bench, series, buffer, &records[i]);
-    series = bench_series(
-        bench, (Series){.id = "field", .title = "Reading one 4-byte field", .metric = METRIC_SLOWDOWN});
+    series = slowdown_series(bench, "field", "Reading one 4-byte field", CASES);
     for (size_t i = 0; i < COUNT_OF(single_fields); i++)
         add_layout(bench, series, buffer, &single_fields[i]);
 }

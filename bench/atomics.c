@@ -5,7 +5,7 @@
  * make no claim about atomics: this probe only measures. */
 #include "bench/common/slowdown.h"
 
-#include <math.h>
+#include <string.h>
 
 enum {
     ADDS_PER_PASS = 8, /* This matches the kernel. */
@@ -37,32 +37,25 @@ static uint32_t expect_local(const Launch *launch, size_t item, uint32_t iterati
     return counter_total(item % launch->group_size / sharers, sharers, launch->group_size, iterations);
 }
 
-/* Room on the host for every counter. */
-typedef struct {
-    const uint32_t *zeros;
-    uint32_t *totals;
-} Copies;
-
 static size_t counters_used(const Launch *launch) {
     return (launch->groups * launch->group_size - 1) / launch->args[ARG_SHARERS].number + 1;
 }
 
+/* The launch's context is an array on the host with room for every counter. */
 static void clear_counters(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)iterations;
-    const Copies *copies = launch->context;
-    bench_write(bench, launch->args[ARG_COUNTERS].buffer, 0, copies->zeros,
-                counters_used(launch) * sizeof(uint32_t));
+    size_t bytes = counters_used(launch) * WORD;
+    bench_write(bench, launch->args[ARG_COUNTERS].buffer, 0, memset(launch->context, 0, bytes), bytes);
 }
 
 static bool check_counters(Bench *bench, const Launch *launch, const uint32_t *out, uint32_t iterations,
                            double *count) {
     (void)out, (void)count;
-    const Copies *copies = launch->context;
+    uint32_t *totals = launch->context;
     size_t used = counters_used(launch), items = launch->groups * launch->group_size;
-    bench_read(bench, launch->args[ARG_COUNTERS].buffer, 0, copies->totals, used * sizeof(uint32_t));
+    bench_read(bench, launch->args[ARG_COUNTERS].buffer, 0, totals, used * WORD);
     for (size_t counter = 0; counter < used; counter++)
-        if (copies->totals[counter] !=
-            counter_total(counter, launch->args[ARG_SHARERS].number, items, iterations))
+        if (totals[counter] != counter_total(counter, launch->args[ARG_SHARERS].number, items, iterations))
             return false;
     return true;
 }
@@ -79,41 +72,35 @@ static Launch adding(Bench *bench, const char *kernel) {
 }
 
 static void sweep_sharers(Bench *bench, const char *id, Launch launch, size_t all) {
-    Series *series = bench_series(bench, (Series){.id = id,
-                                                  .legend = id,
-                                                  .title = "Atomic additions by contention",
-                                                  .plot = "sharers",
-                                                  .x = {"work-items per counter", "items", true},
-                                                  .y = {"additions", "op/s", true},
-                                                  .metric = METRIC_RATE,
-                                                  .role = ROLE_FEATURED});
-    Numbers sweep = bench_sweep(bench, "sharers");
-    for (size_t i = 0; i <= sweep.count + 1; i++) {
-        double sharers = i == 0 ? 1 : fmin(i <= sweep.count ? sweep.values[i - 1] : INFINITY, (double)all);
-        launch.args[ARG_SHARERS] = arg_uint((size_t)sharers);
-        if (!series_point(series, sharers))
-            bench_point(bench, series, sharers, launch);
+    Series plot = {.title = "Atomic additions by contention",
+                   .plot = "sharers",
+                   .x = {"work-items per counter", "items", true},
+                   .y = {"additions", "op/s", true},
+                   .metric = METRIC_RATE};
+    Series *series = featured(plot_series(bench, plot, id, id));
+    FOR_EACH (const uint32_t, sharers, sweep_from(bench, "sharers", 1)) {
+        launch.args[ARG_SHARERS] = arg_uint(*sharers);
+        if (*sharers < all)
+            bench_point(bench, series, *sharers, launch);
     }
+    launch.args[ARG_SHARERS] = arg_uint(all);
+    bench_point(bench, series, (double)all, launch);
 }
 
 static void measure(Bench *bench) {
     Launch local = adding(bench, "add_local");
-    local.args[ARG_COUNTERS] = arg_local(local.group_size * sizeof(uint32_t));
+    local.args[ARG_COUNTERS] = arg_local(local.group_size * WORD);
     local.expect = expect_local;
     sweep_sharers(bench, "local", local, local.group_size);
 
     Launch global = adding(bench, "add_global");
-    size_t divisor =
-        bench_work(bench, 1, bench_device(bench)->class == CLASS_CPU ? 1 : GLOBAL_GROUPS_DIVISOR);
+    size_t divisor = bench_work(bench, 1, on_cpu(bench) ? 1 : GLOBAL_GROUPS_DIVISOR);
     global.groups = (global.groups + divisor - 1) / divisor;
     size_t items = global.groups * global.group_size;
-    Copies *copies = ARENA_NEW(bench_arena(bench), Copies);
-    copies->zeros = ARENA_ARRAY(bench_arena(bench), uint32_t, items);
-    copies->totals = ARENA_ARRAY(bench_arena(bench), uint32_t, items);
-    global.args[ARG_COUNTERS] = arg_buffer(bench_buffer(bench, copies->zeros, items * sizeof(uint32_t)));
+    global.context = ARENA_ARRAY(bench_arena(bench), uint32_t, items);
+    global.args[ARG_COUNTERS] = arg_buffer(bench_buffer(bench, global.context, items * WORD));
     global.prepare = clear_counters;
     global.check = check_counters;
-    global.context = copies;
     sweep_sharers(bench, "global", global, items);
 }
 
@@ -127,19 +114,11 @@ static const FindingSpec findings[] = {
     {0},
 };
 
-static const Point *max_shared(const Analysis *analysis, const char *series) {
-    const Point *max = NULL;
-    FOR_EACH (Point, point, analysis_points(analysis, series))
-        if (point->x > (max ? max->x : 1))
-            max = point;
-    return max;
-}
-
 static void infer_space(const Analysis *analysis, const char *series, const char *rate,
                         const char *contention) {
     const Point *unshared = analysis_point(analysis, series, 1);
     set_finding(analysis, rate, point_estimate(unshared), NULL);
-    set_slowdown(analysis, contention, cost_ratio(max_shared(analysis, series), unshared),
+    set_slowdown(analysis, contention, cost_ratio(sweep_end(analysis, series), unshared),
                  "sharing one counter");
 }
 
@@ -150,7 +129,7 @@ static void infer(const Analysis *analysis) {
 
 static void predict(const Analysis *analysis) {
     const double worth_a_second_step = 2;
-    Estimate gain = cost_ratio(max_shared(analysis, "global"), max_shared(analysis, "local"));
+    Estimate gain = cost_ratio(sweep_end(analysis, "global"), sweep_end(analysis, "local"));
     if (gain.low > worth_a_second_step)
         advise(analysis, "atomics.global_contention",
                "Let each work-group count in local memory and add its total once: that is %.0f times as fast "

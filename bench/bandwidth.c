@@ -13,25 +13,24 @@
 #include <math.h>
 
 enum {
-    WORD = sizeof(uint32_t),
     CIRCLE_LOADS = 4, /* This and the next five match the kernel. */
     LOCAL_LOADS = 16,
     LOCAL_VECTORS = 256,
     LOCAL_STEP = 8,
     LOCAL_WINDOWS = 8,
     STEPS_PER_CHAIN = 16,
-    BLOCK_BYTES =
-        WIDEST_WARP * CIRCLE_LOADS * 4 * WORD, /* The most that a circling work-group reads in a pass. */
-    LONE_ITEMS = 1024,                         /* Enough that the host can check one of them in no time. */
-    CONSTANT_BYTES = 48 << 10,                 /* Drivers keep some of the 64 KiB that they must offer. */
-    OPERAND_BYTES = 3 * WORD,                  /* Of one multiply-add. */
+    /* A circling work-group reads at most one block in a pass. */
+    BLOCK_BYTES = WIDEST_WARP * CIRCLE_LOADS * 4 * WORD,
+    LONE_ITEMS = 1024,         /* With this many, each does so little that the host checks it quickly. */
+    CONSTANT_BYTES = 48 << 10, /* Drivers keep some of the 64 KiB that they must offer. */
+    OPERAND_BYTES = 3 * WORD,  /* One multiply-add reads this much. */
 };
 
 static const double DOCUMENTED_GLOBAL = 200e9, PRINTED_GLOBAL = 200e6, DOCUMENTED_LOCAL = 1.5e12,
                     DOCUMENTED_REGISTERS = 8e12;
 /* A figure that the document gives as "about" holds within the first factor. "Faster" takes the second. */
 static const double ABOUT = 1.5, FASTER = 1.2;
-/* 2^32 over the golden ratio and over the root of 2, whose multiples spread out evenly and never in step. */
+/* These are 2^32 over the golden ratio and over the root of 2. Their multiples spread out evenly. */
 static const uint32_t GOLDEN_STEP = 0x9E3779B1U, ROOT_TWO_STEP = 0xB504F333U;
 /* A launch over most of an array would begin at its start every time, and so use only that much of it. So a
  * peak takes the whole array, if that is done in this many seconds. */
@@ -51,9 +50,8 @@ static size_t usual_group_size(Bench *bench) {
 }
 
 static Search *begin(Bench *bench, const char *name, const char *unit) {
-    Arena *arena = bench_arena(bench);
-    return search_begin(bench, arena_format(arena, "search_%s", name),
-                        arena_format(arena, "Forms of the %s kernel", name), unit);
+    return search_begin(bench, bench_text(bench, "search_%s", name),
+                        bench_text(bench, "Forms of the %s kernel", name), unit);
 }
 
 /* The winner is sampled alone, because a point that shared its rounds with others might find its data in a
@@ -118,13 +116,6 @@ static void measure_stream(Bench *bench, Series *peaks, const char *name, Stream
 
 enum { ARG_BLOCKS = 1, ARG_START, ARG_GROUP_GAP, ARG_STEP, ARG_STEP_GAP, ARG_BLOCK_STEP, ARG_LOAD_STEP };
 
-static uint32_t sum_of_words(const Buffer *buffer, size_t first, size_t count) {
-    uint32_t sum = 0;
-    for (size_t word = first; word < first + count; word++)
-        sum += buffer_word(buffer, word);
-    return sum;
-}
-
 static uint32_t expect_circle(const Launch *launch, size_t item, uint32_t iterations) {
     const Arg *args = launch->args;
     size_t lanes = launch->group_size, width = (size_t)launch->work / CIRCLE_LOADS / WORD;
@@ -135,7 +126,7 @@ static uint32_t expect_circle(const Launch *launch, size_t item, uint32_t iterat
             (size_t)((uint64_t)cursor * args[ARG_BLOCKS].number >> 32) * args[ARG_BLOCK_STEP].number +
             item % lanes;
         for (size_t load = 0; load < CIRCLE_LOADS; load++)
-            sum += sum_of_words(args[0].buffer, (first + load * args[ARG_LOAD_STEP].number) * width, width);
+            sum += buffer_sum(args[0].buffer, (first + load * args[ARG_LOAD_STEP].number) * width, width);
         cursor += args[ARG_STEP].number + group * args[ARG_STEP_GAP].number;
     }
     return sum;
@@ -152,7 +143,7 @@ static void start_elsewhere(Bench *bench, Launch *launch, uint32_t iterations) {
  * work-items, which suit a CPU, take them in a row, with each load in its own quarter of the footprint. */
 static Launch circling(Bench *bench, const char *kernel, const Buffer *buffer, size_t bytes, bool lone) {
     size_t width = lone ? 16 : 4;
-    const char *name = arena_format(bench_arena(bench), "%s_%zux%d", kernel, width, CIRCLE_LOADS);
+    const char *name = bench_text(bench, "%s_%zux%d", kernel, width, CIRCLE_LOADS);
     size_t lanes = bench_kernel_group_size(bench, name, lone ? 1 : WIDEST_WARP);
     size_t blocks = bytes / (lanes * CIRCLE_LOADS * width * WORD), groups = bench_groups(bench, lanes);
     return (Launch){
@@ -181,23 +172,17 @@ static Search *search_circles(Bench *bench, const char *name, const char *kernel
 static void measure_footprints(Bench *bench, const Buffer *buffer) {
     const Search *search = search_circles(bench, "footprint", "circle", buffer, BLOCK_BYTES);
     bool lone = search_winner(bench, search) != search->candidates.items[0];
-    Series *series = bench_series(bench, (Series){.id = "footprint",
-                                                  .title = "Global reads by footprint",
-                                                  .x = {"footprint", "B", true},
-                                                  .y = {"bandwidth", "B/s", true},
-                                                  .metric = METRIC_RATE,
-                                                  .role = ROLE_FEATURED});
-    Stream reading = {STREAM_READ, 4,     CIRCLE_LOADS, lone ? RUN_PER_ITEM : GRID_INTERLEAVED,
-                      WIDEST_WARP, buffer};
-    Numbers footprints = bench_sweep(bench, "footprints");
-    for (size_t i = 0; i < footprints.count && footprints.values[i] <= (double)buffer->bytes; i++) {
-        size_t bytes = (size_t)footprints.values[i] / BLOCK_BYTES * BLOCK_BYTES;
+    Series *series = featured(rate_series(bench, "footprint", "Global reads by footprint",
+                                          LOG_AXIS("footprint", "B"), LOG_AXIS("bandwidth", "B/s")));
+    StreamLayout layout = lone ? RUN_PER_ITEM : GRID_INTERLEAVED;
+    Stream reading = {STREAM_READ, 4, CIRCLE_LOADS, layout, WIDEST_WARP, buffer};
+    FOR_EACH (const uint32_t, footprint, sweep_up_to(bench, "footprints", (double)buffer->bytes)) {
+        size_t bytes = *footprint - *footprint % BLOCK_BYTES;
         Launch launch = circling(bench, "circle", buffer, bytes, lone);
         /* The other points empty the caches, none of which holds over a quarter of the buffer. */
         if (bytes <= buffer->bytes / 4)
             launch.warm_up = stream_warm_up(bench, reading, bytes);
-        if (!series_point(series, (double)bytes))
-            bench_point(bench, series, (double)bytes, launch);
+        bench_distinct_point(bench, series, (double)bytes, launch);
     }
     bench_sample(bench);
 }
@@ -211,7 +196,7 @@ static uint32_t expect_local(const Launch *launch, size_t item, uint32_t iterati
         uint32_t passes = (iterations + LOCAL_WINDOWS - 1 - window) / LOCAL_WINDOWS;
         for (size_t load = 0; load < LOCAL_LOADS; load++)
             sum += passes *
-                   sum_of_words(launch->args[0].buffer, (lane + (window + load) * LOCAL_STEP) * width, width);
+                   buffer_sum(launch->args[0].buffer, (lane + (window + load) * LOCAL_STEP) * width, width);
     }
     return sum;
 }
@@ -219,16 +204,15 @@ static uint32_t expect_local(const Launch *launch, size_t item, uint32_t iterati
 static void measure_local(Bench *bench, Series *peaks, const Buffer *buffer) {
     static const size_t widths[] = {2, 4, 16};
     Search *search = begin(bench, "local", "B/s");
-    Arena *arena = bench_arena(bench);
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         size_t bytes = widths[i] * WORD;
-        search_add(bench, search, arena_format(arena, "%d x %zu B", LOCAL_LOADS, bytes),
-                   (Launch){.kernel = arena_format(arena, "local_%zux%d", widths[i], LOCAL_LOADS),
+        search_add(bench, search, bench_text(bench, "%d x %zu B", LOCAL_LOADS, bytes),
+                   (Launch){.kernel = bench_text(bench, "local_%zux%d", widths[i], LOCAL_LOADS),
                             .args = {arg_buffer(buffer), arg_local(LOCAL_VECTORS * bytes),
                                      arg_uint(LOCAL_WINDOWS * LOCAL_STEP - 1)},
                             .group_size = usual_group_size(bench),
                             .work = (double)(LOCAL_LOADS * bytes),
-                            .sufficient_iterations = 32, /* Enough to outweigh filling the table. */
+                            .sufficient_iterations = 32, /* These outweigh filling the table. */
                             .expect = expect_local});
     }
     measure_winner(bench, peaks, "local", NULL, search);
@@ -257,21 +241,17 @@ static void measure_registers(Bench *bench) {
                             .group_size = usual_group_size(bench),
                             .work = forms[i].width * forms[i].chains * STEPS_PER_CHAIN,
                             .expect = expect_chains,
-                            .context = arena_copy(bench_arena(bench), &forms[i], 1, sizeof forms[i])});
-    Series *peak = bench_series(bench, (Series){.id = "arithmetic",
-                                                .title = "Multiply-adds on three registers",
-                                                .y = {"rate", "op/s"},
-                                                .metric = METRIC_RATE,
-                                                .role = ROLE_PEAK});
+                            .context = (void *)&forms[i]});
+    Series *peak = rate_series(bench, "arithmetic", "Multiply-adds on three registers", CASES,
+                               LINEAR_AXIS("rate", "op/s"));
+    peak->role = ROLE_PEAK;
     measure_winner(bench, peak, "registers", NULL, search);
 }
 
 static void measure(Bench *bench) {
-    Series *peaks = bench_series(bench, (Series){.id = "peak",
-                                                 .title = "Bandwidth of the fastest forms",
-                                                 .y = {"bandwidth", "B/s", true},
-                                                 .metric = METRIC_RATE,
-                                                 .role = ROLE_PEAK});
+    Series *peaks =
+        rate_series(bench, "peak", "Bandwidth of the fastest forms", CASES, LOG_AXIS("bandwidth", "B/s"));
+    peaks->role = ROLE_PEAK;
     const Buffer *small = bench_random_buffer(bench, CONSTANT_BYTES, CONSTANT_BYTES);
     measure_registers(bench);
     measure_local(bench, peaks, small);

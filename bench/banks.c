@@ -11,14 +11,14 @@
 #include <math.h>
 
 enum {
-    LANES =
-        WIDEST_WARP, /* Larger work-groups repeat the pattern. This and the next three match the kernel. */
+    /* The first four match the kernel. Larger work-groups repeat the pattern of LANES. */
+    LANES = WIDEST_WARP,
     READS_PER_PASS = 16,
     STEPS_PER_CHAIN = 16,
     TILE = 32,
     DOCUMENTED_BANKS = 32,
-    SHARERS_JUDGED = 4, /* Fewer than any warp has lanes, so this is never a broadcast. */
-    STRIDE_BESIDE = 8,  /* Conflicts on every banked design, and leaves the issue slots nearly empty. */
+    SHARERS_JUDGED = 4, /* Every warp has more lanes than this, so it is never a broadcast. */
+    STRIDE_BESIDE = 8,  /* This conflicts on every banked design, and leaves the issue slots nearly empty. */
     MAX_ARITHMETIC_PASSES = 64,
 };
 
@@ -66,66 +66,56 @@ static uint32_t expect_words(const Launch *launch, size_t item, uint32_t iterati
  * compared ask for the same `table_bytes`, which gives them the same occupancy. */
 static Launch reading(Bench *bench, Pattern pattern, size_t table_bytes) {
     for (size_t lane = 0; lane < LANES; lane++)
-        if (table_bytes < (pattern.words[lane] + 1) * sizeof(uint32_t))
-            table_bytes = (pattern.words[lane] + 1) * sizeof(uint32_t);
+        if (table_bytes < (pattern.words[lane] + 1) * WORD)
+            table_bytes = (pattern.words[lane] + 1) * WORD;
     return (Launch){
         .kernel = "read_words",
         .args = {arg_buffer(bench_buffer(bench, &pattern, sizeof pattern)), arg_local(table_bytes)},
         .work = READS_PER_PASS,
         .expect = expect_words,
-        .context = arena_copy(bench_arena(bench), &pattern, 1, sizeof pattern),
+        .context = BENCH_COPY(bench, pattern),
     };
 }
 
 /* Returns the bytes that the largest stride needs, among those that fit beside the few bytes that some
  * drivers take. */
-static size_t common_table_bytes(Bench *bench, Numbers strides) {
-    double bytes = 0;
-    for (size_t i = 0; i < strides.count; i++) {
-        double needed = ((LANES - 1) * strides.values[i] + 1) * sizeof(uint32_t);
+static size_t common_table_bytes(Bench *bench, SweepValues strides) {
+    uint32_t bytes = 0;
+    FOR_EACH (const uint32_t, stride, strides) {
+        uint32_t needed = ((LANES - 1) * *stride + 1) * WORD;
         if (needed + 64 <= bench_device(bench)->local_bytes)
             bytes = needed;
     }
-    return (size_t)bytes;
-}
-
-static void add_stride(Bench *bench, Series *full, Series *alone, size_t stride, size_t table_bytes) {
-    Launch launch = reading(bench, strided(stride, 1), table_bytes);
-    bench_point(bench, full, (double)stride, launch);
-    launch.groups = 1;
-    launch.group_size = bench_group_size(bench, LANES);
-    if ((stride & (stride - 1)) == 0)
-        bench_point(bench, alone, (double)stride, launch);
+    return bytes;
 }
 
 static void measure_patterns(Bench *bench) {
-    Numbers strides = sweep_from(bench, "strides", 1);
+    SweepValues strides = sweep_from(bench, "strides", 1);
     size_t table_bytes = common_table_bytes(bench, strides);
     Series by_stride = {.title = "Local reads by stride",
                         .plot = "stride",
                         .x = {"stride", "words", true},
                         .y.log = true,
                         .metric = METRIC_SLOWDOWN};
-    Series *full = bench_series(bench, series_like(by_stride, "stride", "full device"));
-    Series *alone = bench_series(bench, series_like(by_stride, "stride_alone", "one small work-group"));
-    full->role = ROLE_FEATURED;
-    for (size_t i = 0; i < strides.count; i++)
-        add_stride(bench, full, alone, (size_t)strides.values[i], table_bytes);
+    Series *full = featured(plot_series(bench, by_stride, "stride", "full device"));
+    Series *alone = plot_series(bench, by_stride, "stride_alone", "one small work-group");
+    FOR_EACH (const uint32_t, stride, strides) {
+        Launch launch = reading(bench, strided(*stride, 1), table_bytes);
+        bench_point(bench, full, *stride, launch);
+        launch.groups = 1;
+        launch.group_size = bench_group_size(bench, LANES);
+        if ((*stride & (*stride - 1)) == 0)
+            bench_point(bench, alone, *stride, launch);
+    }
 
-    Series *mappings = bench_series(bench, (Series){.id = "mapping",
-                                                    .title = "Mappings that should be free",
-                                                    .metric = METRIC_SLOWDOWN,
-                                                    .baseline = "stride"});
-    Launch launch = reading(bench, permuted(bench_random(bench)), table_bytes);
-    bench_case(bench, mappings, "permuted", NULL, launch);
-    launch = reading(bench, strided(1, LANES), table_bytes);
-    bench_case(bench, mappings, "broadcast", NULL, launch);
+    Series *mappings = slowdown_series(bench, "mapping", "Mappings that should be free", CASES);
+    mappings->baseline = "stride";
+    bench_case(bench, mappings, "permuted", NULL, reading(bench, permuted(bench_random(bench)), table_bytes));
+    bench_case(bench, mappings, "broadcast", NULL, reading(bench, strided(1, LANES), table_bytes));
 
-    Series *sharing = bench_series(bench, (Series){.id = "sharing",
-                                                   .title = "Some lanes sharing each word",
-                                                   .x = {"lanes per word", "lanes", true},
-                                                   .metric = METRIC_SLOWDOWN,
-                                                   .baseline = "stride"});
+    Series *sharing = slowdown_series(bench, "sharing", "Some lanes sharing each word",
+                                      LOG_AXIS("lanes per word", "lanes"));
+    sharing->baseline = "stride";
     for (size_t sharers = 2; sharers <= 8; sharers *= 2)
         bench_point(bench, sharing, (double)sharers, reading(bench, strided(1, sharers), table_bytes));
 }
@@ -137,23 +127,20 @@ static uint32_t expect_tile(const Launch *launch, size_t item, uint32_t iteratio
     return iterations * sum;
 }
 
-static void measure_tile(Bench *bench) {
-    static const struct {
-        const char *id, *label;
-        size_t lane_step, read_step;
-    } walks[] = {{"rows", NULL, 1, TILE},
-                 {"columns", NULL, TILE, 1},
-                 {"padded_columns", "padded columns", TILE + 1, 1}};
-    Series *series = bench_series(
-        bench, (Series){.id = "tile", .title = "Reading a 32 x 32 tile", .metric = METRIC_SLOWDOWN});
+static Launch reading_tile(size_t lane_step, size_t read_step) {
     size_t words = TILE * (TILE + 1);
-    for (size_t i = 0; i < COUNT_OF(walks); i++)
-        bench_case(bench, series, walks[i].id, walks[i].label,
-                   (Launch){.kernel = "read_tile",
-                            .args = {arg_local(words * sizeof(uint32_t)), arg_uint(words),
-                                     arg_uint(walks[i].lane_step), arg_uint(walks[i].read_step)},
-                            .work = READS_PER_PASS,
-                            .expect = expect_tile});
+    return (Launch){
+        .kernel = "read_tile",
+        .args = {arg_local(words * WORD), arg_uint(words), arg_uint(lane_step), arg_uint(read_step)},
+        .work = READS_PER_PASS,
+        .expect = expect_tile};
+}
+
+static void measure_tile(Bench *bench) {
+    Series *series = slowdown_series(bench, "tile", "Reading a 32 x 32 tile", CASES);
+    bench_case(bench, series, "rows", NULL, reading_tile(1, TILE));
+    bench_case(bench, series, "columns", NULL, reading_tile(TILE, 1));
+    bench_case(bench, series, "padded_columns", NULL, reading_tile(TILE + 1, 1));
 }
 
 static uint32_t expect_beside(const Launch *launch, size_t item, uint32_t iterations) {
@@ -179,16 +166,14 @@ static Point *add_beside(Bench *bench, Series *series, const char *id, size_t re
 
 /* Overlap shows best when both halves take equally long, so a first look sets the amount of arithmetic. */
 static void measure_beside_arithmetic(Bench *bench) {
-    Series *balance =
-        bench_series(bench, (Series){.id = "balance", .metric = METRIC_SLOWDOWN, .role = ROLE_SEARCH});
+    Series *balance = slowdown_series(bench, "balance", NULL, CASES);
+    balance->role = ROLE_SEARCH;
     add_beside(bench, balance, "arithmetic", 0, 1);
     const Point *reads = add_beside(bench, balance, "reads", 1, 0);
     bench_sample(bench);
     size_t passes = (size_t)fmin(fmax(round(reads->y), 1), MAX_ARITHMETIC_PASSES);
 
-    Series *series = bench_series(bench, (Series){.id = "beside",
-                                                  .title = "Arithmetic warps beside conflicting ones",
-                                                  .metric = METRIC_SLOWDOWN});
+    Series *series = slowdown_series(bench, "beside", "Arithmetic warps beside conflicting ones", CASES);
     add_beside(bench, series, "reads", 1, 0);
     add_beside(bench, series, "arithmetic", 0, passes);
     add_beside(bench, series, "both", 1, passes);
@@ -224,14 +209,13 @@ static double model_banks(const Analysis *analysis) {
     return finding_or(analysis, "banks.count", DOCUMENTED_BANKS);
 }
 
+static double gcd(double a, double b) {
+    return b >= 1 ? gcd(b, fmod(a, b)) : a;
+}
+
 /* The model is gcd(stride, banks), less in proportion where a warp has fewer lanes than there are banks. */
 static double model_slowdown(const Analysis *analysis, double stride) {
-    double banks = model_banks(analysis), degree = banks;
-    for (double rest = stride; rest >= 1;) {
-        double next = fmod(degree, rest);
-        degree = rest;
-        rest = next;
-    }
+    double banks = model_banks(analysis), degree = gcd(banks, stride);
     PropertyValue lanes = device_property(analysis, WARP_WIDTH);
     return lanes.source == FROM_MEASUREMENT ? fmax(1, degree * fmin(1, lanes.value / banks)) : degree;
 }
@@ -256,10 +240,6 @@ static void predict(const Analysis *analysis) {
 }
 
 /* ---- Claims ---- */
-
-static Estimate one_bank_slowdown(const Analysis *analysis) {
-    return estimate_at(analysis, "stride", model_banks(analysis));
-}
 
 static double model_one_bank(const Analysis *analysis) {
     return model_slowdown(analysis, model_banks(analysis));
@@ -289,7 +269,7 @@ static const ClaimSpec claims[] = {
      RULE({"The count that the period of the cost against the stride shows", REQUIRED_FINDING("banks.count"),
            PREDICTED(DOCUMENTED_BANKS), EXACTLY})},
     {"bank-parallel", "A", "gpu", AS_RATIO, "n banks give n times the bandwidth of one",
-     RULE({"The slowdown from reading one bank only", COMPUTED(one_bank_slowdown),
+     RULE({"The slowdown from reading one bank only", POINT_AT("stride", model_banks),
            MODELLED(model_one_bank, "the number of banks, or of lanes if that is smaller"),
            WITHIN_FACTOR(1.5)})},
     {"bank-serial", "A", "gpu", AS_RATIO, "Lanes that read from the same bank take turns",

@@ -14,12 +14,11 @@
 #include <math.h>
 
 enum {
-    WORD = 4,
     WIDEST = 16,
     DOCUMENTED_TRANSACTION = DOCUMENTED_WARP_WIDTH * WORD,
     SHUFFLED_LANES = SMALLEST_TRANSACTION / WORD,
     LONGEST_STRIDE = 4096,
-    LARGEST_FIRST_CACHE = 512 << 10, /* Of any GPU. */
+    LARGEST_FIRST_CACHE = 512 << 10, /* No GPU has a larger first cache. */
 };
 
 static const uint32_t WRITE_FACTOR = 0x9E3779B1U; /* This matches the kernel. */
@@ -43,14 +42,13 @@ static const Parameter parameters[] = {
 
 /* ---- Measuring ---- */
 
-/* Both a kernel's name and the id of its sweep in the cache. */
+/* Returns the name of a reading kernel, which is also the id of its sweep in the cache. */
 static const char *reader(Arena *arena, uint32_t width) {
     return arena_format(arena, "read_%u", width);
 }
 
-/* A place has every bit that the lanes leave free, those below the stride included. So a sweep covers the
- * same bytes at every stride, and neither a cache's hit rate nor the memory channels in use change with it.
- */
+/* Places use every address bit that the lanes leave free, even those below the stride. So every stride covers
+ * the same bytes, with the same hit rate in a cache and the same memory channels. */
 static AccessPattern strided(Bench *bench, const Buffer *buffer, size_t footprint, uint32_t width,
                              uint32_t stride) {
     const char *kernel = reader(bench_arena(bench), width);
@@ -71,29 +69,23 @@ static Series by_stride(const char *plot, const char *title) {
 }
 
 static Series *sweep_cache(Bench *bench, const Buffer *buffer, uint32_t width) {
-    Arena *arena = bench_arena(bench);
-    Series *series =
-        bench_series(bench, series_like(by_stride("cache", "Reads by stride, in the last cache"),
-                                        reader(arena, width), arena_format(arena, "%u B", width)));
-    Numbers strides = sweep_from(bench, "strides", width);
-    for (size_t i = 0; i < strides.count; i++) {
-        AccessPattern pattern = strided(bench, buffer, buffer->bytes, width, (uint32_t)strides.values[i]);
-        bench_point(bench, series, strides.values[i], random_order_launch(bench, &pattern));
+    Series *series = plot_series(bench, by_stride("cache", "Reads by stride, in the last cache"),
+                                 reader(bench_arena(bench), width), bench_text(bench, "%u B", width));
+    FOR_EACH (const uint32_t, stride, sweep_from(bench, "strides", width)) {
+        AccessPattern pattern = strided(bench, buffer, buffer->bytes, width, *stride);
+        bench_point(bench, series, *stride, random_order_launch(bench, &pattern));
     }
     return series;
 }
 
 static void measure_patterns(Bench *bench, const Buffer *buffer) {
-    Series *series = bench_series(bench, (Series){.id = "pattern",
-                                                  .title = "Other patterns, against consecutive words",
-                                                  .metric = METRIC_SLOWDOWN,
-                                                  .baseline = "read_4"});
+    Series *series = slowdown_series(bench, "pattern", "Other patterns, against consecutive words", CASES);
+    series->baseline = "read_4";
     size_t lanes = pattern_lanes(bench, "read_4"), half = buffer->bytes / 2;
     AccessPattern pattern = strided(bench, buffer, buffer->bytes, WORD, WORD);
     for (size_t first = 0; first + SHUFFLED_LANES <= lanes; first += SHUFFLED_LANES)
         random_shuffle(bench_random(bench), pattern.lane_offsets + first, SHUFFLED_LANES);
-    Launch launch = random_order_launch(bench, &pattern);
-    bench_case(bench, series, "shuffled_in_a_segment", "shuffled in a segment", launch);
+    bench_case(bench, series, "shuffled_in_a_segment", NULL, random_order_launch(bench, &pattern));
 
     pattern.place_bits = (uint32_t)half - WORD;
     for (size_t lane = 0; lane < lanes; lane++)
@@ -111,29 +103,23 @@ static Launch consecutive(Bench *bench, const Buffer *buffer, size_t footprint, 
 /* This runs in the first cache, where the number of instructions is the limit. Beyond that cache, enough
  * narrow loads in flight reach the same rate as wide ones. */
 static void measure_widths(Bench *bench, const Buffer *buffer) {
-    Series *series = bench_series(bench, (Series){.id = "width",
-                                                  .title = "Consecutive reads by element, in the first cache",
-                                                  .x = {"element", "B", true},
-                                                  .y = {"bandwidth", "B/s", true},
-                                                  .metric = METRIC_RATE});
+    Series *series = rate_series(bench, "width", "Consecutive reads by element, in the first cache",
+                                 LOG_AXIS("element", "B"), LOG_AXIS("bandwidth", "B/s"));
     for (uint32_t width = 1; width <= WIDEST; width *= 2)
         bench_point(bench, series, width,
                     consecutive(bench, buffer, pattern_lanes(bench, "read_4") * WIDEST, width));
-    series = bench_series(bench, (Series){.id = "footprint",
-                                          .title = "16-byte elements over the whole footprint",
-                                          .y = {"bandwidth", "B/s"},
-                                          .metric = METRIC_RATE});
+    series = rate_series(bench, "footprint", "16-byte elements over the whole footprint", CASES,
+                         LINEAR_AXIS("bandwidth", "B/s"));
     bench_case(bench, series, "consecutive", NULL, consecutive(bench, buffer, buffer->bytes, WIDEST));
 }
 
 static void measure_in_cache(Bench *bench) {
     size_t footprint = pattern_footprint(bench);
     Buffer *buffer = bench_random_buffer(bench, footprint, footprint);
-    Numbers widths = bench_sweep(bench, "widths");
-    sweep_cache(bench, buffer, WORD)->role = ROLE_FEATURED;
-    for (size_t i = 0; i < widths.count; i++)
-        if (widths.values[i] != WORD)
-            sweep_cache(bench, buffer, (uint32_t)widths.values[i]);
+    featured(sweep_cache(bench, buffer, WORD));
+    FOR_EACH (const uint32_t, width, sweep_values(bench, "widths"))
+        if (*width != WORD)
+            sweep_cache(bench, buffer, *width);
     measure_patterns(bench, buffer);
     measure_widths(bench, buffer);
     bench_sample(bench);
@@ -179,13 +165,11 @@ static void prepare_writing(Bench *bench, Launch *launch, uint32_t iterations) {
 }
 
 static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
-    Series plot = by_stride("memory", "Words by stride, in DRAM");
-    Series *series = bench_series(bench, writes ? series_like(plot, "memory_write", "writes")
-                                                : series_like(plot, "memory_read", "reads"));
+    Series *series = plot_series(bench, by_stride("memory", "Words by stride, in DRAM"),
+                                 writes ? "memory_write" : "memory_read", writes ? "writes" : "reads");
     uint32_t *position = ARENA_NEW(bench_arena(bench), uint32_t);
-    Numbers strides = sweep_from(bench, "strides", WORD);
-    for (size_t i = 0; i < strides.count; i++) {
-        AccessPattern pattern = strided(bench, buffer, buffer->bytes, WORD, (uint32_t)strides.values[i]);
+    FOR_EACH (const uint32_t, stride, sweep_from(bench, "strides", WORD)) {
+        AccessPattern pattern = strided(bench, buffer, buffer->bytes, WORD, *stride);
         pattern.position = position;
         Launch launch = streaming_launch(bench, &pattern);
         if (writes) {
@@ -194,7 +178,7 @@ static void sweep_memory(Bench *bench, const Buffer *buffer, bool writes) {
             launch.expect = expect_written;
             launch.check = check_written;
         }
-        bench_point(bench, series, strides.values[i], launch);
+        bench_point(bench, series, *stride, launch);
     }
     bench_sample(bench);
 }
@@ -226,13 +210,13 @@ static Estimate step_to(const Analysis *analysis, const char *series, double str
                              estimate_at(analysis, series, stride / 2));
 }
 
-/* The knee of a sweep, if the cost also rises to it as shared transactions would make it. */
-static Fetch find_knee(const Analysis *analysis, const char *series, double width) {
+/* Finds the knee of a sweep, provided that the cost rises to it as shared transactions would make it. */
+static Fetch find_knee(const Analysis *analysis, const char *series) {
     Fetch knee = detect_fetch(analysis_curve(analysis, series));
     double rise = estimate_at(analysis, series, knee.stride).value;
     Estimate last_step = step_to(analysis, series, knee.stride);
-    /* Elements under a word are limited by instructions, not by memory, at the smallest strides. */
-    double min_rise = MIN_SHARE_OF_RISE * knee.stride / fmax(width, WORD);
+    /* Elements under a word count as words, because instructions limit them at the smallest strides. */
+    double min_rise = MIN_SHARE_OF_RISE * knee.stride / WORD;
     if (knee.detection == DETECTED && !(last_step.value >= MIN_LAST_STEP && rise >= min_rise))
         return (Fetch){NOT_CLEAR, "cost rises with the stride, but not in proportion to it", 0};
     /* Segments of half the size, which are cheaper in pairs than alone, would give such a curve. */
@@ -250,8 +234,7 @@ static const char *doubt_about_footprint(const Analysis *analysis, double stride
     if (!dram_doubt(analysis) && gain < MIN_CACHE_GAIN)
         return "the sweep was no faster than DRAM, so no cache held it; try a smaller coalescing.footprint";
     double loss = cost_at(analysis, "footprint", 0).value / cost_at(analysis, "width", WIDEST).value;
-    if (!(fact_get(analysis->record->facts, "footprint_bytes") > LARGEST_FIRST_CACHE ||
-          loss >= MIN_CACHE_GAIN))
+    if (!(probe_fact(analysis, "footprint_bytes") > LARGEST_FIRST_CACHE || loss >= MIN_CACHE_GAIN))
         return "the footprint was so small that the first cache held it";
     return NULL;
 }
@@ -264,7 +247,7 @@ static void set_knee(const Analysis *analysis, const char *id, const char *serie
 }
 
 static void infer(const Analysis *analysis) {
-    Fetch transaction = find_knee(analysis, "read_4", WORD);
+    Fetch transaction = find_knee(analysis, "read_4");
     const char *doubt = doubt_about_footprint(analysis, transaction.stride);
     if (transaction.detection == DETECTED && doubt)
         transaction = (Fetch){NOT_CLEAR, doubt, 0};
@@ -272,7 +255,7 @@ static void infer(const Analysis *analysis) {
 
     doubt = dram_doubt(analysis);
     set_knee(analysis, "coalescing.fetch_bytes", "memory_read",
-             doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read", WORD), "fetch");
+             doubt ? (Fetch){NOT_CLEAR, doubt, 0} : find_knee(analysis, "memory_read"), "fetch");
     set_finding(analysis, "coalescing.scatter_slowdown", case_estimate(analysis, "pattern", "random"),
                 "random words against consecutive ones, within the footprint");
 }
@@ -325,17 +308,9 @@ static Judgement given_transaction(const Analysis *analysis, Judgement judgement
     return judgement;
 }
 
-static Estimate transaction_for(const Analysis *analysis, uint32_t width) {
-    Fetch knee = find_knee(analysis, reader(analysis->arena, width), width);
+static Estimate knee_stride(const Analysis *analysis, const char *series) {
+    Fetch knee = find_knee(analysis, series);
     return knee.detection == DETECTED ? estimate_exact(knee.stride) : estimate_unknown();
-}
-
-static Estimate transaction_for_shorts(const Analysis *analysis) {
-    return transaction_for(analysis, 2);
-}
-
-static Estimate transaction_for_bytes(const Analysis *analysis) {
-    return transaction_for(analysis, 1);
 }
 
 static const ClaimSpec claims[] = {
@@ -353,9 +328,9 @@ static const ClaimSpec claims[] = {
      "A warp's 1-, 2- and 4-byte accesses make one transaction of 32, 64 and 128 bytes",
      RULE({"For 4-byte elements in the last cache, the stride at which the cost stops doubling",
            REQUIRED_FINDING("coalescing.transaction_bytes"), PREDICTED(DOCUMENTED_TRANSACTION), EXACTLY},
-          {"For 2-byte elements it", COMPUTED(transaction_for_shorts), PREDICTED(2 * DOCUMENTED_WARP_WIDTH),
+          {"For 2-byte elements it", OF_SERIES("read_2", knee_stride), PREDICTED(2 * DOCUMENTED_WARP_WIDTH),
            EXACTLY, "2-byte accesses do not make 64-byte transactions"},
-          {"For single bytes it", COMPUTED(transaction_for_bytes), PREDICTED(DOCUMENTED_WARP_WIDTH), EXACTLY,
+          {"For single bytes it", OF_SERIES("read_1", knee_stride), PREDICTED(DOCUMENTED_WARP_WIDTH), EXACTLY,
            "1-byte accesses do not make 32-byte transactions"}),
      .correction = "Today the size does not depend on the element: NVIDIA's GPUs move 32-byte sectors."},
     {"coalesce-widths", "A", "gpu", AS_RATIO, "One instruction moves 1, 2, 4, 8 or 16 bytes",

@@ -44,16 +44,16 @@ typedef struct {
     bool paired; /* Each step is two multiply-adds. */
 } Shape;
 
-/* Places in the table. The first two are sufficient, and a GPU tries only the first three. */
+/* These index the table below. Tiny effort tries its first two shapes, and a GPU its first three. */
 enum { SCALAR, FOUR_WIDE, SUFFICIENT_SHAPES = 2, GPU_SHAPES = 3 };
 
 static const Shape shapes[] = {
     {"multiply_add_1x8", "8 scalar chains", 1, 8, 32, FOR_ALL},
-    /* Packed pairs, as on CDNA and for halves. */
+    /* This shape suits hardware that works on packed pairs, as CDNA does, and many GPUs do for halves. */
     {"multiply_add_4x8", "8 chains of 4", 4, 8, 16, FOR_ALL},
     {"accumulate_1x8", "8 accumulating pairs", 1, 8, 16, FOR(FP32), .paired = true},
-    /* The rest fill 8 or 12 vector registers of a CPU, the first where the runtime vectorises across
-       work-items. */
+    /* The rest fill 8 or 12 of a CPU's vector registers. The scalar one relies on the runtime to vectorise
+     * across work-items. */
     {"multiply_add_1x12", "12 scalar chains", 1, 12, 32, FOR(FP32)},
     {"multiply_add_8x6", "6 chains of 8", 8, 6, 8, FOR(FP64)},
     {"multiply_add_16x4", "4 chains of 16", 16, 4, 8, FOR(FP32)},
@@ -72,8 +72,8 @@ static size_t shape_count(const Bench *bench) {
 }
 
 static Launch of_type(Bench *bench, TypeId type, Launch launch) {
-    launch.options = arena_format(bench_arena(bench), "-D%s%s", types[type].name,
-                                  shape_count(bench) > GPU_SHAPES ? " -DCPU_SHAPES" : "");
+    launch.options =
+        bench_text(bench, "-D%s%s", types[type].name, shape_count(bench) > GPU_SHAPES ? " -DCPU_SHAPES" : "");
     launch.group_size = arithmetic_group_size(bench);
     return launch;
 }
@@ -98,9 +98,8 @@ static Launch multiply_adds(Bench *bench, TypeId type, const Shape *shape) {
 }
 
 static Search *search_shapes(Bench *bench, TypeId type) {
-    Search *search =
-        search_begin(bench, arena_format(bench_arena(bench), "%s_shapes", types[type].id),
-                     arena_format(bench_arena(bench), "%s by shape", types[type].name), types[type].unit);
+    Search *search = search_begin(bench, bench_text(bench, "%s_shapes", types[type].id),
+                                  bench_text(bench, "%s by shape", types[type].name), types[type].unit);
     for (size_t i = 0; i < shape_count(bench); i++)
         if (shapes[i].types & FOR(type))
             search_add(bench, search, shapes[i].label, multiply_adds(bench, type, &shapes[i]));
@@ -117,11 +116,9 @@ static void measure_peaks(Bench *bench) {
         if (searches[type])
             winners[type] = search_final(bench, searches[type]);
 
-    Series *peaks = bench_series(bench, (Series){.id = "peak",
-                                                 .title = "Peak rate by type, counting a multiply-add as two",
-                                                 .y = {"operations", "op/s"},
-                                                 .metric = METRIC_RATE,
-                                                 .role = ROLE_PEAK});
+    Series *peaks = rate_series(bench, "peak", "Peak rate by type, counting a multiply-add as two", CASES,
+                                LINEAR_AXIS("operations", "op/s"));
+    peaks->role = ROLE_PEAK;
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         if (winners[type])
             bench_case(bench, peaks, types[type].id, types[type].name, winners[type]->launch);
@@ -129,11 +126,8 @@ static void measure_peaks(Bench *bench) {
 
 /* Work is counted in operations as written, whatever their width. */
 static void measure_vector_unit(Bench *bench, TypeId type, const char *id) {
-    Series *series = bench_series(
-        bench, (Series){.id = id,
-                        .title = arena_format(bench_arena(bench), "Relative time of one %s operation",
-                                              types[type].name),
-                        .metric = METRIC_SLOWDOWN});
+    Series *series = slowdown_series(
+        bench, id, bench_text(bench, "Relative time of one %s operation", types[type].name), CASES);
     for (size_t i = SCALAR; i <= FOUR_WIDE; i++) {
         Launch launch = multiply_adds(bench, type, &shapes[i]);
         launch.work = shapes[i].chains * shapes[i].steps;
@@ -146,7 +140,7 @@ static void measure_vector_unit(Bench *bench, TypeId type, const char *id) {
 
 enum { SPECIAL_CHAINS = 4, MULTIPLY_ADD_STEPS = 32 };
 
-/* Where cos(x), exp2(-x) and rsqrt(x) equal x. */
+/* These are the values of x at which cos(x), exp2(-x) and rsqrt(x) equal x. */
 #define COS_FIXED 0.7390851F
 #define EXP2_FIXED 0.6411857F
 #define RSQRT_FIXED 1.0F
@@ -169,7 +163,8 @@ static const Special functions[] = {
     {"rsqrt_precise", "rsqrt", NULL, RSQRT_FIXED, 32},
 };
 
-/* Four multiply-adds to a cosine: GPUs have a special-function lane for every four to eight others. */
+/* There are four multiply-adds to each cosine, because GPUs have a special-function lane for every four to
+ * eight others. */
 static const Special mixtures[] = {
     {"cos_native", "cosines", NULL, COS_FIXED, 32},
     {"multiply_adds_alone", "multiply_adds", "multiply-adds", COS_FIXED, 0, true},
@@ -206,16 +201,11 @@ static void add_special(Bench *bench, Series *series, const Special *special, do
 }
 
 static void measure_special_functions(Bench *bench) {
-    Series *rates = bench_series(bench, (Series){.id = "special",
-                                                 .title = "Special functions, native and precise",
-                                                 .y = {"calls", "op/s"},
-                                                 .metric = METRIC_RATE,
-                                                 .role = ROLE_FEATURED});
+    Series *rates = featured(rate_series(bench, "special", "Special functions, native and precise", CASES,
+                                         LINEAR_AXIS("calls", "op/s")));
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         add_special(bench, rates, &functions[i], functions[i].calls);
-    Series *beside = bench_series(
-        bench,
-        (Series){.id = "beside", .title = "Native cosines beside multiply-adds", .metric = METRIC_SLOWDOWN});
+    Series *beside = slowdown_series(bench, "beside", "Native cosines beside multiply-adds", CASES);
     for (size_t i = 0; i < COUNT_OF(mixtures); i++)
         add_special(bench, beside, &mixtures[i], 1);
 }
@@ -270,15 +260,12 @@ static void derive(const Analysis *analysis) {
             "it needs the number of compute units and the clock; --clock gives one that the driver does not");
 }
 
-static Estimate native_speedup(const Analysis *analysis) {
-    return case_ratio(analysis, "special", "cos", "native_cos");
-}
-
 static void infer(const Analysis *analysis) {
     for (TypeId type = FP32; type < TYPE_COUNT; type++)
         infer_peak(analysis, type);
     set_finding(analysis, "compute.native_cos", case_estimate(analysis, "special", "native_cos"), NULL);
-    set_finding(analysis, "compute.native_speedup", native_speedup(analysis), NULL);
+    set_finding(analysis, "compute.native_speedup", case_ratio(analysis, "special", "cos", "native_cos"),
+                NULL);
 }
 
 /* ---- The documents' model ---- */
@@ -309,8 +296,7 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-/* A lane with a vector unit would take four values in the time of one; scalar lanes take four times as long.
- */
+/* A lane with a vector unit takes four values in the time of one; a scalar lane takes four times that. */
 static const double ONE_OPERATION = 1.5;
 
 static bool has_doubles(const Analysis *analysis) {
@@ -369,8 +355,8 @@ static const ClaimSpec claims[] = {
      RULE({"The time of native cosines and multiply-adds together, over the sum of their times apart,",
            COMPUTED(time_together), MODELLED(model_time_together, "the share of the longer one"),
            AT_MOST(0.85)},
-          {"The speed-up of the native cosine over the precise one", COMPUTED(native_speedup), UNPREDICTED,
-           AT_LEAST(NATIVE_GAIN)}),
+          {"The speed-up of the native cosine over the precise one", CASE("special", "cos"), UNPREDICTED,
+           AT_LEAST(NATIVE_GAIN), .divisor = CASE("special", "native_cos")}),
      .qualify = given_similar_times},
     {0},
 };

@@ -13,11 +13,11 @@ enum {
     LANES = WIDEST_WARP, /* This and the next two match the kernel. */
     SHARED_WORDS = 256,
     WORDS_PER_PASS = 16,
-    ROWS = 8, /* Of up to 32 words: 1 KiB, which fits the smallest constant cache. */
+    ROWS = 8, /* The rows take 1 KiB in all, which fits the smallest constant cache. */
     ROW_WORDS = 32,
     COLD_SPACING = 256, /* NVIDIA's second constant cache fetches this much. */
     LARGEST_COLD_TABLE = 1 << 20,
-    COLD_ADDRESSES = 4, /* Fewer than any warp has lanes, and each still gets a pass through 48 KiB. */
+    COLD_ADDRESSES = 4, /* Every warp has more lanes, and each address still gets a pass within 48 KiB. */
     ADDRESSES_JUDGED = 8,
     DOCUMENTED_CACHE = 8 << 10,
 };
@@ -46,7 +46,7 @@ static Arg linked_table(Bench *bench, const PointerChain *chain) {
 
 static uint32_t expect_together(const Launch *launch, size_t item, uint32_t iterations) {
     (void)item;
-    return chase_end(launch, iterations, 0);
+    return chain_offset(launch->context, chase_loads(launch, iterations));
 }
 
 static Launch together(Launch launch, Arg table) {
@@ -61,48 +61,47 @@ static Launch warm_constant_chase(Bench *bench, size_t nodes) {
     return together(warm_chase(bench, "chase_together", &chain), linked_table(bench, &chain));
 }
 
-/* Lanes start a share of the chain ahead of each other, or side by side in a row. The first member is the
- * PointerChain that chase_end reads. */
+/* Lanes start either a share of the chain ahead of each other, or side by side in a row. */
 typedef struct {
     PointerChain chain;
     size_t addresses, positions_apart, bytes_apart;
 } Lanes;
 
-static uint32_t expect_apart(const Launch *launch, size_t item, uint32_t iterations) {
-    const Lanes *lanes = launch->context;
-    size_t address = item % launch->group_size % lanes->addresses;
-    return chase_end(launch, iterations, address * lanes->positions_apart) +
+/* Returns the address that a lane reads after this many loads. */
+static uint32_t lane_address(const Lanes *lanes, size_t lane, uint64_t loads) {
+    size_t address = lane % lanes->addresses;
+    return chain_offset(&lanes->chain, loads + address * lanes->positions_apart) +
            (uint32_t)(address * lanes->bytes_apart);
+}
+
+static uint32_t expect_apart(const Launch *launch, size_t item, uint32_t iterations) {
+    return lane_address(launch->context, item % launch->group_size, chase_loads(launch, iterations));
 }
 
 static void add_apart(Bench *bench, Series *series, Launch launch, Arg table, Lanes lanes) {
     uint32_t starts[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        size_t address = lane % lanes.addresses;
-        starts[lane] = chain_offset(&lanes.chain, address * lanes.positions_apart) +
-                       (uint32_t)(address * lanes.bytes_apart);
-    }
+    for (size_t lane = 0; lane < LANES; lane++)
+        starts[lane] = lane_address(&lanes, lane, 0);
     launch.args[1] = table;
     launch.args[2] = arg_buffer(bench_buffer(bench, starts, sizeof starts));
     launch.expect = expect_apart;
-    launch.context = arena_copy(bench_arena(bench), &lanes, 1, sizeof lanes);
+    launch.context = BENCH_COPY(bench, lanes);
     bench_point(bench, series, (double)lanes.addresses, launch);
 }
 
 static Series *address_series(Bench *bench, const char *id, const char *legend) {
-    return bench_series(bench, (Series){.id = id,
-                                        .title = "Constant reads by different addresses in a warp",
-                                        .plot = "addresses",
-                                        .legend = legend,
-                                        .x = {"addresses", "addresses", true},
-                                        .y.log = true,
-                                        .metric = METRIC_SLOWDOWN});
+    Series plot = {.title = "Constant reads by different addresses in a warp",
+                   .plot = "addresses",
+                   .x = {"addresses", "addresses", true},
+                   .y.log = true,
+                   .metric = METRIC_SLOWDOWN};
+    return plot_series(bench, plot, id, legend);
 }
 
 /* The lanes read neighbouring words, which any other cache would serve at once. Each word leads to the same
  * word of the next row. */
 static void measure_cached_addresses(Bench *bench) {
-    PointerChain chain = chain_new(bench_random(bench), ROWS, ROW_WORDS * sizeof(uint32_t), 1);
+    PointerChain chain = chain_new(bench_random(bench), ROWS, ROW_WORDS * WORD, 1);
     uint32_t words[ROWS * ROW_WORDS];
     chain_link(&chain, words);
     for (size_t i = 0; i < COUNT_OF(words); i++)
@@ -114,11 +113,9 @@ static void measure_cached_addresses(Bench *bench) {
                      .long_setup = true,
                      .sufficient_iterations = 1};
     Series *series = address_series(bench, "cached", "in the cache");
-    Numbers counts = sweep_from(bench, "addresses", 1);
-    for (size_t i = 0; i < counts.count; i++)
-        add_apart(
-            bench, series, launch, table,
-            (Lanes){.chain = chain, .addresses = (size_t)counts.values[i], .bytes_apart = sizeof *words});
+    FOR_EACH (const uint32_t, count, sweep_from(bench, "addresses", 1))
+        add_apart(bench, series, launch, table,
+                  (Lanes){.chain = chain, .addresses = *count, .bytes_apart = sizeof *words});
 }
 
 static void measure_misses(Bench *bench) {
@@ -152,10 +149,8 @@ static uint32_t expect_applied(const Launch *launch, size_t item, uint32_t itera
 }
 
 static void measure_shared_data(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "shared",
-                                                  .title = "Coefficients that all work-items share",
-                                                  .metric = METRIC_SLOWDOWN});
-    size_t bytes = SHARED_WORDS * sizeof(uint32_t);
+    Series *series = slowdown_series(bench, "shared", "Coefficients that all work-items share", CASES);
+    size_t bytes = SHARED_WORDS * WORD;
     Launch launch = {.kernel = "apply_constant",
                      .args = {arg_buffer(bench_random_buffer(bench, bytes, bytes))},
                      .work = WORDS_PER_PASS,

@@ -13,11 +13,11 @@
 
 enum {
     PERIOD = 256,                /* The regular assignments repeat after this many lanes. */
-    RANDOM_ASSIGNMENT = 1 << 14, /* Enough warps for the share that diverges to be near its expectation. */
+    RANDOM_ASSIGNMENT = 1 << 14, /* Over this many lanes, the share of divergent warps is near its mean. */
     SUFFICIENT_RANDOM_GROUPS = 4,
-    COMMON_LENGTH = 4,       /* Beside the paths whose length is swept. */
-    LANES_PER_LONG_LOOP = 4, /* So that a warp of any width has a lane with the long loop. */
-    EXAMPLE_LANES = 10,      /* Of each 32, in document D's example. */
+    COMMON_LENGTH = 4,       /* All lanes run this many passes beside the paths whose length is swept. */
+    LANES_PER_LONG_LOOP = 4, /* A warp of any width then has a lane with the long loop. */
+    EXAMPLE_LANES = 10,      /* In document D's example, this many of 32 lanes take the if. */
     LONE_GROUP = 64,
     /* No CPU has more lanes, and Mesa's llvmpipe takes 5 s to compile this many paths but 50 s for twice. */
     MAX_CPU_PATHS = 32,
@@ -53,9 +53,9 @@ static PathAssignment *in_runs(Bench *bench, size_t run) {
     return periodic(bench, 2 * run, run, 0, 1);
 }
 
-/* One lane in every `period`, at a random place. At a fixed place the divergent warps would all fall to the
- * same one of a compute unit's four schedulers, and the compute unit would take as long as if every warp
- * diverged. */
+/* Sends one lane in every `period`, chosen at random, down the other path. With a fixed choice, all divergent
+ * warps would fall to the same one of a compute unit's four schedulers, and the compute unit would take as
+ * long as if every warp diverged. */
 static PathAssignment *with_divergent_lanes(Bench *bench, size_t period) {
     PathAssignment *assignment = assignment_new(bench, RANDOM_ASSIGNMENT);
     for (size_t first = 0; first < assignment->count; first += period)
@@ -69,7 +69,7 @@ static uint32_t expect_two_paths(const Launch *launch, size_t item, uint32_t ite
     return (uint32_t)(item & 7) + iterations * PATH_STEPS * (3 * lengths[0].number + path);
 }
 
-/* Its work is that of a work-item that takes the first path. */
+/* The three lengths are in passes. The launch's work is that of a work-item that takes the first path. */
 static Launch branching(Bench *bench, const PathAssignment *assignment, uint32_t common, uint32_t first,
                         uint32_t second) {
     Launch launch = assigned_launch(bench, "two_paths", assignment);
@@ -89,46 +89,43 @@ static Launch even_paths(Bench *bench, const PathAssignment *assignment) {
 }
 
 static Series *against_uniform(Bench *bench, const char *id, const char *title, Axis x) {
-    return bench_series(
-        bench, (Series){.id = id, .title = title, .x = x, .metric = METRIC_SLOWDOWN, .baseline = "uniform"});
+    Series *series = slowdown_series(bench, id, title, x);
+    series->baseline = "uniform";
+    return series;
 }
 
 static void measure_runs(Bench *bench) {
     Launch launch = even_paths(bench, assignment_new(bench, 1));
-    Series *uniform = bench_series(
-        bench, (Series){.id = "uniform", .title = "Uniform branches", .metric = METRIC_SLOWDOWN});
+    Series *uniform = slowdown_series(bench, "uniform", "Uniform branches", CASES);
     bench_case(bench, uniform, "all_take_one_arm", "all take one path", launch);
     Launch straight = launch;
     straight.args[3] = arg_uint(1);
     straight.args[4] = straight.args[5] = arg_uint(0);
-    bench_case(bench, uniform, "no_branch", "no branch", straight);
+    bench_case(bench, uniform, "no_branch", NULL, straight);
 
-    Series *runs = against_uniform(bench, "run", "Two paths, taken in alternating runs",
-                                   (Axis){"run length", "lanes", true});
+    Series *runs = featured(against_uniform(bench, "run", "Two paths, taken in alternating runs",
+                                            LOG_AXIS("run length", "lanes")));
     Series *lone_lanes = against_uniform(bench, "stray", "One divergent lane in every so many",
-                                         (Axis){"lanes per divergent lane", "lanes", true});
-    runs->role = ROLE_FEATURED;
-    Numbers lengths = bench_sweep(bench, "runs");
-    for (size_t i = 0; i < lengths.count; i++) {
-        size_t length = (size_t)lengths.values[i];
-        launch = even_paths(bench, in_runs(bench, length));
-        bench_point(bench, runs, (double)length, launch);
-        launch = even_paths(bench, with_divergent_lanes(bench, length));
-        if (length > 2)
-            bench_point(bench, lone_lanes, (double)length, launch);
+                                         LOG_AXIS("lanes per divergent lane", "lanes"));
+    FOR_EACH (const uint32_t, length, sweep_values(bench, "runs")) {
+        bench_point(bench, runs, *length, even_paths(bench, in_runs(bench, *length)));
+        launch = even_paths(bench, with_divergent_lanes(bench, *length));
+        if (*length > 2)
+            bench_point(bench, lone_lanes, *length, launch);
     }
 }
 
+static Launch in_lone_group(Bench *bench, const PathAssignment *assignment) {
+    Launch launch = even_paths(bench, assignment);
+    launch.groups = 1;
+    launch.group_size = bench_group_size(bench, LONE_GROUP);
+    return launch;
+}
+
 static void measure_lone_group(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "alone",
-                                                  .title = "A divergent branch in one small work-group",
-                                                  .metric = METRIC_SLOWDOWN});
-    for (size_t split = 0; split < 2; split++) {
-        Launch launch = even_paths(bench, split ? in_runs(bench, 1) : assignment_new(bench, 1));
-        launch.groups = 1;
-        launch.group_size = bench_group_size(bench, LONE_GROUP);
-        bench_case(bench, series, split ? "split" : "uniform", split ? "divergent" : NULL, launch);
-    }
+    Series *series = slowdown_series(bench, "alone", "A divergent branch in one small work-group", CASES);
+    bench_case(bench, series, "uniform", NULL, in_lone_group(bench, assignment_new(bench, 1)));
+    bench_case(bench, series, "split", "divergent", in_lone_group(bench, in_runs(bench, 1)));
 }
 
 static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t paths) {
@@ -142,17 +139,14 @@ static void add_paths(Bench *bench, Series *series, const char *kernel, uint32_t
 }
 
 static void measure_paths(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "paths",
-                                                  .title = "Neighbouring lanes on different paths",
-                                                  .x = {"paths", "paths", true},
-                                                  .y.log = true,
-                                                  .metric = METRIC_SLOWDOWN});
-    Numbers counts = bench_sweep(bench, "paths");
-    double max = bench_device(bench)->class == CLASS_CPU ? MAX_CPU_PATHS : sweep_max(bench, "paths");
+    Series *series =
+        slowdown_series(bench, "paths", "Neighbouring lanes on different paths", LOG_AXIS("paths", "paths"));
+    series->y.log = true;
+    double max = on_cpu(bench) ? MAX_CPU_PATHS : sweep_max(bench, "paths");
     const char *kernel = max > MAX_CPU_PATHS ? "paths_64" : "paths_32";
     add_paths(bench, series, kernel, 1);
-    for (size_t i = 0; i < counts.count && counts.values[i] <= max; i++)
-        add_paths(bench, series, kernel, (uint32_t)counts.values[i]);
+    FOR_EACH (const uint32_t, paths, sweep_up_to(bench, "paths", max))
+        add_paths(bench, series, kernel, *paths);
 }
 
 static uint32_t expect_loops(const Launch *launch, size_t item, uint32_t iterations) {
@@ -160,11 +154,9 @@ static uint32_t expect_loops(const Launch *launch, size_t item, uint32_t iterati
 }
 
 static void measure_loops(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "loops",
-                                                  .title = "One lane in four loops longer",
-                                                  .x = {"longest trip count", "ratio", true},
-                                                  .y.log = true,
-                                                  .metric = METRIC_SLOWDOWN});
+    Series *series = slowdown_series(bench, "loops", "One lane in four loops longer",
+                                     LOG_AXIS("longest trip count", "ratio"));
+    series->y.log = true;
     for (uint32_t longest = 1; longest <= 9; longest *= 3) {
         Launch launch =
             assigned_launch(bench, "uneven_loops", periodic(bench, LANES_PER_LONG_LOOP, 1, longest, 1));
@@ -176,39 +168,36 @@ static void measure_loops(Bench *bench) {
 
 static void measure_path_lengths(Bench *bench) {
     Series *series = against_uniform(bench, "arm_length", "A divergent branch after 64 common steps",
-                                     (Axis){"path length", "steps", true});
+                                     LOG_AXIS("path length", "steps"));
     for (uint32_t length = 1; length <= 16; length *= 4)
         bench_point(bench, series, length * PATH_STEPS,
                     branching(bench, in_runs(bench, 1), COMMON_LENGTH, length, length));
 }
 
-/* Document D's instructions, each scaled up to a loop: one in the first path, two in the second, one in
- * common. */
+/* Document D's example has one instruction in the first path, two in the second and one in common. Each is
+ * scaled up to a loop here. */
+static Launch example(Bench *bench, size_t lanes_on_first_path) {
+    return branching(bench, periodic(bench, 32, lanes_on_first_path, 0, 1), 1, 1, 2);
+}
+
 static void measure_example(Bench *bench) {
-    static const struct {
-        const char *id, *label;
-        size_t lanes_on_first_path;
-    } cases[] = {{"all_if", "all if", 32},
-                 {"all_else", "all else", 0},
-                 {"lanes_1_to_10_if", "lanes 1 to 10 if", EXAMPLE_LANES}};
-    Series *series = bench_series(
-        bench, (Series){.id = "example", .title = "Document D's if and else", .metric = METRIC_SLOWDOWN});
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        bench_case(bench, series, cases[i].id, cases[i].label,
-                   branching(bench, periodic(bench, 32, cases[i].lanes_on_first_path, 0, 1), 1, 1, 2));
+    Series *series = slowdown_series(bench, "example", "Document D's if and else", CASES);
+    bench_case(bench, series, "all_if", NULL, example(bench, 32));
+    bench_case(bench, series, "all_else", NULL, example(bench, 0));
+    bench_case(bench, series, "lanes_1_to_10_if", NULL, example(bench, EXAMPLE_LANES));
 }
 
 static void measure_random(Bench *bench) {
     Series *series =
-        against_uniform(bench, "probability", "Lanes diverge at random", (Axis){"probability", "", true});
-    Numbers rarities = bench_sweep(bench, "rarity");
+        against_uniform(bench, "probability", "Lanes diverge at random", LOG_AXIS("probability", ""));
+    SweepValues rarities = sweep_values(bench, "rarity");
     for (size_t i = rarities.count; i-- > 0;) {
         PathAssignment *assignment = assignment_new(bench, RANDOM_ASSIGNMENT);
         for (size_t lane = 0; lane < assignment->count; lane++)
-            assignment->values[lane] = random_below(bench_random(bench), (size_t)rarities.values[i]) == 0;
+            assignment->values[lane] = random_below(bench_random(bench), *rarities.items[i]) == 0;
         Launch launch = even_paths(bench, assignment);
         launch.groups = bench_work(bench, SUFFICIENT_RANDOM_GROUPS, launch.groups);
-        bench_point(bench, series, 1 / rarities.values[i], launch);
+        bench_point(bench, series, 1.0 / *rarities.items[i], launch);
     }
 }
 
@@ -231,41 +220,37 @@ static const FindingSpec findings[] = {
     {0},
 };
 
-/* The width is stated only for one clean step: both paths are paid for up to half the width, and one from
- * there on. */
-static Detection detect_width(Curve runs, double group_size, double *width, const char **reason) {
-    size_t split = 0, unsplit = 0;
-    while (split < runs.count && runs.points[split].y > SPLIT && runs.points[split].low > MIDDLE)
-        split++;
-    while (split + unsplit < runs.count && runs.points[split + unsplit].y < FREE &&
-           runs.points[split + unsplit].high < MIDDLE)
-        unsplit++;
-    *reason = "the cost does not fall in one clear step from both paths to one";
-    if (split + unsplit < runs.count || runs.count == 0)
-        return NOT_CLEAR;
-    if (split == 0 && runs.points[0].x == 1 && group_size > 2) {
-        *reason = "even neighbouring work-items take different paths at no cost";
-        return NOT_PRESENT;
-    }
-    *reason = "the run lengths measured do not bracket a step";
-    if (split == 0 || unsplit == 0 || runs.points[split].x != 2 * runs.points[split - 1].x)
-        return NOT_CLEAR;
-    *width = runs.points[split].x;
-    *reason =
-        *width < group_size ? NULL : "the step is at the size of the work-groups, so the warp may be wider";
-    return *reason ? NOT_CLEAR : DETECTED;
-}
-
-static void infer(const Analysis *analysis) {
-    const Point *uniform = analysis_case(analysis, "uniform", "all_take_one_arm");
-    Curve runs = analysis_curve(analysis, "run");
-    double width = NAN;
-    const char *reason = NULL;
-    Detection detection = detect_width(runs, uniform ? uniform->group_size : NAN, &width, &reason);
+static void set_width(const Analysis *analysis, Detection detection, double width, const char *reason) {
     set_detected(analysis, "divergence.warp_width", detection, estimate_exact(width), reason);
     set_detected(analysis, "divergence.split_slowdown", detection, estimate_at(analysis, "run", width / 2),
                  reason);
-    mark_series(analysis, "run", finding_or(analysis, "divergence.warp_width", NAN), "warp");
+    mark_series(analysis, "run", width, "warp");
+}
+
+/* The width is stated only for one clean step: both paths are paid for up to half the width, and one from
+ * there on. */
+static void infer(const Analysis *analysis) {
+    const Point *uniform = analysis_case(analysis, "uniform", "all_take_one_arm");
+    double group_size = uniform ? uniform->group_size : NAN;
+    Curve runs = analysis_curve(analysis, "run");
+    size_t step = 0;
+    while (step < runs.count && runs.points[step].y > SPLIT && runs.points[step].low > MIDDLE)
+        step++;
+    size_t end = step;
+    while (end < runs.count && runs.points[end].y < FREE && runs.points[end].high < MIDDLE)
+        end++;
+    if (end < runs.count || runs.count == 0)
+        set_width(analysis, NOT_CLEAR, NAN,
+                  "the cost does not fall in one clear step from both paths to one");
+    else if (step == 0 && runs.points[0].x == 1 && group_size > 2)
+        set_width(analysis, NOT_PRESENT, NAN, "even neighbouring work-items take different paths at no cost");
+    else if (step == 0 || step == end || runs.points[step].x != 2 * runs.points[step - 1].x)
+        set_width(analysis, NOT_CLEAR, NAN, "the run lengths measured do not bracket a step");
+    else if (runs.points[step].x < group_size)
+        set_width(analysis, DETECTED, runs.points[step].x, NULL);
+    else
+        set_width(analysis, NOT_CLEAR, NAN,
+                  "the step is at the size of the work-groups, so the warp may be wider");
 }
 
 /* ---- The documents' model: a warp pays for every path that any of its lanes takes ---- */
@@ -320,10 +305,6 @@ static double vendors_width(const Analysis *analysis) {
     return device->class == CLASS_GPU && amd ? 64 : DOCUMENTED_WARP_WIDTH;
 }
 
-static Estimate one_lane_slowdown(const Analysis *analysis) {
-    return estimate_at(analysis, "stray", warp_width(analysis));
-}
-
 static Estimate uniform_slowdown(const Analysis *analysis) {
     const Point *longest = last_point(analysis, "run");
     if (longest && longest->x < finding_or(analysis, "divergence.warp_width", 2 * WIDEST_WARP))
@@ -331,8 +312,8 @@ static Estimate uniform_slowdown(const Analysis *analysis) {
     return cost_ratio(longest, analysis_case(analysis, "uniform", "no_branch"));
 }
 
-/* A free half-warp would itself be measured as the width, so the whole warp is taken from elsewhere if
- * possible. */
+/* If half a warp could branch for free, this probe would measure that half as the width. So the width comes
+ * from the driver or from another probe where possible. */
 static Estimate half_warp_slowdown(const Analysis *analysis) {
     const Finding *own = own_finding(analysis, "divergence.warp_width");
     const Finding *other = device_property(analysis, WARP_WIDTH).second_opinion;
@@ -365,7 +346,7 @@ static const ClaimSpec claims[] = {
            AT_MOST(MAX_MODEL_ERROR)}),
      .premise = NEEDS_KNOWN("divergence.warp_width")},
     {"diverge-one-lane", "B", "gpu", AS_RATIO, "One divergent lane costs as much as an even split",
-     RULE({"The slowdown from one divergent lane in each warp", COMPUTED(one_lane_slowdown), PREDICTED(2),
+     RULE({"The slowdown from one divergent lane in each warp", POINT_AT("stray", warp_width), PREDICTED(2),
            WITHIN_FACTOR(FREE)}),
      .premise = NEEDS_KNOWN("divergence.warp_width")},
     {"diverge-uniform", "A, B", "gpu", AS_RATIO, "A branch on which a whole warp agrees is free",

@@ -18,7 +18,7 @@ enum {
        may hold only 16. */
     LARGE_GROUP = 128,
     HIT_BYTES = 4 << 10,
-    CACHE_BYTES = 1 << 20, /* Beyond any first-level cache, and within most second-level ones. */
+    CACHE_BYTES = 1 << 20, /* This is beyond any first cache, and within most second ones. */
     SIMULATOR_SCALE = 32,  /* A simulator's caches are this much smaller. */
     FETCH_BYTES = 64,
     WARMING_VISITS = 3, /* This many random loads for each sector reach 95% of the sectors. */
@@ -72,92 +72,85 @@ static size_t footprint_bytes(const Bench *bench, const Buffer *table, Footprint
     return footprint == MISS ? table->bytes : bench_work(bench, bytes / SIMULATOR_SCALE, bytes);
 }
 
-/* The other points evict a small table between samples. */
+/* Returns a launch that brings a small table back into the cache, from which other points evict it. */
 static const Launch *warming(Bench *bench, const Buffer *table, size_t bytes) {
-    Launch *launch = ARENA_NEW(bench_arena(bench), Launch);
     size_t groups = (size_t)bench_device(bench)->compute_units;
-    *launch = (Launch){.kernel = "loads_8",
-                       .groups = groups,
-                       .group_size = bench_group_size(bench, WARP_LANES),
-                       .iterations =
-                           (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (MAX_LOAD_CHAINS * groups) + 1)};
-    load_from(launch, table, bytes);
-    return launch;
+    Launch launch = {.kernel = "loads_8",
+                     .groups = groups,
+                     .group_size = bench_group_size(bench, WARP_LANES),
+                     .iterations =
+                         (uint32_t)(WARMING_VISITS * bytes / FETCH_BYTES / (MAX_LOAD_CHAINS * groups) + 1)};
+    load_from(&launch, table, bytes);
+    return BENCH_COPY(bench, launch);
 }
 
 static Launch loading(Bench *bench, const Buffer *table, const Sweep *sweep, size_t threads_per_unit) {
     size_t group_size = bench_group_size(bench, threads_per_unit < LARGE_GROUP ? WARP_LANES : LARGE_GROUP);
     size_t bytes = footprint_bytes(bench, table, sweep->footprint);
-    Launch launch = {.kernel = sweep->operations
-                                   ? arena_format(bench_arena(bench), "compute_%u", sweep->operations)
-                                   : arena_format(bench_arena(bench), "loads_%u", sweep->loads),
+    Launch launch = {.kernel = sweep->operations ? bench_text(bench, "compute_%u", sweep->operations)
+                                                 : bench_text(bench, "loads_%u", sweep->loads),
                      .groups = (size_t)bench_device(bench)->compute_units * threads_per_unit / group_size,
                      .group_size = group_size,
                      .work = sweep->loads,
                      .expect = expect_sum,
                      .warm_up = sweep->footprint == MISS ? NULL : warming(bench, table, bytes),
-                     .context = arena_copy(bench_arena(bench), sweep, 1, sizeof *sweep)};
+                     .context = (void *)sweep};
     if (sweep->operations)
         launch.args[LOAD_CHAIN_ARGS] = arg_uint(0);
     load_from(&launch, table, bytes);
     return launch;
 }
 
-static Numbers thread_counts(Bench *bench) {
-    Numbers chosen = sweep_from(bench, "threads", 2 * WARP_LANES), threads = {0};
-    numbers_add(bench_arena(bench), &threads, WARP_LANES);
-    for (size_t i = 0; i < chosen.count; i++)
-        numbers_add(bench_arena(bench), &threads, chosen.values[i]);
+static SweepValues thread_counts(Bench *bench) {
+    SweepValues threads = {0};
+    LIST_ADD_COPY(bench_arena(bench), threads, (uint32_t){WARP_LANES});
+    FOR_EACH (const uint32_t, count, sweep_from(bench, "threads", 2 * WARP_LANES))
+        LIST_ADD(bench_arena(bench), threads, count);
     return threads;
 }
 
 static const Axis THREADS = {"threads per compute unit", "threads", true};
 
-static void measure_sweep(Bench *bench, const Buffer *table, const Sweep *sweep, Numbers threads) {
-    Series *series = bench_series(bench, (Series){.id = sweep->id,
-                                                  .title = sweep->title,
-                                                  .plot = sweep->plot,
-                                                  .legend = sweep->legend,
-                                                  .x = THREADS,
-                                                  .y = {"throughput", "loads/s", true},
-                                                  .metric = METRIC_RATE,
-                                                  .role = sweep == MISSING ? ROLE_FEATURED : ROLE_EVIDENCE});
-    for (size_t i = 0; i < threads.count; i++)
-        bench_point(bench, series, threads.values[i],
-                    loading(bench, table, sweep, (size_t)threads.values[i]));
+static void measure_sweep(Bench *bench, const Buffer *table, const Sweep *sweep, SweepValues threads) {
+    Series plot = {.title = sweep->title,
+                   .plot = sweep->plot,
+                   .x = THREADS,
+                   .y = {"throughput", "loads/s", true},
+                   .role = sweep == MISSING ? ROLE_FEATURED : ROLE_EVIDENCE,
+                   .metric = METRIC_RATE};
+    Series *series = plot_series(bench, plot, sweep->id, sweep->legend);
+    FOR_EACH (const uint32_t, count, threads)
+        bench_point(bench, series, *count, loading(bench, table, sweep, *count));
 }
 
-/* The same launches, with the work counted for one thread and for all. */
-static void measure_times(Bench *bench, const Buffer *table, Numbers threads) {
+/* These two series time the same launches, with the work counted for one thread and for all threads. */
+static void measure_times(Bench *bench, const Buffer *table, SweepValues threads) {
     Series times = {.title = "Time per thread, and for a fixed job",
                     .plot = "time",
                     .x = THREADS,
                     .y.log = true,
                     .metric = METRIC_SLOWDOWN};
-    Series *thread = bench_series(bench, series_like(times, "thread_time", "each thread"));
-    Series *job = bench_series(bench, series_like(times, "job_time", "the whole job"));
-    for (size_t i = 0; i < threads.count; i++) {
-        Launch launch = loading(bench, table, MISSING, (size_t)threads.values[i]);
-        bench_point(bench, job, threads.values[i], launch);
-        launch.work /= threads.values[i];
-        bench_point(bench, thread, threads.values[i], launch);
+    Series *thread = plot_series(bench, times, "thread_time", "each thread");
+    Series *job = plot_series(bench, times, "job_time", "the whole job");
+    FOR_EACH (const uint32_t, count, threads) {
+        Launch launch = loading(bench, table, MISSING, *count);
+        bench_point(bench, job, *count, launch);
+        launch.work /= *count;
+        bench_point(bench, thread, *count, launch);
     }
 }
 
-/* One warp per compute unit, of each width that the driver lets a kernel choose. */
+/* Runs one warp per compute unit, at each width that the driver lets a kernel choose. */
 static void measure_widths(Bench *bench, const Buffer *table) {
     Facts reported = bench_device(bench)->reported;
     double narrowest = fact_get(reported, "narrowest_warp"), widest = fact_get(reported, "widest_warp");
     if (!(narrowest < widest))
         return;
-    Series *series = bench_series(bench, (Series){.id = "width",
-                                                  .title = "One warp per compute unit, by its width",
-                                                  .x = {"warp width", "lanes", true},
-                                                  .y = {"throughput", "loads/s", true},
-                                                  .metric = METRIC_RATE});
+    Series *series = rate_series(bench, "width", "One warp per compute unit, by its width",
+                                 LOG_AXIS("warp width", "lanes"), LOG_AXIS("throughput", "loads/s"));
     for (size_t width = (size_t)narrowest; (double)width <= widest && width <= WARP_LANES; width *= 2) {
         Launch launch = loading(bench, table, MISSING, WARP_LANES);
-        launch.options = arena_format(bench_arena(bench), "-DWIDTH=%zu", width);
+        launch.options = bench_text(bench, "-DWIDTH=%zu", width);
         launch.groups = (size_t)bench_device(bench)->compute_units;
         launch.group_size = width;
         launch.exact_groups = true;
@@ -167,7 +160,7 @@ static void measure_widths(Bench *bench, const Buffer *table) {
 
 static void measure(Bench *bench) {
     const Buffer *table = dram_buffer(bench);
-    Numbers threads = thread_counts(bench);
+    SweepValues threads = thread_counts(bench);
     for (size_t i = 0; i < COUNT_OF(sweeps); i++)
         measure_sweep(bench, table, &sweeps[i], threads);
     measure_times(bench, table, threads);
@@ -209,13 +202,9 @@ static bool is_gain(Estimate of_second_warp, double min) {
     return of_second_warp.low >= min && of_second_warp.high <= 2 * LEVEL;
 }
 
-static Saturation saturation_of(const Analysis *analysis, const char *series) {
-    return detect_saturation(analysis_curve(analysis, series));
-}
-
 /* Why the sweep does not show where throughput levels off; NULL if it does. */
 static const char *why_no_plateau(const Analysis *analysis, const char *series) {
-    Saturation saturation = saturation_of(analysis, series);
+    Saturation saturation = detect_saturation(analysis_curve(analysis, series));
     return saturation.levels_off ? NULL : saturation.reason;
 }
 
@@ -278,7 +267,7 @@ static void predict(const Analysis *analysis) {
     PointList widths = analysis_points(analysis, "width");
     FOR_EACH (Point, point, widths)
         point->predicted = widths.items[0]->y * point->x / widths.items[0]->x;
-    Saturation misses = saturation_of(analysis, "miss");
+    Saturation misses = detect_saturation(analysis_curve(analysis, "miss"));
     if (misses.detection == DETECTED && finding_measured(analysis, "hiding.threads_for_miss"))
         mark_series(analysis, "miss", misses.saturates_at, "saturated");
     give_advice(analysis);
@@ -286,23 +275,18 @@ static void predict(const Analysis *analysis) {
 
 /* ---- Claims ---- */
 
-/* For the claims about how hiding works, which need there to be some, and a sweep that reaches its end for
- * hits. */
+/* The claims about how hiding works need a device that hides latency, and a sweep that saturates it. */
 #define GIVEN_HIDING                                                                                         \
     UNTESTED_WITHOUT(                                                                                        \
         "hiding.threads_for_miss",                                                                           \
         "it needs compute units that switch between warps, and here a second warp adds nothing")
 
-static Estimate second_warp_in_loop(const Analysis *analysis) {
-    return second_warps_gain(analysis, "loop");
-}
-
 static const Point *fullest(const Analysis *analysis, const char *series) {
     return largest_point(analysis, series, device_property(analysis, RESIDENT_THREADS).value);
 }
 
-static Estimate job_time(const Analysis *analysis) {
-    return point_estimate(fullest(analysis, "job_time"));
+static Estimate when_fullest(const Analysis *analysis, const char *series) {
+    return point_estimate(fullest(analysis, series));
 }
 
 static double model_job_time(const Analysis *analysis) {
@@ -310,20 +294,8 @@ static double model_job_time(const Analysis *analysis) {
     return job && !finding_absent(analysis, "hiding.threads_for_miss") ? job->predicted : NAN;
 }
 
-static Estimate thread_time(const Analysis *analysis) {
-    return point_estimate(fullest(analysis, "thread_time"));
-}
-
-static Estimate warps_for_miss_over_hit(const Analysis *analysis) {
-    return estimate_quotient(gain(analysis, "miss"), gain(analysis, "hit"));
-}
-
 static double latency_of_miss_over_hit(const Analysis *analysis) {
     return lone_rate(analysis, "hit").value / lone_rate(analysis, "miss").value;
-}
-
-static Estimate warps_for_frequent_loads(const Analysis *analysis) {
-    return estimate_quotient(gain(analysis, "arithmetic_16"), gain(analysis, "arithmetic_256"));
 }
 
 /* With a sixteenth of the arithmetic, the same peak of operations takes 16 times the loads. */
@@ -367,26 +339,27 @@ static Judgement given_widths(const Analysis *analysis, Judgement judgement) {
 static const ClaimSpec claims[] = {
     {"hide-by-warps", "A, B, D", "gpu", AS_RATIO, "Other warps fill the bubbles that a load leaves",
      RULE({"In the add, add, load, multiply loop, the speed-up from a second warp per compute unit",
-           COMPUTED(second_warp_in_loop), PREDICTED(2), AT_LEAST(1.5)},
+           OF_SERIES("loop", second_warps_gain), PREDICTED(2), AT_LEAST(1.5)},
           {"The model error of min(peak, warps / latency)", MODEL_ERROR("loop"), PREDICTED(1), AT_MOST(1.4),
            "throughput does not follow min(peak, warps / latency)"}),
      .premise = REFUTED_WITHOUT("hiding.threads_for_miss")},
     {"hide-total-time", "B", "gpu", AS_RATIO,
      "With more threads, each gets slower while the whole job gets shorter",
      RULE({"The time of a fixed job with full compute units, over that with one warp in each,",
-           COMPUTED(job_time), MODELLED(model_job_time, "what Little's law gives"), AT_MOST(0.6)},
-          {"The same ratio for each work-item's time", COMPUTED(thread_time), UNPREDICTED, AT_LEAST(1.15),
-           "the job gets shorter, but no work-item gets slower"}),
+           OF_SERIES("job_time", when_fullest), MODELLED(model_job_time, "what Little's law gives"),
+           AT_MOST(0.6)},
+          {"The same ratio for each work-item's time", OF_SERIES("thread_time", when_fullest), UNPREDICTED,
+           AT_LEAST(1.15), "the job gets shorter, but no work-item gets slower"}),
      .premise = REFUTED_WITHOUT("hiding.threads_for_miss")},
     {"hide-miss", "D", "gpu", AS_RATIO, "A cache miss needs many more warps than a hit",
      RULE({"The number of warps that saturate a compute unit with misses, over that with hits,",
-           COMPUTED(warps_for_miss_over_hit),
-           MODELLED(latency_of_miss_over_hit, "the ratio of their times per step"), AT_LEAST(1.5)}),
+           OF_SERIES("miss", gain), MODELLED(latency_of_miss_over_hit, "the ratio of their times per step"),
+           AT_LEAST(1.5), .divisor = OF_SERIES("hit", gain)}),
      .premise = GIVEN_HIDING},
     {"hide-intensity", "B", "gpu", AS_RATIO, "The more often a kernel loads, the more warps it needs",
      RULE({"The number of warps that saturate a compute unit at 16 multiply-adds per load, over that at 256,",
-           COMPUTED(warps_for_frequent_loads), MODELLED(model_frequent_loads, "what Little's law gives"),
-           AT_LEAST(1.5)}),
+           OF_SERIES("arithmetic_16", gain), MODELLED(model_frequent_loads, "what Little's law gives"),
+           AT_LEAST(1.5), .divisor = OF_SERIES("arithmetic_256", gain)}),
      .premise = GIVEN_HIDING, .qualify = given_plateau},
     {"switch-free", "A, B", "gpu", AS_RATIO, "Switching between warps costs next to nothing",
      RULE({"A work-item's slowdown beside up to half of the warps that saturate a compute unit",

@@ -49,56 +49,49 @@ static uint32_t expect_chains(const Launch *launch, size_t item, uint32_t iterat
 
 static Launch chained(Bench *bench, uint32_t chains, size_t threads) {
     size_t group_size = threads == 1 ? 1 : bench_group_size(bench, GROUP_SIZE);
-    return (Launch){.kernel = arena_format(bench_arena(bench), "chains_%u", chains),
+    return (Launch){.kernel = bench_text(bench, "chains_%u", chains),
                     .args = {arg_float(1)},
                     .groups = threads / group_size,
                     .group_size = group_size,
                     .work = OPERATIONS_PER_PASS,
                     .sufficient_iterations = threads == 1 ? 16 : 1,
                     .expect = expect_chains,
-                    .context = arena_copy(bench_arena(bench), &chains, 1, sizeof chains)};
+                    .context = BENCH_COPY(bench, chains)};
 }
 
 static void measure_chains(Bench *bench) {
-    Series *alone = bench_series(bench, (Series){.id = "thread",
-                                                 .title = "One thread, by independent chains",
-                                                 .x = {"chains", "chains", true},
-                                                 .y = {"time per operation", "ns"},
-                                                 .metric = METRIC_COST,
-                                                 .role = ROLE_FEATURED});
+    Series *alone =
+        featured(cost_series(bench, "thread", "One thread, by independent chains",
+                             LOG_AXIS("chains", "chains"), LINEAR_AXIS("time per operation", "ns")));
     Series by_threads = {.title = "Multiply-adds, by chains and threads",
                          .plot = "warps",
                          .x = {"threads per compute unit", "threads", true},
                          .y = {"throughput", "op/s", true},
                          .metric = METRIC_RATE};
-    Numbers threads = bench_sweep(bench, "threads");
     for (uint32_t index = 0, chains = 1; chains <= MAX_CHAINS; index++, chains *= 2) {
         bench_point(bench, alone, chains, chained(bench, chains, 1));
-        const char *legend = arena_format(bench_arena(bench), chains == 1 ? "%u chain" : "%u chains", chains);
-        Series *series = bench_series(bench, series_like(by_threads, chain_series[index], legend));
-        for (size_t i = 0; i < threads.count; i++)
-            bench_point(
-                bench, series, threads.values[i],
-                chained(bench, chains, (size_t)(threads.values[i] * bench_device(bench)->compute_units)));
+        const char *legend = bench_text(bench, chains == 1 ? "%u chain" : "%u chains", chains);
+        Series *series = plot_series(bench, by_threads, chain_series[index], legend);
+        FOR_EACH (const uint32_t, threads, sweep_values(bench, "threads"))
+            bench_point(bench, series, *threads,
+                        chained(bench, chains, (size_t)(*threads * bench_device(bench)->compute_units)));
     }
 }
 
+static Launch two_blocks(Bench *bench, const char *kernel) {
+    Launch launch = chained(bench, 2, 1);
+    launch.kernel = kernel;
+    launch.args[1] = arg_uint(1);
+    launch.work = 2 * STEPS_PER_BLOCK;
+    launch.passes = 5; /* The test that ends an inner loop counts as a pass too. */
+    return launch;
+}
+
 static void measure_order(Bench *bench) {
-    static const struct {
-        const char *kernel, *id, *label;
-    } cases[] = {{"one_chain", "one_chain", "one chain"},
-                 {"in_turn", "two_in_turn", "two in turn"},
-                 {"interleaved", "two_interleaved", "two interleaved"}};
-    Series *series = bench_series(
-        bench, (Series){.id = "order", .title = "Two blocks of one thread", .metric = METRIC_SLOWDOWN});
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Launch launch = chained(bench, 2, 1);
-        launch.kernel = cases[i].kernel;
-        launch.args[1] = arg_uint(1);
-        launch.work = 2 * STEPS_PER_BLOCK;
-        launch.passes = 5; /* The test that ends an inner loop counts as a pass too. */
-        bench_case(bench, series, cases[i].id, cases[i].label, launch);
-    }
+    Series *series = slowdown_series(bench, "order", "Two blocks of one thread", CASES);
+    bench_case(bench, series, "one_chain", NULL, two_blocks(bench, "one_chain"));
+    bench_case(bench, series, "two_in_turn", NULL, two_blocks(bench, "in_turn"));
+    bench_case(bench, series, "two_interleaved", NULL, two_blocks(bench, "interleaved"));
 }
 
 static inline __attribute__((always_inline)) bool run_chain(uint32_t iterations) {
@@ -126,11 +119,9 @@ static bool run_chain_on_host(uint32_t iterations) {
 }
 
 static void measure_against_host(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "host",
-                                                  .title = "One chain per thread, on the host and the device",
-                                                  .y = {"time per operation", "ns", true},
-                                                  .metric = METRIC_COST});
-    bench_host_case(bench, series, "one_host_thread", "one host thread",
+    Series *series = cost_series(bench, "host", "One chain per thread, on the host and the device", CASES,
+                                 LOG_AXIS("time per operation", "ns"));
+    bench_host_case(bench, series, "one_host_thread", NULL,
                     (HostWork){run_chain_on_host, OPERATIONS_PER_PASS});
     bench_case(bench, series, "one_device_thread", "one work-item", chained(bench, 1, 1));
     bench_case(bench, series, "all_device_threads", "all work-items",
@@ -157,22 +148,22 @@ static uint32_t expect_halves(const Launch *launch, size_t item, uint32_t iterat
 static Point *add_halves(Bench *bench, Series *series, const char *id, const char *label, size_t lower_passes,
                          Partner partner, size_t upper_passes) {
     size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_PAIRED_GROUP, PAIRED_GROUP));
-    return bench_case(bench, series, id, label,
-                      (Launch){.kernel = "side_by_side",
-                               .args = {arg_float(1), arg_uint(0), arg_uint(lower_passes),
-                                        arg_uint(upper_passes), arg_uint(upper_passes ? partner : ARITHMETIC),
-                                        arg_local(group_size * sizeof(uint32_t))},
-                               .group_size = group_size,
-                               .work = 1,
-                               .sufficient_iterations = 1,
-                               .passes = (uint32_t)(lower_passes + upper_passes),
-                               .expect = expect_halves});
+    return bench_case(
+        bench, series, id, label,
+        (Launch){.kernel = "side_by_side",
+                 .args = {arg_float(1), arg_uint(0), arg_uint(lower_passes), arg_uint(upper_passes),
+                          arg_uint(upper_passes ? partner : ARITHMETIC), arg_local(group_size * WORD)},
+                 .group_size = group_size,
+                 .work = 1,
+                 .sufficient_iterations = 1,
+                 .passes = (uint32_t)(lower_passes + upper_passes),
+                 .expect = expect_halves});
 }
 
 /* Overlap shows best when both halves take equally long, so a first look sets their passes. */
 static void measure_side_by_side(Bench *bench) {
-    Series *balance =
-        bench_series(bench, (Series){.id = "balance", .metric = METRIC_SLOWDOWN, .role = ROLE_SEARCH});
+    Series *balance = slowdown_series(bench, "balance", NULL, CASES);
+    balance->role = ROLE_SEARCH;
     for (Partner partner = 0; partner < PARTNER_COUNT; partner++)
         add_halves(bench, balance, partners[partner].id, partners[partner].legend, 0, partner, 1);
     bench_sample(bench);
@@ -181,10 +172,9 @@ static void measure_side_by_side(Bench *bench) {
     for (Partner partner = 0; partner < PARTNER_COUNT; partner++) {
         double cost = fmin(fmax(balance->points.items[partner]->y, 1.0 / 8), MAX_BALANCING_PASSES);
         size_t upper = (size_t)ceil(2 / cost), lower = (size_t)round(cost * (double)upper);
-        Series *series =
-            bench_series(bench, series_like(pattern, partners[partner].id, partners[partner].legend));
+        Series *series = plot_series(bench, pattern, partners[partner].id, partners[partner].legend);
         add_halves(bench, series, "multiply_adds_alone", "multiply-adds alone", lower, partner, 0);
-        add_halves(bench, series, "the_others_alone", "the others alone", 0, partner, upper);
+        add_halves(bench, series, "the_others_alone", NULL, 0, partner, upper);
         add_halves(bench, series, "together", NULL, lower, partner, upper);
     }
 }
@@ -299,7 +289,7 @@ static Judgement given_several_warps(const Analysis *analysis, Judgement judgeme
     return given_bubbles(bubble_factor(analysis), BUBBLES, judgement);
 }
 
-/* Unknown if one half is too short to matter. */
+/* Returns the time together over the sum of the times apart; unknown if one half is too short to matter. */
 static Estimate time_together(const Analysis *analysis, Partner partner) {
     const char *series = partners[partner].id;
     return is_unbalanced(analysis, series, "the_others_alone")

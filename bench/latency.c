@@ -18,8 +18,8 @@ enum {
     SHORTEST_LINE = 32,
     OWN_LINE = 2 * LONGEST_LINE, /* Nodes this far apart never share a line. */
     FETCH_RUN = 4,
-    FETCH_OVERFILL = 3, /* The fetch test spans this many times the first cache, so most runs miss it and all
-                           fit the second. */
+    /* The fetch test spans this many times the first cache, so most runs miss it and all fit the second. */
+    FETCH_OVERFILL = 3,
     THINNING = 8,
     REFINING_POINTS = 3,
     LOCAL_NODES = 128, /* This matches the kernel. */
@@ -62,8 +62,11 @@ static double line_from(Curve curve, double miss) {
 /* ---- Measuring ---- */
 
 static Series *add_series(Bench *bench, const char *id, const char *title, const char *x_name) {
-    return bench_series(
-        bench, (Series){.id = id, .title = title, .x = {x_name, "B", true}, .y = {"latency", "ns", true}});
+    return cost_series(bench, id, title, LOG_AXIS(x_name, "B"), LOG_AXIS("latency", "ns"));
+}
+
+static Curve sampled_curve(Bench *bench, const Series *series) {
+    return chase_curve(bench_arena(bench), bench_device(bench), series);
 }
 
 /* Returns the lines that the first cache holds, or 0 if no such cache shows. */
@@ -71,15 +74,14 @@ static double count_lines(Bench *bench) {
     Series *series = add_series(bench, "lines", "Latency by the number of separate lines", "lines");
     series->x.unit = "lines";
     series->role = ROLE_SEARCH;
-    Numbers counts = bench_sweep(bench, "lines");
-    for (size_t i = 0; i < counts.count; i++) {
-        size_t nodes = chain_round(counts.values[i]);
+    FOR_EACH (const uint32_t, count, sweep_values(bench, "lines")) {
+        size_t nodes = chain_round(*count);
         /* Under a small memory limit, most of it is kept for the main sweep. */
         if (nodes * OWN_LINE <= bench_memory_left(bench) / 16 && !series_point(series, (double)nodes))
             bench_point(bench, series, (double)nodes, chase_in_new_buffer(bench, nodes, OWN_LINE, 1));
     }
     bench_sample(bench);
-    return first_rise(chase_curve(bench_arena(bench), bench_device(bench), series));
+    return first_rise(sampled_curve(bench, series));
 }
 
 static size_t measure_line(Bench *bench, double lines) {
@@ -88,13 +90,11 @@ static size_t measure_line(Bench *bench, double lines) {
         bench_point(bench, series, (double)spacing,
                     chase_in_new_buffer(bench, chain_round(LINE_OVERFILL * lines), spacing, 1));
     Launch overfull = chase_in_new_buffer(bench, 2 * chain_round(LINE_OVERFILL * lines), LONGEST_LINE, 1);
-    Series *misses = bench_series(
-        bench, (Series){.id = "misses", .title = "Missing the first cache", .y = {"latency", "ns"}});
-    bench_case(bench, misses, "twice_the_nodes", "twice the nodes", overfull);
+    Series *misses =
+        cost_series(bench, "misses", "Missing the first cache", CASES, LINEAR_AXIS("latency", "ns"));
+    bench_case(bench, misses, "twice_the_nodes", NULL, overfull);
     bench_sample(bench);
-    double line =
-        line_from(chase_curve(bench_arena(bench), bench_device(bench), series),
-                  curve_quantile(chase_curve(bench_arena(bench), bench_device(bench), misses), 0.5));
+    double line = line_from(sampled_curve(bench, series), curve_quantile(sampled_curve(bench, misses), 0.5));
     return line > 0 ? (size_t)line : USUAL_CACHE_LINE;
 }
 
@@ -117,9 +117,8 @@ static void add_local(Bench *bench) {
     uint32_t links[LOCAL_NODES];
     PointerChain chain = chain_new(bench_random(bench), LOCAL_NODES, sizeof *links, 1);
     chain_link(&chain, links);
-    bench_case(bench,
-               bench_series(bench, (Series){.id = "local", .title = "Local memory", .y = {"latency", "ns"}}),
-               "local", NULL,
+    Series *series = cost_series(bench, "local", "Local memory", CASES, LINEAR_AXIS("latency", "ns"));
+    bench_case(bench, series, "local", NULL,
                (Launch){.kernel = "chase_local",
                         .args = {arg_buffer(bench_buffer(bench, links, sizeof links)), arg_uint(LOCAL_NODES),
                                  arg_uint(chain_offset(&chain, 0))},
@@ -129,7 +128,7 @@ static void add_local(Bench *bench) {
                         .sufficient_iterations = LOCAL_NODES,
                         .long_setup = true,
                         .expect = expect_local,
-                        .context = arena_copy(bench_arena(bench), &chain, 1, sizeof chain)});
+                        .context = BENCH_COPY(bench, chain)});
 }
 
 static void add_footprint(Bench *bench, Series *series, ChaseTable *table, double wanted) {
@@ -139,11 +138,11 @@ static void add_footprint(Bench *bench, Series *series, ChaseTable *table, doubl
 }
 
 static bool is_slow_to_warm(const Bench *bench, double footprint) {
-    return bench_device(bench)->class == CLASS_CPU && !bench_exhaustive(bench) && footprint > CPU_FINE_BYTES;
+    return on_cpu(bench) && !bench_exhaustive(bench) && footprint > CPU_FINE_BYTES;
 }
 
 static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
-    Curve curve = chase_curve(bench_arena(bench), bench_device(bench), dense);
+    Curve curve = sampled_curve(bench, dense);
     Levels levels = detect_levels(curve);
     if (levels.count < 2)
         return;
@@ -169,7 +168,6 @@ static void refine_steps(Bench *bench, Series *dense, ChaseTable *table) {
 }
 
 static void measure_footprints(Bench *bench, size_t line) {
-    Numbers footprints = bench_sweep(bench, "footprints"), spans = bench_sweep(bench, "spans");
     double beyond = sweep_max(bench, "beyond"), largest = sweep_max(bench, "footprints");
     double wanted = (double)chain_round(fmax(largest, sweep_max(bench, "spans")));
     if (is_slow_to_warm(bench, wanted))
@@ -180,15 +178,13 @@ static void measure_footprints(Bench *bench, size_t line) {
     if ((double)table.buffer->bytes < fmin(wanted, largest))
         bench_fact(bench, "memory_limit_bytes", (double)table.buffer->bytes);
 
-    Series *dense = add_series(bench, "footprint", "Latency by footprint", "footprint");
-    dense->role = ROLE_FEATURED;
-    for (const double *bytes = footprints.values; bytes < footprints.values + footprints.count; bytes++)
+    Series *dense = featured(add_series(bench, "footprint", "Latency by footprint", "footprint"));
+    FOR_EACH (const uint32_t, bytes, sweep_values(bench, "footprints"))
         if (!is_slow_to_warm(bench, *bytes) || exp2(ilogb(*bytes)) == *bytes || *bytes == largest)
             add_footprint(bench, dense, &table, *bytes);
     Series *paged = add_series(bench, "pages", "One line in every 4 KiB", "span");
-    for (size_t i = 0; i < spans.count && spans.values[i] <= (double)table.buffer->bytes; i++)
-        bench_point(bench, paged, spans.values[i],
-                    chase_in_table(bench, &table, (size_t)spans.values[i] / PAGE_BYTES, PAGE_BYTES));
+    FOR_EACH (const uint32_t, span, sweep_up_to(bench, "spans", (double)table.buffer->bytes))
+        bench_point(bench, paged, *span, chase_in_table(bench, &table, *span / PAGE_BYTES, PAGE_BYTES));
     bench_sample(bench);
     refine_steps(bench, dense, &table);
 }
@@ -239,12 +235,12 @@ static void set_latency(const Analysis *analysis, const char *name, Detection de
                  in_cycles(analysis, nanoseconds), reason);
 }
 
-/* NULL if the sweep went past every cache. */
+/* Returns why the sweep may have ended inside a cache, or NULL if it went past every cache. */
 static const char *why_sweep_is_short(const Analysis *analysis, Curve dense) {
     double end = dense.count ? dense.points[dense.count - 1].x : 0;
-    if (end >= fact_get(analysis->record->facts, "beyond_bytes"))
+    if (end >= probe_fact(analysis, "beyond_bytes"))
         return NULL;
-    bool cut = fact_get(analysis->record->facts, "memory_limit_bytes") > 0;
+    bool cut = probe_fact(analysis, "memory_limit_bytes") > 0;
     return arena_format(analysis->arena, "%s at %s, which a cache could still hold",
                         cut ? "the memory limit cut the sweep short" : "the sweep ends",
                         format_quantity(analysis->arena, end, "B"));
@@ -302,7 +298,7 @@ static void infer(const Analysis *analysis) {
                           .spread = curve_of(analysis, "spread"),
                           .packed = curve_of(analysis, "packed"),
                           .paged = curve_of(analysis, "pages"),
-                          .lines_per_page = PAGE_BYTES / fact_get(analysis->record->facts, "spacing_bytes")};
+                          .lines_per_page = PAGE_BYTES / probe_fact(analysis, "spacing_bytes")};
     Hierarchy hierarchy = read_hierarchy(&curves);
     const char *short_sweep = why_sweep_is_short(analysis, curves.dense), *reason = NULL;
     infer_line_and_fetch(analysis);

@@ -8,12 +8,11 @@
 #include <math.h>
 
 enum {
-    AWAITED = 16,        /* Waits in one sample, which steady it. */
+    AWAITED = 16,        /* A sample has this many waits, which steadies it. */
     MIN_BATCH = 32,      /* From here on the one wait at the end is a small part of a batch. */
-    MAX_BATCH = 1024,    /* A tenth of a second for the slowest drivers. */
+    MAX_BATCH = 1024,    /* The slowest drivers take a tenth of a second for this many. */
     STEPS_PER_PASS = 8,  /* This matches the kernel. */
     TYPICAL_GROUP = 256, /* The barrier finding is for the largest work-group up to this. */
-    WORD = sizeof(uint32_t),
 };
 
 /* A barrier that adds less than this share to a step is not there. */
@@ -45,20 +44,15 @@ static Sequence repeated(Bench *bench, QueuedCommand command, size_t count) {
 }
 
 static void measure_batches(Bench *bench, TransferBuffer *word) {
-    Series *series = bench_series(bench, (Series){.id = "batch",
-                                                  .title = "Launches queued back to back",
-                                                  .x = {"launches before a wait", "launches", true},
-                                                  .y = {"time per launch", "ns", true},
-                                                  .role = ROLE_FEATURED});
-    Numbers batches = bench_sweep(bench, "batches");
-    for (size_t i = 0; i < batches.count; i++)
-        bench_sequence(bench, series, batches.values[i],
-                       repeated(bench, counting(word), (size_t)batches.values[i]));
+    Series *series = featured(cost_series(bench, "batch", "Launches queued back to back",
+                                          LOG_AXIS("launches before a wait", "launches"),
+                                          LOG_AXIS("time per launch", "ns")));
+    FOR_EACH (const uint32_t, batch, sweep_values(bench, "batches"))
+        bench_sequence(bench, series, *batch, repeated(bench, counting(word), *batch));
 }
 
 static void measure_waits(Bench *bench, TransferBuffer *word) {
-    Series *series =
-        bench_series(bench, (Series){.id = "wait", .title = "Waiting for one kernel", .y = {"time", "ns"}});
+    Series *series = cost_series(bench, "wait", "Waiting for one kernel", CASES, LINEAR_AXIS("time", "ns"));
     QueuedCommand launch = counting(word);
     launch.awaited = true;
     bench_sequence_case(bench, series, "launch", NULL, repeated(bench, launch, AWAITED));
@@ -80,20 +74,17 @@ static uint32_t expect_passed(const Launch *launch, size_t item, uint32_t iterat
     return (uint32_t)((item + (size_t)steps * launch->args[1].number) % launch->group_size) + steps;
 }
 
-/* One work-group, so that nothing hides the wait. */
+/* There is only one work-group, so that no other can hide its wait at a barrier. */
 static void measure_steps(Bench *bench, Series *series, const char *kernel, size_t shift) {
-    Numbers sizes = bench_sweep(bench, "group_sizes");
-    for (size_t i = 0; i < sizes.count; i++) {
-        size_t size = (size_t)sizes.values[i];
-        bench_point(bench, series, sizes.values[i],
+    FOR_EACH (const uint32_t, size, sweep_values(bench, "group_sizes"))
+        bench_point(bench, series, *size,
                     (Launch){.kernel = kernel,
-                             .args = {arg_local(2 * size * WORD), arg_uint(shift)},
+                             .args = {arg_local((size_t)2 * *size * WORD), arg_uint(shift)},
                              .groups = 1,
-                             .group_size = size,
+                             .group_size = *size,
                              .exact_groups = true,
-                             .work = STEPS_PER_PASS / sizes.values[i],
+                             .work = (double)STEPS_PER_PASS / *size,
                              .expect = expect_passed});
-    }
 }
 
 static void measure(Bench *bench) {
@@ -104,10 +95,8 @@ static void measure(Bench *bench) {
                     .plot = "barrier",
                     .x = {"work-group size", "threads", true},
                     .y = {"time per step", "ns", true}};
-    measure_steps(bench, bench_series(bench, series_like(steps, "barrier", "with a barrier")),
-                  "with_barriers", 1);
-    measure_steps(bench, bench_series(bench, series_like(steps, "no_barrier", "without")), "without_barriers",
-                  0);
+    measure_steps(bench, plot_series(bench, steps, "barrier", "with a barrier"), "with_barriers", 1);
+    measure_steps(bench, plot_series(bench, steps, "no_barrier", "without"), "without_barriers", 0);
 }
 
 /* ---- Findings ---- */

@@ -15,9 +15,9 @@ enum {
     MIN_OPERATIONS = 64, /* This and the next match the kernel. */
     KERNELS_PER_PROGRAM = 8,
     MIN_VALUES = 4,
-    MANY_VALUES = 300, /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
-    GROUP_SIZE = 256,  /* Large enough to reach every GPU's thread limit before its limit on work-groups. */
-    TABLE_BYTES = 4 << 20, /* Far beyond a first-level cache, whose size may depend on local memory's. */
+    MANY_VALUES = 300,     /* Only CDNA holds more. Elsewhere such kernels add nothing but compile time. */
+    GROUP_SIZE = 256,      /* This reaches every GPU's limit on threads before its limit on work-groups. */
+    TABLE_BYTES = 4 << 20, /* This dwarfs a first cache, whose size may depend on local memory's. */
     SUFFICIENT_TABLE_BYTES = 16 << 10,
     MIN_PASSES = 16, /* Setting up and summing the values costs about three. */
     DOCUMENTED_THREADS = 2048,
@@ -52,7 +52,8 @@ typedef struct {
 } Variant;
 typedef LIST_OF(Variant) Variants;
 
-/* Counting launches have a census of their own, which is cleared as it is read. */
+/* A census is two words: the work-groups that are present, and the most that have been. Counting launches
+ * have one of their own, which is cleared as it is read. */
 typedef struct {
     const Buffer *table, *census, *unread_census;
 } Buffers;
@@ -66,38 +67,38 @@ static bool is_left_in_memory(const Variant *variant, const Variant *lightest) {
 }
 
 /* A kernel with many values takes seconds to compile and is seldom needed, so it has a program to itself. */
-static const char *program_options(Arena *arena, Numbers live, size_t index) {
-    if (live.values[index] > MANY_VALUES)
-        return arena_format(arena, COUNT_REGISTERS " -DLIVE_0=%.0f", live.values[index]);
+static const char *program_options(Arena *arena, SweepValues live, size_t index) {
+    if (*live.items[index] > MANY_VALUES)
+        return arena_format(arena, COUNT_REGISTERS " -DLIVE_0=%u", *live.items[index]);
     const char *options = COUNT_REGISTERS;
     size_t first = index - index % KERNELS_PER_PROGRAM;
-    for (size_t i = first; i < first + KERNELS_PER_PROGRAM && i < live.count && live.values[i] <= MANY_VALUES;
+    for (size_t i = first; i < first + KERNELS_PER_PROGRAM && i < live.count && *live.items[i] <= MANY_VALUES;
          i++)
-        options = arena_format(arena, "%s -DLIVE_%zu=%.0f", options, i - first, live.values[i]);
+        options = arena_format(arena, "%s -DLIVE_%zu=%u", options, i - first, *live.items[i]);
     return options;
 }
 
-static Variant *build_variant(Bench *bench, Numbers live, size_t index) {
+static Variant *build_variant(Bench *bench, SweepValues live, size_t index) {
     Variant *variant = ARENA_NEW(bench_arena(bench), Variant);
-    variant->live = (size_t)live.values[index];
-    variant->name = arena_format(bench_arena(bench), "hold_%zu", variant->live);
+    variant->live = *live.items[index];
+    variant->name = bench_text(bench, "hold_%zu", variant->live);
     variant->options = program_options(bench_arena(bench), live, index);
     variant->info = bench_kernel(bench, variant->name, variant->options);
     return variant;
 }
 
-/* The lightest kernel, then those of the sweep for as long as they can tell anything about registers. */
+/* Builds the lightest kernel, then those of the sweep for as long as they tell anything about registers. */
 static Variants build_variants(Bench *bench) {
     Arena *arena = bench_arena(bench);
-    Numbers live = sweep_from(bench, "live_values", MIN_VALUES);
+    SweepValues live = sweep_from(bench, "live_values", MIN_VALUES);
     Variants variants = {0};
     LIST_ADD(arena, variants, build_variant(bench, live, 0));
     for (size_t i = 1; i < live.count; i++) {
-        if (live.values[i] > MANY_VALUES && variants.items[i - 1]->info.spill_bytes != 0)
+        if (*live.items[i] > MANY_VALUES && variants.items[i - 1]->info.spill_bytes != 0)
             break;
         Variant *variant = build_variant(bench, live, i);
         if (is_left_in_memory(variant, variants.items[0])) {
-            bench_fact(bench, "left_in_memory_from", live.values[i]);
+            bench_fact(bench, "left_in_memory_from", *live.items[i]);
             break;
         }
         LIST_ADD(arena, variants, variant);
@@ -153,9 +154,8 @@ static Point *add_count(Bench *bench, const Buffers *buffers, Series *series, do
 }
 
 static Series *counts_by(Bench *bench, const char *id, const char *title, Axis x) {
-    return bench_series(
-        bench,
-        (Series){.id = id, .title = title, .x = x, .y = {"resident", "threads"}, .metric = METRIC_COUNT});
+    Series counts = {.title = title, .x = x, .y = {"resident", "threads"}, .metric = METRIC_COUNT};
+    return plot_series(bench, counts, id, NULL);
 }
 
 static void note_registers(Bench *bench, Point *point, const Variant *variant) {
@@ -171,20 +171,19 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
     FOR_EACH (Variant, variant, variants)
         by_registers &= variant->info.registers > 0;
     Axis live_values = {"live values", "values", true};
+    Axis x_axis = by_registers ? LOG_AXIS("registers per thread", "registers") : live_values;
     Series *counts =
-        counts_by(bench, "registers", "Threads per compute unit, by what each one holds",
-                  by_registers ? (Axis){"registers per thread", "registers", true} : live_values);
-    counts->role = ROLE_FEATURED;
+        featured(counts_by(bench, "registers", "Threads per compute unit, by what each one holds", x_axis));
     Series costs = {.title = "The cost of holding more values",
                     .plot = "cost",
                     .x = live_values,
                     .y.log = true,
                     .metric = METRIC_SLOWDOWN};
-    Series *latency = bench_series(bench, series_like(costs, "latency", "latency-bound"));
-    Series *arithmetic = bench_series(bench, series_like(costs, "arithmetic", "arithmetic-bound"));
+    Series *latency = plot_series(bench, costs, "latency", "latency-bound");
+    Series *arithmetic = plot_series(bench, costs, "arithmetic", "arithmetic-bound");
     FOR_EACH (Variant, variant, variants) {
         double live = (double)variant->live, x = by_registers ? variant->info.registers : live;
-        Launch launch = loading(bench, buffers, variant, group_size, sizeof(uint32_t));
+        Launch launch = loading(bench, buffers, variant, group_size, WORD);
         if (!series_point(counts, x))
             note_registers(bench, add_count(bench, buffers, counts, x, launch), variant);
         note_registers(bench, bench_point(bench, latency, live, launch), variant);
@@ -196,20 +195,16 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
     }
 }
 
-/* Small work-groups, so that a few of them are few threads. */
+/* The work-groups are small here, so that a compute unit with only a few of them has few threads. */
 static void measure_local_memory(Bench *bench, const Buffers *buffers, Variant *variant, size_t group_size) {
     Axis bytes = {"local memory per work-group", "B", true};
     Series *counts = counts_by(bench, "local", "Threads per compute unit, by local memory", bytes);
-    Series *latency = bench_series(bench, (Series){.id = "local_latency",
-                                                   .title = "Latency-bound work, by local memory",
-                                                   .x = bytes,
-                                                   .y.log = true,
-                                                   .metric = METRIC_SLOWDOWN});
-    Numbers sizes = bench_sweep(bench, "local_bytes");
-    for (size_t i = 0; i < sizes.count && sizes.values[i] <= bench_device(bench)->local_bytes; i++) {
-        Launch launch = loading(bench, buffers, variant, group_size, (size_t)sizes.values[i]);
-        add_count(bench, buffers, counts, sizes.values[i], launch);
-        bench_point(bench, latency, sizes.values[i], launch);
+    Series *latency = slowdown_series(bench, "local_latency", "Latency-bound work, by local memory", bytes);
+    latency->y.log = true;
+    FOR_EACH (const uint32_t, size, sweep_up_to(bench, "local_bytes", bench_device(bench)->local_bytes)) {
+        Launch launch = loading(bench, buffers, variant, group_size, *size);
+        add_count(bench, buffers, counts, *size, launch);
+        bench_point(bench, latency, *size, launch);
     }
 }
 
@@ -221,15 +216,14 @@ static void measure(Bench *bench) {
     Variants variants = build_variants(bench);
     Variant *lightest = variants.items[0];
     size_t allowed = lightest->info.max_group_size;
-    size_t usual = bench_group_size(bench, allowed < GROUP_SIZE ? allowed : GROUP_SIZE);
+    size_t usual = bench_group_size(bench, smaller_size(allowed, GROUP_SIZE));
     size_t small = usual >= 4 ? usual / 4 : 1;
     measure_live_values(bench, &buffers, variants, usual);
     measure_local_memory(bench, &buffers, lightest, small);
     Series *counts = counts_by(bench, "group_size", "Threads per compute unit, by work-group size",
-                               (Axis){"work-group size", "threads", true});
+                               LOG_AXIS("work-group size", "threads"));
     for (size_t size = small; size <= 2 * usual && (size <= allowed || size == small); size *= 2)
-        add_count(bench, &buffers, counts, (double)size,
-                  loading(bench, &buffers, lightest, size, sizeof(uint32_t)));
+        add_count(bench, &buffers, counts, (double)size, loading(bench, &buffers, lightest, size, WORD));
 }
 
 /* ---- Findings ---- */
@@ -256,7 +250,7 @@ static void infer(const Analysis *analysis) {
                   ? detect_register_file(analysis_points(analysis, "registers"), threads.limit.value)
                   : threads);
     Limit spill = detect_spill_threshold(analysis_points(analysis, "arithmetic"));
-    if (spill.detection != DETECTED && fact_get(analysis->record->facts, "left_in_memory_from") > 0)
+    if (spill.detection != DETECTED && probe_fact(analysis, "left_in_memory_from") > 0)
         spill.reason = "this compiler puts the larger kernels' values in memory from the start";
     set_limit(analysis, "occupancy.spill_point", spill);
     mark_series(analysis, "arithmetic", spill.limit.value, "spills");
@@ -339,12 +333,8 @@ static const Point *emptiest_point(const Analysis *analysis, const char *series)
     return emptiest;
 }
 
-static Estimate fall_by_registers(const Analysis *analysis) {
-    return estimate_exact(emptiest_point(analysis, "registers")->y / first_y(analysis, "registers"));
-}
-
-static Estimate fall_by_local_memory(const Analysis *analysis) {
-    return estimate_exact(emptiest_point(analysis, "local")->y / first_y(analysis, "local"));
+static Estimate fall_in_count(const Analysis *analysis, const char *series) {
+    return estimate_exact(emptiest_point(analysis, series)->y / first_y(analysis, series));
 }
 
 static double model_fall_by_registers(const Analysis *analysis) {
@@ -393,12 +383,12 @@ static Estimate registers_per_value(const Analysis *analysis) {
     return estimate_exact(added / (last->x - first->x));
 }
 
-static Estimate slowdown_when_emptiest(const Analysis *analysis) {
-    return estimate_at(analysis, "local_latency", emptiest_point(analysis, "local")->x);
+static double emptiest_local_bytes(const Analysis *analysis) {
+    return emptiest_point(analysis, "local")->x;
 }
 
 static double model_slowdown_when_emptiest(const Analysis *analysis) {
-    const Point *cost = analysis_point(analysis, "local_latency", emptiest_point(analysis, "local")->x);
+    const Point *cost = analysis_point(analysis, "local_latency", emptiest_local_bytes(analysis));
     return cost ? cost->predicted : NAN;
 }
 
@@ -439,7 +429,8 @@ static const ClaimSpec claims[] = {
      "That kernel must hold 64 values or more.", .qualify = given_register_counts},
     {"occupancy-registers", "A, B", "gpu", AS_RATIO,
      "The more registers a thread needs, the fewer threads are resident",
-     RULE({"The lowest count of resident work-items over the full count", COMPUTED(fall_by_registers),
+     RULE({"The lowest count of resident work-items over the full count",
+           OF_SERIES("registers", fall_in_count),
            MODELLED(model_fall_by_registers, "what the register file holds"), AT_MOST(REDUCED)},
           {"Where registers are known, the model error of min(limit, register file / registers), in whole "
            "work-groups,",
@@ -447,13 +438,14 @@ static const ClaimSpec claims[] = {
            "the count falls, but not as the model says", .applies = models_registers}),
      .premise = REFUTED_WITHOUT("occupancy.resident_threads"), .qualify = given_many_registers},
     {"occupancy-local", "B", "gpu", AS_RATIO, "The use of local memory limits residency too",
-     RULE({"The lowest count of resident work-items over the full count", COMPUTED(fall_by_local_memory),
+     RULE({"The lowest count of resident work-items over the full count", OF_SERIES("local", fall_in_count),
            MODELLED(model_fall_by_local_memory, "what local memory holds"), AT_MOST(REDUCED)},
           {"The model error of floor(capacity / use) work-groups", MODEL_ERROR("local"), PREDICTED(1),
            AT_MOST(COUNT_ERROR), "the count falls, but not as the model says"}),
      .premise = REFUTED_WITHOUT("occupancy.resident_threads"), .qualify = given_much_local_memory},
     {"occupancy-low-slow", "B", "gpu", AS_RATIO, "Low occupancy leaves stalls exposed",
-     RULE({"The slowdown of latency-bound work at the lowest occupancy", COMPUTED(slowdown_when_emptiest),
+     RULE({"The slowdown of latency-bound work at the lowest occupancy",
+           POINT_AT("local_latency", emptiest_local_bytes),
            MODELLED(model_slowdown_when_emptiest, "the factor by which the occupancy fell"),
            AT_LEAST_ITS_ROOT}),
      .premise = GIVEN_RESIDENCY, .qualify = given_low_occupancy},

@@ -11,12 +11,14 @@
 enum {
     MAX_CHUNKS = 64,
     JUDGED_CHUNKS = 8,
-    /* Over a millisecond a stage on the fastest interconnect, which dwarfs a command's fixed cost. */
+    /* A stage then takes over a millisecond on the fastest interconnect, which dwarfs its fixed cost. */
     JOB_BYTES = 64 << 20,
     CPU_JOB_BYTES = 8 << 20,
     SUFFICIENT_JOB_BYTES = 16 << 10,
-    JOB_BUFFERS = 10, /* Two each pinned and pageable, one host-visible, four for chunks and one to spare. */
-    ITEM_BYTES = 16,  /* This and the next match the kernel. */
+    /* The pinned and pageable buffers each take twice the job's size, the chunks four times, and the
+     * host-visible buffer once. One more is to spare. */
+    JOB_BUFFERS = 10,
+    ITEM_BYTES = 16, /* This and the next match the kernel. */
     STEPS_PER_ITERATION = 4,
     GROUP_SIZE = 256,
     UNBALANCED_ITERATIONS = 4,
@@ -61,7 +63,8 @@ typedef struct {
     bool one_queue, timeline;
 } Pipeline;
 
-/* Large enough for the fewest chunks that reach this index. */
+/* Chunk `index` is largest when the job is cut into the fewest chunks that include it, so its buffer has that
+ * size. */
 static TransferBuffer *chunk_buffer(Bench *bench, OverlapJob *job, size_t index) {
     size_t bytes = job->bytes;
     for (size_t rest = index; rest > 0; rest /= 2)
@@ -114,13 +117,12 @@ static Sequence in_series(Bench *bench, OverlapJob *job, Stage first, Stage last
 }
 
 static OverlapJob plan_job(Bench *bench) {
-    size_t wanted = bench_device(bench)->class == CLASS_CPU ? CPU_JOB_BYTES : JOB_BYTES;
+    size_t wanted = on_cpu(bench) ? CPU_JOB_BYTES : JOB_BYTES;
     size_t bytes =
         link_bytes(bench, bench_work(bench, SUFFICIENT_JOB_BYTES, wanted), JOB_BUFFERS, LONGEST_STAGE_NS);
     OverlapJob job = {.iterations = UNBALANCED_ITERATIONS};
-    job.chunks[0] = bench_transfer_buffer(bench, ON_DEVICE, bytes, MIN_TRANSFER_BUFFER_BYTES);
-    job.pinned =
-        bench_transfer_buffer(bench, PINNED, 2 * job.chunks[0]->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
+    job.chunks[0] = link_buffer(bench, ON_DEVICE, bytes);
+    job.pinned = link_buffer(bench, PINNED, 2 * job.chunks[0]->buffer.bytes);
     job.bytes = job.pinned->buffer.bytes / 2;
     job.pageable = bench_transfer_buffer(bench, PAGEABLE, 2 * job.bytes, 2 * job.bytes);
     return job;
@@ -132,10 +134,10 @@ static void balance_kernel(Bench *bench, OverlapJob *job) {
     if (max_tries == 0)
         return;
     job->iterations = 1;
-    Series search = {.y = {"time", "ns"}, .role = ROLE_SEARCH};
-    Series *target = bench_series(bench, series_like(search, "balance_upload", NULL));
-    search.x = (Axis){"iterations", "iterations", true};
-    Series *tries = bench_series(bench, series_like(search, "balance_kernel", NULL));
+    Axis time = LINEAR_AXIS("time", "ns");
+    Series *target = cost_series(bench, "balance_upload", NULL, CASES, time);
+    Series *tries = cost_series(bench, "balance_kernel", NULL, LOG_AXIS("iterations", "iterations"), time);
+    target->role = tries->role = ROLE_SEARCH;
     const Point *upload =
         bench_sequence_case(bench, target, "upload", NULL, in_series(bench, job, UPLOAD, UPLOAD));
     for (size_t i = 0; i < max_tries && job->iterations < MAX_ITERATIONS; i++) {
@@ -154,29 +156,25 @@ static void measure_pipelines(Bench *bench, OverlapJob *job) {
                         .plot = "chunks",
                         .x = {"chunks", "chunks", true},
                         .y = {"time", "ns"}};
-    Series *pinned = bench_series(bench, series_like(by_chunks, "pinned", "three queues, pinned"));
-    Series *pageable = bench_series(bench, series_like(by_chunks, "pageable", "three queues, pageable"));
-    Series *control = bench_series(bench, series_like(by_chunks, "one_queue", "one queue, pinned"));
-    pinned->role = ROLE_FEATURED;
-    Numbers counts = bench_sweep(bench, "chunks");
-    for (size_t i = 0; i < counts.count; i++) {
-        double x = counts.values[i];
-        Pipeline pipeline = {job->pinned, (size_t)x, UPLOAD, DOWNLOAD, .timeline = true};
-        bench_sequence(bench, pinned, x, sequence_of(bench, job, pipeline));
-        pipeline = (Pipeline){job->pageable, (size_t)x, UPLOAD, DOWNLOAD};
-        bench_sequence(bench, pageable, x, sequence_of(bench, job, pipeline));
-        pipeline = (Pipeline){job->pinned, (size_t)x, UPLOAD, DOWNLOAD, .one_queue = true};
-        bench_sequence(bench, control, x, sequence_of(bench, job, pipeline));
+    Series *pinned = featured(plot_series(bench, by_chunks, "pinned", "three queues, pinned"));
+    Series *pageable = plot_series(bench, by_chunks, "pageable", "three queues, pageable");
+    Series *control = plot_series(bench, by_chunks, "one_queue", "one queue, pinned");
+    FOR_EACH (const uint32_t, chunks, sweep_values(bench, "chunks")) {
+        Pipeline pipeline = {job->pinned, *chunks, UPLOAD, DOWNLOAD, .timeline = true};
+        bench_sequence(bench, pinned, *chunks, sequence_of(bench, job, pipeline));
+        pipeline = (Pipeline){job->pageable, *chunks, UPLOAD, DOWNLOAD};
+        bench_sequence(bench, pageable, *chunks, sequence_of(bench, job, pipeline));
+        pipeline = (Pipeline){job->pinned, *chunks, UPLOAD, DOWNLOAD, .one_queue = true};
+        bench_sequence(bench, control, *chunks, sequence_of(bench, job, pipeline));
     }
 }
 
-/* Without the download, so that two copies at once cannot pass for a copy beside a kernel. */
+/* These cases have no download, so that two copies at once cannot pass for a copy beside a kernel. */
 static void measure_feeding(Bench *bench, OverlapJob *job) {
-    Series *series =
-        bench_series(bench, (Series){.id = "feeding", .title = "Ways to feed a kernel", .y = {"time", "ns"}});
+    Series *series = cost_series(bench, "feeding", "Ways to feed a kernel", CASES, LINEAR_AXIS("time", "ns"));
     bench_sequence_case(bench, series, "copy_then_run", "copy, then run",
                         in_series(bench, job, UPLOAD, PROCESS));
-    bench_sequence_case(bench, series, "in_chunks", "in chunks",
+    bench_sequence_case(bench, series, "in_chunks", NULL,
                         sequence_of(bench, job, (Pipeline){job->pinned, JUDGED_CHUNKS, UPLOAD, PROCESS}));
     /* The unmap is timed, because a driver that cannot read host memory in place uploads it there. */
     BufferOffset visible = {bench_transfer_buffer(bench, HOST_VISIBLE, job->bytes, job->bytes)};
@@ -186,9 +184,9 @@ static void measure_feeding(Bench *bench, OverlapJob *job) {
                                .to.transfer = job->chunks[0],
                                .bytes = job->bytes,
                                .kernel = processing(job)}};
-    bench_sequence_case(bench, series, "from_host_memory", "from host memory",
+    bench_sequence_case(bench, series, "from_host_memory", NULL,
                         (Sequence){direct, COUNT_OF(direct), .work = 1, .profiled = true});
-    bench_sequence_case(bench, series, "its_unmap_alone", "its unmap alone",
+    bench_sequence_case(bench, series, "its_unmap_alone", NULL,
                         (Sequence){direct, 1, .work = 1, .profiled = true});
 }
 
@@ -199,11 +197,11 @@ static void measure(Bench *bench) {
     bench_fact(bench, "kernel_iterations", job.iterations);
 
     measure_pipelines(bench, &job);
-    Series *stages = bench_series(
-        bench, (Series){.id = "stages", .title = "The stages alone and in series", .y = {"time", "ns"}});
+    Series *stages =
+        cost_series(bench, "stages", "The stages alone and in series", CASES, LINEAR_AXIS("time", "ns"));
     for (Stage stage = UPLOAD; stage < STAGE_COUNT; stage++)
         bench_sequence_case(bench, stages, stage_names[stage], NULL, in_series(bench, &job, stage, stage));
-    bench_sequence_case(bench, stages, "in_series", "in series", in_series(bench, &job, UPLOAD, DOWNLOAD));
+    bench_sequence_case(bench, stages, "in_series", NULL, in_series(bench, &job, UPLOAD, DOWNLOAD));
     measure_feeding(bench, &job);
     measure_link_kind(bench, job.chunks[0], job.pinned, true);
 }
@@ -254,12 +252,10 @@ static const Point *enough_chunks(const Analysis *analysis) {
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
         if (point->x > 1)
             best = fmin(best, remaining_time(analysis, point).value);
-    const Point *min = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, "pinned"))
-        if (point->x > 1 && remaining_time(analysis, point).value <= WORTHWHILE * best &&
-            (!min || point->x < min->x))
-            min = point;
-    return min;
+        if (point->x > 1 && remaining_time(analysis, point).value <= WORTHWHILE * best)
+            return point;
+    return NULL;
 }
 
 static bool nothing_overlaps(const Analysis *analysis) {
@@ -270,10 +266,10 @@ static bool nothing_overlaps(const Analysis *analysis) {
     return true;
 }
 
-static void set_both(const Analysis *analysis, Detection detection, const char *reason) {
-    set_detected(analysis, "overlap.efficiency", detection, estimate_unknown(),
-                 link_reason(analysis, reason));
-    set_detected(analysis, "overlap.speedup", detection, estimate_unknown(), link_reason(analysis, reason));
+static void set_no_overlap(const Analysis *analysis, Detection detection, const char *reason) {
+    reason = link_reason(analysis, reason);
+    set_detected(analysis, "overlap.efficiency", detection, estimate_unknown(), reason);
+    set_detected(analysis, "overlap.speedup", detection, estimate_unknown(), reason);
 }
 
 static void infer(const Analysis *analysis) {
@@ -282,13 +278,13 @@ static void infer(const Analysis *analysis) {
     Estimate remaining = point ? remaining_time(analysis, point) : estimate_unknown();
     Estimate share = point ? efficiency(analysis, remaining, DOWNLOAD, point->x) : estimate_unknown();
     if (!point || !estimate_known(share)) {
-        set_both(analysis, NOT_CLEAR, "it needs the stages alone and a pipeline of two or more chunks");
+        set_no_overlap(analysis, NOT_CLEAR, "it needs the stages alone and a pipeline of two or more chunks");
     } else if (nothing_overlaps(analysis)) {
-        set_both(analysis, NOT_PRESENT, "three queues are no quicker than one");
+        set_no_overlap(analysis, NOT_PRESENT, "three queues are no quicker than one");
     } else if (share.low <= 0 || share.value < MIN_EFFICIENCY) {
-        set_both(analysis, NOT_CLEAR, "any gain from three queues is within the noise");
+        set_no_overlap(analysis, NOT_CLEAR, "any gain from three queues is within the noise");
     } else if (share.value > MAX_EFFICIENCY) {
-        set_both(analysis, NOT_CLEAR, "three queues save more time than overlap alone could");
+        set_no_overlap(analysis, NOT_CLEAR, "three queues save more time than overlap alone could");
     } else {
         const char *reason =
             link_reason(analysis, arena_format(analysis->arena, "with %.0f chunks", point->x));

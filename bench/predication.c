@@ -43,9 +43,8 @@ static void measure(Bench *bench) {
                         .y = {"relative time", "ratio", true},
                         .metric = METRIC_SLOWDOWN,
                         .baseline = "branch_uniform"};
-    Numbers lengths = bench_sweep(bench, "lengths");
     for (size_t form = 0; form < COUNT_OF(forms); form++) {
-        Series *series = bench_series(bench, series_like(by_length, forms[form].id, forms[form].legend));
+        Series *series = plot_series(bench, by_length, forms[form].id, forms[form].legend);
         series->role = form == 1 ? ROLE_FEATURED : ROLE_EVIDENCE;
         PathAssignment *assignment = assignment_new(bench, 2);
         assignment->values[1] = forms[form].split;
@@ -54,10 +53,9 @@ static void measure(Bench *bench) {
         launch.work = 1;
         launch.passes = 3;
         launch.expect = expect_sides;
-        for (size_t i = 0; i < lengths.count; i++) {
-            launch.kernel = arena_format(bench_arena(bench), "%s_%.0f",
-                                         forms[form].branches ? "branch" : "select", lengths.values[i]);
-            bench_point(bench, series, lengths.values[i], launch);
+        FOR_EACH (const uint32_t, length, sweep_values(bench, "lengths")) {
+            launch.kernel = bench_text(bench, "%s_%u", forms[form].branches ? "branch" : "select", *length);
+            bench_point(bench, series, *length, launch);
         }
     }
 }
@@ -81,8 +79,9 @@ static double longest_path(const Analysis *analysis) {
     return longest ? longest->x : NAN;
 }
 
-/* The last length at which the ratio (its median, or an end of its confidence interval) rises through
- * CLEAR_WIN, interpolated in logarithms; 0 if it is always above and infinite if it ends below. */
+/* Returns the last length at which predication over branching rises through CLEAR_WIN, interpolated in
+ * logarithms. It is 0 if the ratio is always above that, and infinite if it ends below. `end` chooses the
+ * ratio's median (0), or the low (-1) or high (1) end of its confidence interval. */
 static double crossing(const Analysis *analysis, int end) {
     double found_at = 0, last_length = NAN, last_ratio = NAN;
     FOR_EACH (Point, point, analysis_points(analysis, "branch_uniform")) {

@@ -6,8 +6,8 @@
 
 enum {
     ELEMENTS_PER_PASS = 16,
-    /* Half a million outcomes in all, far more than a predictor can learn by heart, within the limit on
-       passes. */
+    /* The slices hold half a million outcomes, far more than a predictor can learn by heart. One slice stays
+     * within the limit on passes. */
     SLICES = 16,
     SLICE_ELEMENTS = 1 << 15,
     SUFFICIENT_SLICE_ELEMENTS = 256,
@@ -35,27 +35,22 @@ static void add_order(Bench *bench, Series *series, const char *id, bool shuffle
         for (size_t i = 0; i < elements; i++)
             data[slice * elements + i] = (uint8_t)((shuffled ? ranks[i] : i) * VALUES / elements);
     }
-    /* Few warps, so that none hides another's wait. A CPU runs the work-items of a work-group in turn, and
-     * would learn the slice. */
-    size_t lanes = bench_device(bench)->class == CLASS_CPU ? 1 : WARP;
+    /* Few warps run, so that none hides another's wait. A CPU gets one work-item to a work-group, because it
+     * runs them in turn and would learn the slice. */
+    size_t lanes = on_cpu(bench) ? 1 : WARP;
     bench_case(bench, series, id, NULL,
-               (Launch){
-                   .kernel = "sum_above_100",
-                   .args = {arg_buffer(bench_buffer(bench, data, slices * elements)), arg_uint(1)},
-                   .groups = slices,
-                   .group_size = bench_kernel_group_size(bench, "sum_above_100", lanes),
-                   .work = ELEMENTS_PER_PASS,
-                   .iterations = (uint32_t)(elements / ELEMENTS_PER_PASS),
-                   .expect = expect_sum,
-                   .context = data,
-               });
+               (Launch){.kernel = "sum_above_100",
+                        .args = {arg_buffer(bench_buffer(bench, data, slices * elements)), arg_uint(1)},
+                        .groups = slices,
+                        .group_size = bench_kernel_group_size(bench, "sum_above_100", lanes),
+                        .work = ELEMENTS_PER_PASS,
+                        .iterations = (uint32_t)(elements / ELEMENTS_PER_PASS),
+                        .expect = expect_sum,
+                        .context = data});
 }
 
 static void measure(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "order",
-                                                  .title = "Summing the elements above 100",
-                                                  .metric = METRIC_SLOWDOWN,
-                                                  .role = ROLE_FEATURED});
+    Series *series = featured(slowdown_series(bench, "order", "Summing the elements above 100", CASES));
     add_order(bench, series, "sorted", false);
     add_order(bench, series, "shuffled", true);
 }

@@ -11,14 +11,14 @@
 
 enum {
     MANY_TYPES = 8,
-    /* Sorted, each type then fills whole warps, of up to 512 lanes, or 64 in the shorter table. */
+    /* Once sorted, each type fills whole warps of up to 512 lanes, or up to 64 in the shorter table. */
     ITEMS = 4096,
     SUFFICIENT_ITEMS = 512,
-    REFORM_PASSES =
-        32, /* Paths of 512 steps: several times the cost of regrouping, yet short enough for it to show. */
+    /* Paths of 512 steps cost several times as much as regrouping, yet are short enough for it to show. */
+    REFORM_PASSES = 32,
     REFORM_SCAN_PASSES = 9,
-    WARPS_TO_GAIN =
-        4, /* One warp of a window stays divergent, so fewer than this gain too little to judge by. */
+    /* One warp of a window stays divergent, so fewer than this gain too little to judge by. */
+    WARPS_TO_GAIN = 4,
 };
 
 static const Parameter parameters[] = {
@@ -29,7 +29,7 @@ static const Parameter parameters[] = {
 
 /* ---- Measuring ---- */
 
-/* Equal numbers of each type. */
+/* Returns an assignment with equal numbers of work-items of each type. */
 static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) {
     PathAssignment *assignment = assignment_new(bench, bench_work(bench, SUFFICIENT_ITEMS, ITEMS));
     for (size_t i = 0; i < assignment->count; i++)
@@ -39,36 +39,31 @@ static PathAssignment *typed_items(Bench *bench, uint32_t types, bool shuffled) 
     return assignment;
 }
 
+static Launch processing(Bench *bench, uint32_t types, bool shuffled) {
+    const PathAssignment *assignment = typed_items(bench, types, shuffled);
+    Launch launch = assigned_launch(bench, "process", assignment);
+    if (launch.groups * launch.group_size < assignment->count)
+        launch.groups = assignment->count / launch.group_size;
+    launch.passes = MANY_TYPES;
+    return launch;
+}
+
 static void measure_orders(Bench *bench) {
-    static const struct {
-        const char *id, *label;
-        uint32_t types;
-        bool shuffled;
-    } orders[] = {{"one_type", "one type", 1},
-                  {"2_types_shuffled", "2 types, shuffled", 2, true},
-                  {"2_types_partitioned", "2 types, partitioned", 2},
-                  {"8_types_shuffled", "8 types, shuffled", MANY_TYPES, true},
-                  {"8_types_batched", "8 types, batched", MANY_TYPES}};
-    Series *series = bench_series(bench, (Series){.id = "order",
-                                                  .title = "The same work-items, shuffled and sorted",
-                                                  .metric = METRIC_SLOWDOWN,
-                                                  .role = ROLE_FEATURED});
-    for (size_t i = 0; i < COUNT_OF(orders); i++) {
-        const PathAssignment *assignment = typed_items(bench, orders[i].types, orders[i].shuffled);
-        Launch launch = assigned_launch(bench, "process", assignment);
-        if (launch.groups * launch.group_size < assignment->count)
-            launch.groups = assignment->count / launch.group_size;
-        launch.passes = MANY_TYPES;
-        bench_case(bench, series, orders[i].id, orders[i].label, launch);
-    }
+    Series *series =
+        featured(slowdown_series(bench, "order", "The same work-items, shuffled and sorted", CASES));
+    bench_case(bench, series, "one_type", NULL, processing(bench, 1, false));
+    bench_case(bench, series, "2_types_shuffled", "2 types, shuffled", processing(bench, 2, true));
+    bench_case(bench, series, "2_types_partitioned", "2 types, partitioned", processing(bench, 2, false));
+    bench_case(bench, series, "8_types_shuffled", "8 types, shuffled", processing(bench, MANY_TYPES, true));
+    bench_case(bench, series, "8_types_batched", "8 types, batched", processing(bench, MANY_TYPES, false));
 }
 
 static void reset_cursors(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)iterations;
-    bench_write(bench, launch->args[2].buffer, 0, (uint32_t[2]){0}, 2 * sizeof(uint32_t));
+    bench_write(bench, launch->args[2].buffer, 0, (uint32_t[2]){0}, 2 * WORD);
 }
 
-/* Every work-item once, and none of type 0 after one of type 1. */
+/* The output must list every work-item once, and none of type 0 after one of type 1. */
 static bool is_partitioned(Bench *bench, const Launch *launch, const uint32_t *out, uint32_t iterations,
                            double *count) {
     (void)bench, (void)iterations, (void)count;
@@ -84,17 +79,16 @@ static bool is_partitioned(Bench *bench, const Launch *launch, const uint32_t *o
 }
 
 static void measure_partition(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "partition",
-                                                  .title = "A partitioning pass, launch included",
-                                                  .y = {"time per work-item", "ns"}});
+    Series *series = cost_series(bench, "partition", "A partitioning pass, launch included", CASES,
+                                 LINEAR_AXIS("time per work-item", "ns"));
     Launch launch = assigned_launch(bench, "partition", typed_items(bench, 2, true));
-    launch.args[2] = arg_buffer(bench_buffer(bench, (uint32_t[2]){0}, 2 * sizeof(uint32_t)));
+    launch.args[2] = arg_buffer(bench_buffer(bench, (uint32_t[2]){0}, 2 * WORD));
     launch.work = 1;
     launch.iterations = 1;
     launch.expect = NULL;
     launch.check = is_partitioned;
     launch.prepare = reset_cursors;
-    bench_case(bench, series, "two_types", "two types", launch);
+    bench_case(bench, series, "two_types", NULL, launch);
 }
 
 static uint32_t expect_reformed(const Launch *launch, size_t item, uint32_t iterations) {
@@ -109,23 +103,21 @@ static void measure_reforming(Bench *bench) {
                         .y = {"relative time", "ratio"},
                         .metric = METRIC_SLOWDOWN,
                         .baseline = "reform"};
-    Series *whole = bench_series(bench, series_like(by_window, "reform", "regrouping and paths"));
-    Series *own_cost = bench_series(bench, series_like(by_window, "reform_cost", "regrouping alone"));
+    Series *whole = plot_series(bench, by_window, "reform", "regrouping and paths");
+    Series *own_cost = plot_series(bench, by_window, "reform_cost", "regrouping alone");
     Launch launch = assigned_launch(bench, "reform", typed_items(bench, 2, true));
     launch.group_size = bench_kernel_group_size(bench, "reform", launch.group_size);
     launch.args[3] = arg_uint(1);
     launch.args[4] = arg_uint(REFORM_PASSES);
-    launch.args[5] = launch.args[6] = arg_local(launch.group_size * sizeof(uint32_t));
+    launch.args[5] = launch.args[6] = arg_local(launch.group_size * WORD);
     launch.work = 1;
     launch.passes = 2 * REFORM_PASSES + REFORM_SCAN_PASSES;
     launch.min_iterations = launch.sufficient_iterations = 1;
     launch.expect = expect_reformed;
     bench_point(bench, whole, 1, launch);
-    Numbers windows = bench_sweep(bench, "windows");
-    for (size_t i = 0; i < windows.count && windows.values[i] <= (double)launch.group_size; i++) {
-        launch.args[3] = arg_uint((size_t)windows.values[i]);
-        if (windows.values[i] > 1)
-            bench_point(bench, whole, windows.values[i], launch);
+    FOR_EACH (const uint32_t, window, sweep_up_to(bench, "windows", (double)launch.group_size)) {
+        launch.args[3] = arg_uint(*window);
+        bench_distinct_point(bench, whole, *window, launch);
     }
     launch.args[4] = arg_uint(0);
     bench_point(bench, own_cost, launch.args[3].number, launch);
@@ -146,16 +138,11 @@ static const FindingSpec findings[] = {
     {0},
 };
 
-static const Point *widest_window(const Analysis *analysis) {
-    PointList points = analysis_points(analysis, "reform");
-    return points.count > 1 ? points.items[points.count - 1] : NULL;
-}
-
 static void infer(const Analysis *analysis) {
     Estimate gain = case_ratio(analysis, "order", "2_types_shuffled", "2_types_partitioned");
     set_finding(analysis, "regroup.partition_speedup", gain, NULL);
     set_finding(analysis, "regroup.reform_speedup",
-                cost_ratio(analysis_point(analysis, "reform", 1), widest_window(analysis)), NULL);
+                cost_ratio(analysis_point(analysis, "reform", 1), sweep_end(analysis, "reform")), NULL);
     Estimate saved_per_step =
         estimate_product(point_cost(analysis_case(analysis, "order", "2_types_partitioned")),
                          estimate_difference(gain, estimate_exact(1)));
@@ -201,21 +188,17 @@ static double model_many_types(const Analysis *analysis) {
 }
 
 static Estimate time_with_widest_window(const Analysis *analysis) {
-    return point_estimate(widest_window(analysis));
+    return point_estimate(sweep_end(analysis, "reform"));
 }
 
 static double model_widest_window(const Analysis *analysis) {
-    const Point *widest = widest_window(analysis);
+    const Point *widest = sweep_end(analysis, "reform");
     return model_reform(analysis, widest ? widest->x : NAN);
-}
-
-static Estimate time_with_one_warp(const Analysis *analysis) {
-    return estimate_at(analysis, "reform", warp_width(analysis));
 }
 
 static Judgement given_several_warps(const Analysis *analysis, Judgement judgement) {
     PropertyValue width = device_property(analysis, WARP_WIDTH);
-    const Point *widest = widest_window(analysis);
+    const Point *widest = sweep_end(analysis, "reform");
     if (widest && widest->x < WARPS_TO_GAIN * width.value)
         return unmeasured(UNTESTED, NAN, "it needs work-groups, and a window, of at least four warps");
     if (width.source != FROM_MEASUREMENT && !width.absent)
@@ -244,7 +227,7 @@ static const ClaimSpec claims[] = {
      RULE({"The time with regrouping across a whole work-group, its own cost included, over the time without",
            COMPUTED(time_with_widest_window),
            MODELLED(model_widest_window, "that of one divergent warp in each window"), AT_MOST(0.8)},
-          {"The same ratio for regrouping within one warp", COMPUTED(time_with_one_warp), PREDICTED(1),
+          {"The same ratio for regrouping within one warp", POINT_AT("reform", warp_width), PREDICTED(1),
            AT_LEAST(0.9), "regrouping within a single warp gains too"}),
      .qualify = given_several_warps},
     {0},

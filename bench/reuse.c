@@ -15,7 +15,8 @@ enum {
     DIFFERENT_STARTS = 8,
     SLOT_BYTES = VALUES * sizeof(float),
     SUFFICIENT_GROUP_SIZE = 128,
-    SUFFICIENT_STEPS = 16, /* Per pass, times the passes of a launch. */
+    /* Short stages get enough passes to make this many steps in all. */
+    SUFFICIENT_STEPS = 16,
 };
 
 /* A store and a load are two more instructions beside a multiply-add, even where memory is never waited for.
@@ -30,7 +31,7 @@ static const Parameter parameters[] = {
     {0},
 };
 
-/* Each is a series, and begins the names of its kernels. */
+/* Each place is the id of a series, and begins the names of its kernels. */
 static const char *const places[] = {"registers", "local", "global"};
 
 /* ---- Measuring ---- */
@@ -41,15 +42,7 @@ static uint32_t expect_total(const Launch *launch, size_t item, uint32_t iterati
     return consecutive_sum(first + iterations * STAGES_PER_PASS * steps, VALUES);
 }
 
-static bool is_wanted(Numbers asked, uint32_t steps) {
-    for (size_t i = 0; i < asked.count; i++)
-        if (asked.values[i] >= steps && asked.values[i] < 4 * steps)
-            return true;
-    return steps == 1;
-}
-
 static void measure(Bench *bench) {
-    Arena *arena = bench_arena(bench);
     size_t group_size = bench_group_size(bench, bench_work(bench, SUFFICIENT_GROUP_SIZE, USUAL_GROUP_SIZE));
     size_t groups = bench_groups(bench, group_size);
     const Buffer *slots =
@@ -67,17 +60,16 @@ static void measure(Bench *bench) {
                        .x = {"multiply-adds per stage", "operations", true},
                        .y = {"time", "ns", true},
                        .metric = METRIC_COST};
-    Numbers asked = bench_sweep(bench, "steps");
     for (size_t place = 0; place < COUNT_OF(places); place++) {
-        Series *series = bench_series(bench, series_like(by_steps, places[place], places[place]));
+        Series *series = plot_series(bench, by_steps, places[place], places[place]);
         series->role = place == COUNT_OF(places) - 1 ? ROLE_FEATURED : ROLE_EVIDENCE;
-        for (uint32_t steps = 1; steps <= parameters[0].max; steps *= 4) {
-            launch.kernel = arena_format(arena, "%s_%u", places[place], steps);
-            launch.context = arena_copy(arena, &steps, 1, sizeof steps);
+        FOR_EACH (const uint32_t, asked, sweep_from(bench, "steps", 1)) {
+            uint32_t steps = 1U << (ilogb(*asked) / 2 * 2); /* Only powers of four have kernels. */
+            launch.kernel = bench_text(bench, "%s_%u", places[place], steps);
+            launch.context = BENCH_COPY(bench, steps);
             launch.passes = 1 + steps / LONGEST_UNROLLED * STAGES_PER_PASS;
             launch.sufficient_iterations = steps < SUFFICIENT_STEPS ? SUFFICIENT_STEPS / steps : 1;
-            if (is_wanted(asked, steps))
-                bench_point(bench, series, steps, launch);
+            bench_distinct_point(bench, series, steps, launch);
         }
     }
 }

@@ -13,11 +13,11 @@ enum {
     FIRST_VALUES = 8, /* Lanes start from their number modulo this. This and the next two match the kernel. */
     BYTES_PER_MULTIPLY_ADD = 8,
     LONG_ROUND = 32,
-    SEARCH_STEPS = 32, /* Near a CPU's ridge, where both roofs matter. */
+    SEARCH_STEPS = 32, /* This is near a CPU's ridge, where both roofs matter. */
     ROOF_STEPS = 2048,
     SUFFICIENT_ROOF_STEPS = 128,
-    /* Two multiply-adds for each word loaded, as in a stencil or a matrix-vector product, with its
-       neighbours. */
+    /* A typical kernel, such as a stencil or a matrix-vector product, does two multiply-adds for each word
+     * that it loads. The lighter and heavier ones do half and twice as many. */
     LIGHTER_STEPS = 2,
     TYPICAL_STEPS = 4,
     HEAVIER_STEPS = 8,
@@ -80,11 +80,10 @@ static uint32_t expect_sums(const Launch *launch, size_t item, uint32_t iteratio
     const Form *form = reader->form;
     size_t lane = item % launch->group_size, run = (size_t)iterations * form->loads;
     size_t next = launch->args[ARG_START].number + (item - lane) * run + (form->own_runs ? lane * run : lane);
-    size_t words = form->vector_bytes / sizeof(uint32_t);
+    size_t words = form->vector_bytes / WORD;
     uint32_t sum = 0;
     for (size_t load = 0; load < run; load++, next += form->own_runs ? 1 : launch->group_size)
-        for (size_t word = 0; word < words; word++)
-            sum += buffer_word(reader->stream->buffer, (next & launch->args[ARG_MASK].number) * words + word);
+        sum += buffer_sum(reader->stream->buffer, (next & launch->args[ARG_MASK].number) * words, words);
 
     uint32_t values = form->loads * form->vector_bytes / BYTES_PER_MULTIPLY_ADD;
     uint32_t lowest = (uint32_t)(lane % FIRST_VALUES) + iterations * launch->args[ARG_STEPS].number;
@@ -107,7 +106,7 @@ static Launch streaming(Bench *bench, StreamCursor *stream, const Form *form, ui
         .passes = 4 + steps / LONG_ROUND + steps / 4 % 8 + steps % 4,
         .expect = expect_sums,
         .prepare = continue_stream,
-        .context = arena_copy(bench_arena(bench), &(Reader){stream, form}, 1, sizeof(Reader)),
+        .context = BENCH_COPY(bench, (Reader){stream, form}),
     };
     launch.max_iterations =
         (uint32_t)fmax(1, floor((double)stream->buffer->bytes / (double)bytes_per_iteration(&launch)));
@@ -125,43 +124,30 @@ static const Form *fastest_form(Bench *bench, StreamCursor *stream) {
 }
 
 static void measure_roofs(Bench *bench, StreamCursor *stream, const Form *form) {
-    Series roof = {.metric = METRIC_RATE, .role = ROLE_PEAK};
-    Series *memory = bench_series(bench, series_like(roof, "memory_roof", NULL));
-    memory->y = (Axis){"bandwidth", "B/s"};
-    Launch launch = streaming(bench, stream, form, 0);
-    bench_case(bench, memory, "loads_alone", "loads alone", launch);
+    Series *memory = rate_series(bench, "memory_roof", NULL, CASES, LINEAR_AXIS("bandwidth", "B/s"));
+    Series *arithmetic = rate_series(bench, "compute_roof", NULL, CASES, LINEAR_AXIS("throughput", "FLOP/s"));
+    memory->role = arithmetic->role = ROLE_PEAK;
+    bench_case(bench, memory, "loads_alone", NULL, streaming(bench, stream, form, 0));
 
     /* Every load falls on the first vector, and the stream stays where it is. */
-    Series *arithmetic = bench_series(bench, series_like(roof, "compute_roof", NULL));
-    arithmetic->y = (Axis){"throughput", "FLOP/s"};
-    launch = streaming(bench, stream, form, (uint32_t)bench_work(bench, SUFFICIENT_ROOF_STEPS, ROOF_STEPS));
+    Launch launch =
+        streaming(bench, stream, form, (uint32_t)bench_work(bench, SUFFICIENT_ROOF_STEPS, ROOF_STEPS));
     launch.args[ARG_MASK] = arg_uint(0);
     launch.prepare = NULL;
     launch.max_iterations = 0;
-    bench_case(bench, arithmetic, "arithmetic_alone", "arithmetic alone", launch);
-}
-
-static void add_intensity(Bench *bench, Series *curve, StreamCursor *stream, const Form *form, double steps) {
-    Launch launch = streaming(bench, stream, form, (uint32_t)steps);
-    if (!series_point(curve, intensity(steps)))
-        bench_point(bench, curve, intensity(steps), launch);
+    bench_case(bench, arithmetic, "arithmetic_alone", NULL, launch);
 }
 
 static void measure(Bench *bench) {
     StreamCursor *stream = ARENA_NEW(bench_arena(bench), StreamCursor);
     stream->buffer = dram_buffer(bench);
     const Form *form = fastest_form(bench, stream);
-    Series *curve = bench_series(bench, (Series){.id = "intensity",
-                                                 .title = "Throughput by arithmetic intensity",
-                                                 .x = {"intensity", "FLOP/B", true},
-                                                 .y = {"throughput", "FLOP/s", true},
-                                                 .metric = METRIC_RATE,
-                                                 .role = ROLE_FEATURED});
-    Numbers steps = bench_sweep(bench, "steps");
-    for (size_t i = 0; i < steps.count; i++)
-        add_intensity(bench, curve, stream, form, steps.values[i]);
-    for (int judged = LIGHTER_STEPS; judged <= HEAVIER_STEPS; judged *= 2)
-        add_intensity(bench, curve, stream, form, judged);
+    Series *curve = featured(rate_series(bench, "intensity", "Throughput by arithmetic intensity",
+                                         LOG_AXIS("intensity", "FLOP/B"), LOG_AXIS("throughput", "FLOP/s")));
+    FOR_EACH (const uint32_t, steps, sweep_values(bench, "steps"))
+        bench_point(bench, curve, intensity(*steps), streaming(bench, stream, form, *steps));
+    for (uint32_t steps = LIGHTER_STEPS; steps <= HEAVIER_STEPS; steps *= 2)
+        bench_distinct_point(bench, curve, intensity(steps), streaming(bench, stream, form, steps));
     measure_roofs(bench, stream, form);
 }
 

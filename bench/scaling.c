@@ -13,9 +13,9 @@ enum {
     CHAINS = 8, /* This and the next match the kernel. */
     STEPS_PER_PASS = 8,
     FILLING_GROUP = 64, /* As many work-groups as fill the device at this size are launched at every size. */
-    SATURATING_GROUP = 1024, /* Or the most that the kernel allows. */
+    SATURATING_GROUP = 1024, /* It is smaller if the kernel allows no more. */
     SUFFICIENT_SATURATING_GROUP = 32,
-    SEARCH_REACH = 4, /* Times the driver's count of compute units: only how far to look. */
+    SEARCH_REACH = 4, /* The search goes up to this many times the driver's count of compute units. */
     SEARCH_PARTS = 8,
     EXAMPLE_THREADS = 2000,
 };
@@ -23,7 +23,7 @@ enum {
 /* A staircase's first two steps rise by 2 and by 1.5. These limits also rule out a staircase whose first
  * plateau is twice too long, which is what work-groups that do not saturate a compute unit would give. */
 static const double LEVEL = 1.25, FIRST_STEP = 1.7, SECOND_STEP = 1.25;
-/* Halfway up the first step. */
+/* This slowdown is halfway up the first step. */
 static const double STEPPED = 1.5;
 
 static const Parameter parameters[] = {
@@ -53,40 +53,32 @@ static Launch shaped(size_t groups, size_t group_size) {
 }
 
 static void measure_group_sizes(Bench *bench) {
-    Series *series = bench_series(bench, (Series){.id = "threads",
-                                                  .title = "Time by threads per work-group",
-                                                  .x = {"work-group size", "threads"},
-                                                  .metric = METRIC_SLOWDOWN,
-                                                  .role = ROLE_FEATURED});
-    Numbers sizes = bench_sweep(bench, "group_sizes");
-    for (size_t i = 0; i < sizes.count; i++)
-        bench_point(bench, series, sizes.values[i],
-                    shaped(bench_groups(bench, FILLING_GROUP), (size_t)sizes.values[i]));
+    Series *series = featured(slowdown_series(bench, "threads", "Time by threads per work-group",
+                                              LINEAR_AXIS("work-group size", "threads")));
+    FOR_EACH (const uint32_t, size, sweep_values(bench, "group_sizes"))
+        bench_point(bench, series, *size, shaped(bench_groups(bench, FILLING_GROUP), *size));
 }
 
 /* Each compute unit gets the document's job. The first way is its own: 63 warps of 32, the last half idle. */
 static void measure_example(Bench *bench) {
     static const size_t group_sizes[] = {32, 250, 40, 16};
-    Series *series = bench_series(
-        bench, (Series){.id = "example", .title = "Ways to launch 2000 threads", .metric = METRIC_SLOWDOWN});
+    Series *series = slowdown_series(bench, "example", "Ways to launch 2000 threads", CASES);
     for (size_t i = 0; i < COUNT_OF(group_sizes); i++) {
         size_t size = group_sizes[i], groups = (EXAMPLE_THREADS + size - 1) / size;
         Launch launch =
             shaped(groups * bench_work(bench, 1, (size_t)bench_device(bench)->compute_units), size);
         launch.sufficient_iterations = 1;
-        bench_case(bench, series, arena_format(bench_arena(bench), "%zu_groups_of_%zu", groups, size),
-                   arena_format(bench_arena(bench), "%zu work-groups of %zu", groups, size), launch);
+        bench_case(bench, series, bench_text(bench, "%zu_groups_of_%zu", groups, size),
+                   bench_text(bench, "%zu work-groups of %zu", groups, size), launch);
     }
 }
 
 static void add_groups(Bench *bench, Series *series, size_t groups, size_t group_size) {
-    Launch launch = shaped(groups, group_size);
-    if (groups > 0 && !series_point(series, (double)groups))
-        bench_point(bench, series, (double)groups, launch);
+    bench_distinct_point(bench, series, (double)groups, shaped(groups, group_size));
 }
 
-/* The most work-groups so far that took no longer than one. A disturbance only adds time, so the fastest
- * stands for one. */
+/* Returns the most work-groups so far that took no longer than one does. A disturbance only adds time, so the
+ * fastest point stands for the time of one. */
 static size_t max_groups_in_one_turn(Bench *bench, const Series *search) {
     bench_sample(bench);
     double fastest = INFINITY, max = 1;
@@ -99,11 +91,9 @@ static size_t max_groups_in_one_turn(Bench *bench, const Series *search) {
 }
 
 static size_t search_for_step(Bench *bench, size_t group_size) {
-    Series *search = bench_series(bench, (Series){.id = "search",
-                                                  .x = {"work-groups", "groups", true},
-                                                  .y = {"time per pass", "ns"},
-                                                  .metric = METRIC_COST,
-                                                  .role = ROLE_SEARCH});
+    Series *search = cost_series(bench, "search", NULL, LOG_AXIS("work-groups", "groups"),
+                                 LINEAR_AXIS("time per pass", "ns"));
+    search->role = ROLE_SEARCH;
     for (size_t groups = 1; (double)groups <= SEARCH_REACH * bench_device(bench)->compute_units; groups *= 2)
         add_groups(bench, search, groups, group_size);
     size_t max = max_groups_in_one_turn(bench, search);
@@ -119,10 +109,8 @@ static size_t search_for_step(Bench *bench, size_t group_size) {
 
 /* The search only says where to look: these points must then show the whole staircase. */
 static void measure_groups(Bench *bench, size_t step, size_t group_size) {
-    Series *series = bench_series(bench, (Series){.id = "groups",
-                                                  .title = "Time by number of work-groups",
-                                                  .x = {"work-groups", "groups"},
-                                                  .metric = METRIC_SLOWDOWN});
+    Series *series = slowdown_series(bench, "groups", "Time by number of work-groups",
+                                     LINEAR_AXIS("work-groups", "groups"));
     add_groups(bench, series, 1, group_size);
     for (size_t turns = 1; turns <= 3; turns++) {
         add_groups(bench, series, turns * step - step / 2, group_size);

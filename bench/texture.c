@@ -15,7 +15,7 @@ enum {
     WALK = 64,
     READS_PER_PASS = 8,
     TILE = 4,       /* Four nodes of a chase share a square of this many texels a side. */
-    COLD_SCALE = 8, /* Spreads them to one in 4 KiB. */
+    COLD_SCALE = 8, /* A cold chase spreads its nodes this much along each axis, to one in 4 KiB. */
     COLD_NODES = 2048,
     SUFFICIENT_COLD_NODES = 128,
     NEARBY = 8,        /* The side of the window in which irregular reads fall. */
@@ -39,7 +39,7 @@ static const Parameter parameters[] = {
 
 /* ---- Latency ---- */
 
-/* The first member is the PointerChain that chase_end reads; its offsets are node numbers. */
+/* This is a chain through an image. Its offsets are node numbers, which place_of turns into texels. */
 typedef struct {
     PointerChain chain;
     uint32_t tiles_across, scale;
@@ -57,7 +57,8 @@ static uint32_t place_of(const ImageChain *image, uint32_t node) {
 
 static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterations) {
     (void)item;
-    return place_of(launch->context, chase_end(launch, iterations, 0));
+    const ImageChain *image = launch->context;
+    return place_of(image, chain_offset(&image->chain, chase_loads(launch, iterations)));
 }
 
 static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
@@ -68,7 +69,7 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
                         .width = (size_t)image.tiles_across * TILE * scale,
                         .height =
                             (size_t)((tiles + image.tiles_across - 1) / image.tiles_across) * TILE * scale};
-    /* The rest is random, so that nothing is compressed. */
+    /* The texels that hold no link are random, so that nothing is compressed. */
     uint32_t *texels = must_allocate(malloc(image_bytes(shape)));
     for (uint32_t i = 0; i < image_bytes(shape) / sizeof *texels; i++)
         texels[i] = scramble(i);
@@ -84,7 +85,7 @@ static Launch through_image(Bench *bench, Launch launch, uint32_t scale) {
     launch.args[2] = arg_uint(start & 0xFFFF);
     launch.args[3] = arg_uint(start >> 16);
     launch.expect = expect_chase;
-    launch.context = arena_copy(bench_arena(bench), &image, 1, sizeof image);
+    launch.context = BENCH_COPY(bench, image);
     free(texels);
     return launch;
 }
@@ -138,15 +139,15 @@ static void measure_patterns(Bench *bench) {
                          .plot = "pattern",
                          .y = {"rate", "reads/s"},
                          .metric = METRIC_RATE};
-    Series *from_image = bench_series(bench, series_like(by_pattern, "image", "image"));
-    Series *from_buffer = bench_series(bench, series_like(by_pattern, "buffer", "buffer"));
+    Series *from_image = plot_series(bench, by_pattern, "image", "image");
+    Series *from_buffer = plot_series(bench, by_pattern, "buffer", "buffer");
     Arg image = arg_buffer(bench_image(bench, words, shape));
     Arg buffer = arg_buffer(bench_buffer(bench, words, image_bytes(shape)));
     for (size_t pattern = 0; pattern < COUNT_OF(patterns); pattern++) {
         Launch launch = reading(bench, "walk_image");
         launch.context = pattern_places(bench, pattern);
         launch.args[0] = image;
-        launch.args[1] = arg_buffer(bench_buffer(bench, launch.context, LANES * sizeof(uint32_t)));
+        launch.args[1] = arg_buffer(bench_buffer(bench, launch.context, LANES * WORD));
         launch.expect = expect_walk;
         bench_case(bench, from_image, patterns[pattern], NULL, launch);
         launch.kernel = "walk_buffer";
@@ -162,7 +163,7 @@ typedef enum { NEAREST, LINEAR, INSIDE, WRAP, CLAMP } Mode;
 
 typedef struct {
     const char *series, *id, *kernel;
-    size_t axes; /* Along which samples lie between texels, and move. */
+    size_t axes; /* Samples lie between texels, and move, along this many axes. */
     Mode mode;
 } Sampling;
 
@@ -277,13 +278,12 @@ static void measure_samplers(Bench *bench) {
     Series *series = NULL;
     for (const Sampling *sampling = samplings; sampling < samplings + COUNT_OF(samplings); sampling++) {
         bool border = sampling->mode >= INSIDE;
+        Series plot = {.title = border ? "Borders by the sampler and in code"
+                                       : "Filtering by the sampler and in code",
+                       .plot = border ? "border" : "filter",
+                       .metric = METRIC_SLOWDOWN};
         if (sampling->mode == NEAREST || sampling->mode == INSIDE)
-            series = bench_series(bench, (Series){.id = sampling->series,
-                                                  .legend = sampling->series,
-                                                  .title = border ? "Borders by the sampler and in code"
-                                                                  : "Filtering by the sampler and in code",
-                                                  .plot = border ? "border" : "filter",
-                                                  .metric = METRIC_SLOWDOWN});
+            series = plot_series(bench, plot, sampling->series, sampling->series);
         add_sampling(bench, series, sampling, sampling->axes == 3 ? volume : plane);
     }
 }
@@ -318,14 +318,11 @@ static Estimate code_over_sampler(const Analysis *analysis, const char *series) 
     return case_ratio(analysis, series, "code", "sampler");
 }
 
-static Estimate buffer_over_image(const Analysis *analysis) {
-    return cost_ratio(analysis_case(analysis, "buffer", "nearby"),
-                      analysis_case(analysis, "image", "nearby"));
-}
-
 static void infer(const Analysis *analysis) {
     infer_hits_and_misses(analysis);
-    set_finding(analysis, "texture.nearby_speedup", buffer_over_image(analysis), NULL);
+    const Point *image = analysis_case(analysis, "image", "nearby");
+    const Point *buffer = analysis_case(analysis, "buffer", "nearby");
+    set_finding(analysis, "texture.nearby_speedup", cost_ratio(buffer, image), NULL);
     set_finding(analysis, "texture.filter_speedup", code_over_sampler(analysis, "bilinear"), NULL);
 }
 
@@ -407,7 +404,7 @@ static const ClaimSpec claims[] = {
     {"texture-cache", "A", "gpu", AS_RATIO,
      "Shared reads that are irregular but close together are faster through the texture cache",
      RULE({"For random places in a moving window of 8 x 8 texels, the speed-up of an image over a buffer",
-           COMPUTED(buffer_over_image), UNPREDICTED, AT_LEAST(1.2)})},
+           CASE("buffer", "nearby"), UNPREDICTED, AT_LEAST(1.2), .divisor = CASE("image", "nearby")})},
     {"texture-filter", "A", "gpu", AS_RATIO,
      "Linear, bilinear and trilinear interpolation are done in hardware",
      RULE({"The slowdown from each filter, halved for the two turns of a trilinear one,",

@@ -11,21 +11,20 @@
 
 enum {
     MIN_WANTED_BYTES = 1 << 20, /* Whatever the sweep, the other experiments need room. */
-    SECOND_SHARE = 4, /* The second buffer, and each buffer of the copy between devices, is this fraction of
-                         the first. */
+    /* The second buffer, and each buffer of the copy between devices, is this fraction of the first. */
+    SECOND_SHARE = 4,
     MAX_MAPPED_BYTES = 16 << 20, /* Some drivers allocate afresh for each map, which is slow. */
     ROUND_TRIPS = 16,
 };
 
-/* Device, pinned and pageable memory, and three of the smaller buffers. */
+/* The probe needs device, pinned and pageable memory, and three of the smaller buffers. */
 static const double BUFFERS = 3 + 3.0 / SECOND_SHARE;
-/* A twentieth of Windows' watchdog, and enough for 256 MiB on four lanes of PCIe 3. */
+/* This is a twentieth of Windows' watchdog, and enough for 256 MiB on four lanes of PCIe 3. */
 static const double LONGEST_COPY_NS = 100e6;
 /* A copy shows the rate once it takes this many times the latency. */
 static const double RATE_SHOWS = 4;
 static const double DOCUMENTED_RATE = 8e9, DOCUMENTED_PEER_RATE = 160e9;
-/* Acknowledgements share the opposite lanes, which costs a duplex link up to a fifth. Taking turns costs 2.
- */
+/* Acknowledgements in the opposite lanes cost a duplex link up to a fifth; taking turns costs 2. */
 static const double UNHINDERED = 1.3;
 /* How much one rate must exceed another to count as a different path. */
 static const double CLEARLY_FASTER = 1.25;
@@ -64,29 +63,22 @@ static QueuedCommand copy(const Direction *direction, BufferOffset host, BufferO
 
 static void measure_copies(Bench *bench, Series *series, const Direction *direction, TransferBuffer *host,
                            TransferBuffer *device) {
-    Numbers sizes = bench_sweep(bench, "sizes");
-    for (size_t i = 0; i < sizes.count; i++) {
-        QueuedCommand command =
-            copy(direction, (BufferOffset){host}, (BufferOffset){device}, (size_t)sizes.values[i]);
-        bench_sequence(bench, series, sizes.values[i], (Sequence){&command, 1, .work = sizes.values[i]});
+    FOR_EACH (const uint32_t, size, sweep_values(bench, "sizes")) {
+        QueuedCommand command = copy(direction, (BufferOffset){host}, (BufferOffset){device}, *size);
+        bench_sequence(bench, series, *size, (Sequence){&command, 1, .work = *size});
     }
 }
 
 /* Maps are recorded as times, because one that copies nothing has no rate. */
 static void measure_maps(Bench *bench, const Direction *direction, TransferBuffer *device) {
+    Series plot = {
+        .title = "Mapping a buffer", .plot = "mapped", .x = {"size", "B", true}, .y = {"time", "ns", true}};
     Series *series =
-        bench_series(bench, (Series){.id = direction->mapped,
-                                     .title = "Mapping a buffer",
-                                     .plot = "mapped",
-                                     .legend = direction == UP ? "unmap after writing" : "map to read",
-                                     .x = {"size", "B", true},
-                                     .y = {"time", "ns", true}});
-    Numbers sizes = bench_sweep(bench, "sizes");
-    for (size_t i = 0; i < sizes.count; i++) {
-        QueuedCommand command = {
-            .kind = direction->mapping, .from.transfer = device, .bytes = (size_t)sizes.values[i]};
+        plot_series(bench, plot, direction->mapped, direction == UP ? "unmap after writing" : "map to read");
+    FOR_EACH (const uint32_t, size, sweep_values(bench, "sizes")) {
+        QueuedCommand command = {.kind = direction->mapping, .from.transfer = device, .bytes = *size};
         if (command.bytes <= MAX_MAPPED_BYTES && command.bytes <= device->buffer.bytes)
-            bench_sequence(bench, series, sizes.values[i], (Sequence){&command, 1, .work = 1});
+            bench_sequence(bench, series, *size, (Sequence){&command, 1, .work = 1});
     }
 }
 
@@ -96,8 +88,8 @@ static void measure_direction(Bench *bench, const Direction *direction, const Tr
                       .x = {"size", "B", true},
                       .y = {"rate", "B/s", true},
                       .metric = METRIC_RATE};
-    Series *pinned = bench_series(bench, series_like(by_size, direction->pinned, "pinned"));
-    Series *pageable = bench_series(bench, series_like(by_size, direction->pageable, "pageable"));
+    Series *pinned = plot_series(bench, by_size, direction->pinned, "pinned");
+    Series *pageable = plot_series(bench, by_size, direction->pageable, "pageable");
     pinned->role = direction == UP ? ROLE_FEATURED : ROLE_EVIDENCE;
     measure_copies(bench, pinned, direction, buffers->pinned, buffers->device);
     measure_copies(bench, pageable, direction, buffers->pageable, buffers->device);
@@ -106,15 +98,14 @@ static void measure_direction(Bench *bench, const Direction *direction, const Tr
 
 /* Many words, one after the other, give a steadier latency than the sweep's single one. */
 static void measure_latency(Bench *bench, const TransferBuffers *buffers) {
-    Series *series =
-        bench_series(bench, (Series){.id = "latency", .title = "Copying one word", .y = {"time", "ns"}});
+    Series *series = cost_series(bench, "latency", "Copying one word", CASES, LINEAR_AXIS("time", "ns"));
     TransferBuffer *host = buffers->pinned->buffer.memory ? buffers->pinned : buffers->pageable;
     for (const Direction *direction = UP; direction <= DOWN; direction++) {
         QueuedCommand commands[ROUND_TRIPS];
         for (size_t i = 0; i < ROUND_TRIPS; i++) {
             size_t offset = i * MIN_TRANSFER_BUFFER_BYTES / ROUND_TRIPS;
-            commands[i] = copy(direction, (BufferOffset){host, offset},
-                               (BufferOffset){buffers->second, offset}, sizeof(uint32_t));
+            commands[i] =
+                copy(direction, (BufferOffset){host, offset}, (BufferOffset){buffers->second, offset}, WORD);
             commands[i].awaited = true;
         }
         bench_sequence_case(bench, series, direction->name, NULL,
@@ -123,10 +114,8 @@ static void measure_latency(Bench *bench, const TransferBuffers *buffers) {
 }
 
 static void measure_together(Bench *bench, const TransferBuffers *buffers) {
-    Series *series = bench_series(bench, (Series){.id = "together",
-                                                  .title = "Two copies at once, all their bytes counted",
-                                                  .y = {"rate", "B/s"},
-                                                  .metric = METRIC_RATE});
+    Series *series = rate_series(bench, "together", "Two copies at once, all their bytes counted", CASES,
+                                 LINEAR_AXIS("rate", "B/s"));
     size_t bytes = buffers->second->buffer.bytes / 2;
     double work = (double)bytes;
     BufferOffset first = {buffers->pinned}, other = {buffers->pinned, 2 * bytes};
@@ -138,49 +127,39 @@ static void measure_together(Bench *bench, const TransferBuffers *buffers) {
     bench_sequence_case(bench, series, "download", NULL, (Sequence){&download, 1, work});
     bench_sequence_case(bench, series, "both_ways", "bidirectional",
                         (Sequence){(QueuedCommand[]){download, upload}, 2, 2 * work});
-    bench_sequence_case(bench, series, "two_uploads", "two uploads",
+    bench_sequence_case(bench, series, "two_uploads", NULL,
                         (Sequence){(QueuedCommand[]){second_upload, upload}, 2, 2 * work});
 
     /* The download starts first and is twice as long, so the upload never has the interconnect to itself. */
     download.bytes *= 2;
     download.background = true;
-    series = bench_series(bench, (Series){.id = "during",
-                                          .title = "An upload during a longer download",
-                                          .y = {"rate", "B/s"},
-                                          .metric = METRIC_RATE});
+    series =
+        rate_series(bench, "during", "An upload during a longer download", CASES, LINEAR_AXIS("rate", "B/s"));
     bench_sequence_case(bench, series, "upload", NULL,
                         (Sequence){(QueuedCommand[]){download, upload}, 2, work});
 }
 
 static void measure_peer(Bench *bench, const TransferBuffers *buffers) {
-    Series *series = bench_series(
-        bench,
-        (Series){.id = "peer", .title = "Buffer to buffer", .y = {"rate", "B/s"}, .metric = METRIC_RATE});
+    Series *series = rate_series(bench, "peer", "Buffer to buffer", CASES, LINEAR_AXIS("rate", "B/s"));
     size_t bytes = buffers->second->buffer.bytes;
     QueuedCommand within = {.from.transfer = buffers->second, .to.transfer = buffers->device, .bytes = bytes};
     QueuedCommand across = {.from.transfer = bench_transfer_buffer(bench, PAIR_NEAR, bytes, bytes),
                             .to.transfer = bench_transfer_buffer(bench, PAIR_FAR, bytes, bytes),
                             .bytes = bytes,
                             .queue = 1};
-    bench_sequence_case(bench, series, "within_the_device", "within the device",
-                        (Sequence){&within, 1, (double)bytes});
-    bench_sequence_case(bench, series, "to_a_second_device", "to a second device",
-                        (Sequence){&across, 1, (double)bytes});
+    bench_sequence_case(bench, series, "within_the_device", NULL, (Sequence){&within, 1, (double)bytes});
+    bench_sequence_case(bench, series, "to_a_second_device", NULL, (Sequence){&across, 1, (double)bytes});
 }
 
 static void measure(Bench *bench) {
     size_t wanted = (size_t)fmax(sweep_max(bench, "sizes"), MIN_WANTED_BYTES);
     TransferBuffers buffers;
-    buffers.device = bench_transfer_buffer(
-        bench, ON_DEVICE, link_bytes(bench, wanted, BUFFERS, LONGEST_COPY_NS), MIN_TRANSFER_BUFFER_BYTES);
-    buffers.pageable =
-        bench_transfer_buffer(bench, PAGEABLE, buffers.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
-    buffers.pinned =
-        bench_transfer_buffer(bench, PINNED, buffers.device->buffer.bytes, MIN_TRANSFER_BUFFER_BYTES);
+    buffers.device = link_buffer(bench, ON_DEVICE, link_bytes(bench, wanted, BUFFERS, LONGEST_COPY_NS));
+    buffers.pageable = link_buffer(bench, PAGEABLE, buffers.device->buffer.bytes);
+    buffers.pinned = link_buffer(bench, PINNED, buffers.device->buffer.bytes);
     size_t second_bytes = buffers.pinned->buffer.bytes / SECOND_SHARE;
     buffers.second =
-        bench_transfer_buffer(bench, ON_DEVICE, (size_t)fmax((double)second_bytes, MIN_TRANSFER_BUFFER_BYTES),
-                              MIN_TRANSFER_BUFFER_BYTES);
+        link_buffer(bench, ON_DEVICE, (size_t)fmax((double)second_bytes, MIN_TRANSFER_BUFFER_BYTES));
 
     measure_direction(bench, UP, &buffers);
     measure_direction(bench, DOWN, &buffers);
@@ -248,7 +227,7 @@ static void infer_mapped(const Analysis *analysis, const Direction *direction) {
         return;
     Estimate bytes = estimate_exact(point->x * 1e9);
     Estimate copy_ns = estimate_quotient(bytes, finding_estimate(analysis, direction->rate_finding));
-    Estimate word_ns = estimate_at(analysis, direction->mapped, sizeof(uint32_t));
+    Estimate word_ns = estimate_at(analysis, direction->mapped, WORD);
     Detection copies = map_copies(point_estimate(point), word_ns, copy_ns);
     if (copies == DETECTED)
         set_finding(analysis, direction->mapped_finding,
@@ -260,7 +239,8 @@ static void infer_mapped(const Analysis *analysis, const Direction *direction) {
                                            : "the times do not show whether it copies");
 }
 
-/* Unknown if the copies are so short that two would gain merely by sharing their latency. */
+/* Returns the rate of a case, or unknown if the copies are so short that two would gain merely by sharing
+ * their latency. */
 static Estimate together(const Analysis *analysis, const char *series, const char *id) {
     const Point *upload = analysis_case(analysis, "together", "upload");
     if (!upload || !(point_cost(upload).value * upload->work >= RATE_SHOWS * latency(analysis, UP).value))

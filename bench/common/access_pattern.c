@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { ARG_START = 3, ARG_GROUP_GAP, ARG_STEP, ARG_STEP_GAP };
-/* Enough to cover the footprint at the smallest stride that matters. */
+/* This many iterations cover the footprint at the smallest stride that matters. */
 enum { COVERING_ITERATIONS = 8 };
 
 /* Multiples of the golden ratio spread out more evenly than any others. */
@@ -40,10 +40,7 @@ uint32_t next_address(AccessIterator *iterator) {
 static uint32_t field_sum(const Buffer *buffer, uint32_t address, uint32_t bytes) {
     if (bytes < sizeof(uint32_t))
         return buffer_word(buffer, address / 4) >> address % 4 * 8 & ((1U << 8 * bytes) - 1);
-    uint32_t sum = 0;
-    for (uint32_t word = 0; word < bytes / 4; word++)
-        sum += buffer_word(buffer, address / 4 + word);
-    return sum;
+    return buffer_sum(buffer, address / 4, bytes / 4);
 }
 
 static uint32_t expect_sum(const Launch *launch, size_t item, uint32_t iterations) {
@@ -72,12 +69,12 @@ static Launch pattern_launch(Bench *bench, const AccessPattern *pattern, uint32_
         .group_size = lanes,
         .work = ACCESSES_PER_PASS,
         .expect = expect_sum,
-        .context = arena_copy(bench_arena(bench), pattern, 1, sizeof *pattern),
+        .context = BENCH_COPY(bench, *pattern),
     };
 }
 
-/* The place that lies this share of the way through all of them, made odd so that as a step it misses none.
- */
+/* Returns the place that lies this share of the way through all places. It is made odd, so that steps of that
+ * size reach every place. */
 static uint32_t odd_place(uint32_t place_bits, double share) {
     uint32_t place = place_bits & ~(place_bits - 1);
     for (uint32_t bit = 1U << 31; bit; bit >>= 1)
@@ -105,8 +102,8 @@ void continue_stream(Bench *bench, Launch *launch, uint32_t iterations) {
     uint32_t start = (*pattern->position / pattern->span + 1) * pattern->span;
     launch->args[ARG_START].number = start;
     launch->args[ARG_STEP].number = (uint32_t)launch->groups * pattern->span + SMALLEST_TRANSACTION;
-    /* Each visit shifts by a segment, so that a later traversal finds nothing cached; an overflow skips a
-     * span. */
+    /* Each visit also shifts by one segment, so that a later traversal finds nothing cached. Those shifts can
+     * carry into the next span, which the extra 1 allows for. */
     *pattern->position =
         start + iterations * ACCESSES_PER_PASS * ((uint32_t)launch->groups + 1) * pattern->span;
 }

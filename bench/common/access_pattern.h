@@ -19,8 +19,7 @@ typedef struct {
     uint32_t place_bits;
     RecordField fields[MAX_FIELDS]; /* What the kernel adds up; unused ones are zero. */
     uint32_t extra;                 /* The kernel's last argument. */
-    /* For streams only: the bytes that a work-group spans, and where in the buffer the last stream stopped.
-     */
+    /* Only streams use these: the bytes that a work-group spans, and where the last stream stopped. */
     uint32_t span;
     uint32_t *position;
 } AccessPattern;
@@ -33,8 +32,7 @@ size_t pattern_lanes(Bench *bench, const char *kernel);
     {                                                                                                        \
         "footprint",                                                                                         \
             "Bytes that the sweeps in the cache cover: well past the first cache, inside the last. The "     \
-            "largest "                                                                                       \
-            "value counts",                                                                                  \
+            "largest value counts",                                                                          \
             "B", .values = "1 MiB", .tiny = "32 KiB", .min = MIN_FOOTPRINT, .max = 64 << 20,                 \
                  .powers_of_two = true                                                                       \
     }
@@ -48,7 +46,7 @@ Launch random_order_launch(Bench *bench, const AccessPattern *pattern);
 /* Work-groups take neighbouring spans and move on together, from where the last stream stopped, so that
  * nothing is visited again before the whole buffer has been. */
 Launch streaming_launch(Bench *bench, const AccessPattern *pattern);
-/* Its `prepare`, for a launch that has more to prepare. */
+/* This is the `prepare` of a streaming launch. A launch that replaces it must call it. */
 void continue_stream(Bench *bench, Launch *launch, uint32_t iterations);
 
 /* Repeats one work-item's visits on the host: each call gives the byte at which its next access begins. */

@@ -1,8 +1,8 @@
 #include "bench/common/branch_paths.h"
 
-/* Twice the widest warp that the probes look for. */
+/* A work-group is twice as large as the widest warp that the probes look for. */
 enum { GROUP_SIZE = 256 };
-/* Enough to outweigh a cache miss on the assignment. */
+/* This many passes outweigh a cache miss on the assignment. */
 enum { SUFFICIENT_PASSES = 10 };
 
 PathAssignment *assignment_new(Bench *bench, size_t count) {

@@ -1,7 +1,7 @@
 /* The host's side of CHAIN_START, CHAIN_STEP and CHAIN_ADD in kernels/common.cl. */
 #pragma once
 
-#include "host/probe/bench.h"
+#include "host/probe/series.h"
 
 /* The sum of a work-item's chains after `steps` steps of each. It is exact up to 2^24 steps. */
 static inline uint32_t chains_sum(size_t item, uint32_t chains, uint32_t steps) {
@@ -15,5 +15,5 @@ static inline uint32_t consecutive_sum(uint32_t lowest, uint32_t count) {
 
 /* A CPU gets fewer work-items, which run longer each, so that their set-up weighs less. */
 static inline size_t arithmetic_group_size(const Bench *bench) {
-    return bench_device(bench)->class == CLASS_CPU ? 64 : USUAL_GROUP_SIZE;
+    return on_cpu(bench) ? 64 : USUAL_GROUP_SIZE;
 }

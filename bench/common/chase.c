@@ -5,18 +5,18 @@
 enum {
     LINK_GROUP = 64,
     NODES_PER_LINKER = 64,
-    NODES_PER_LINKING = 1 << 20, /* Keeps each linking launch far below a watchdog. */
+    NODES_PER_LINKING = 1 << 20, /* This keeps each linking launch far below a watchdog. */
     WARMING_GROUP = 256,
     WARMING_LOADS = 8,                 /* Per pass, as in the kernel. */
-    NODES_PER_WARMING_GROUP = 1 << 20, /* On a GPU; this too keeps a launch far below a watchdog. */
+    NODES_PER_WARMING_GROUP = 1 << 20, /* This does the same for a GPU's warming launch. */
     MAX_GAP_PAGES = 16,
     /* The chase covers at least this fraction of the chain, which outweighs the warming: a GPU warms some
        fifty times faster than it chases, and a CPU ten. */
     CHASED_FRACTION = 8,
     CHASED_FRACTION_ON_CPU = 1,
     NODES_WARMED_ON_EVERY_CORE = 1 << 20,
-    SUFFICIENT_EXTRA_ITERATIONS = 16, /* Beyond one traversal, to outweigh the fixed part of the set-up. */
-    MAX_ITERATIONS = 50000,           /* Leaves passes for the warming: see Launch.passes. */
+    SUFFICIENT_EXTRA_ITERATIONS = 16, /* Added to one traversal, these outweigh the fixed set-up. */
+    MAX_ITERATIONS = 50000,           /* This leaves passes for the warming: see Launch.passes. */
 };
 
 /* The timed launch warms a small chain itself, because a GPU may empty a cache between launches, and a CPU
@@ -39,17 +39,17 @@ void chase_table_clear(ChaseTable *table) {
     memset(table->used, 0, sizeof table->used);
 }
 
-/* A chase over a link that was never made would leave its buffer. */
+/* The linking is verified, because a chase over a link that was never made would leave its buffer. */
 static uint32_t expect_link(const Launch *launch, size_t item, uint32_t iterations) {
     const PointerChain *chain = launch->context;
     size_t end = launch->args[2].number + (item + 1) * iterations;
-    return chain_offset(chain, end < chain->nodes ? (uint32_t)end : chain->nodes);
+    return chain_offset(chain, smaller_size(end, chain->nodes));
 }
 
 static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *described, PointerChain *chain) {
     size_t nodes = chain->nodes, group_size = bench_group_size(bench, LINK_GROUP);
     for (size_t first = 0; first < nodes; first += NODES_PER_LINKING) {
-        size_t count = nodes - first < NODES_PER_LINKING ? nodes - first : NODES_PER_LINKING;
+        size_t count = smaller_size(nodes - first, NODES_PER_LINKING);
         bench_launch_once(bench,
                           &(Launch){.kernel = "link_chain",
                                     .args = {arg_buffer(buffer), arg_buffer(described), arg_uint(first)},
@@ -61,7 +61,8 @@ static void link_on_device(Bench *bench, const Buffer *buffer, const Buffer *des
     }
 }
 
-/* A chase that began again would meet only the few lines that it has just loaded. */
+/* Each chase goes on where the last one stopped. If it began again, it would meet only the few lines that it
+ * has just loaded. */
 static void go_on(Bench *bench, Launch *launch, uint32_t iterations) {
     (void)bench;
     Chase *chase = launch->context;
@@ -75,12 +76,12 @@ static uint32_t expect_chase(const Launch *launch, size_t item, uint32_t iterati
     return chain_offset(&chase->chain, chase->start + (item == 0 ? iterations * CHASE_STEPS : 0));
 }
 
-/* The same launch, with work-groups of this size that first read one traversal between them. */
+/* Returns the launch with work-groups of this size, which together read the whole chain before the chase. */
 static Launch warmed_by(Bench *bench, Launch launch, size_t group_size) {
     const Chase *chase = launch.context;
     /* To keep the chain's order, work-items that run one after another take a stretch each, and lanes take
      * turns. */
-    bool in_turn = bench_device(bench)->class != CLASS_CPU;
+    bool in_turn = !on_cpu(bench);
     /* A chain that needs several work-groups is too long for any cache but one that they all share. */
     launch.groups = in_turn ? divide_up(chase->chain.nodes, NODES_PER_WARMING_GROUP) : 1;
     size_t items = launch.groups * group_size, passes = divide_up(chase->chain.nodes, items * WARMING_LOADS);
@@ -109,7 +110,7 @@ static Launch on_every_core(const Bench *bench, Launch warming, const PointerCha
 /* A launch before each sample brings the chain back from wherever other points pushed it. Without that, the
  * warming within would take longer in a sample than when it is timed alone. */
 static Launch with_warming(Bench *bench, Launch launch, const PointerChain *chain) {
-    bool cpu = bench_device(bench)->class == CLASS_CPU;
+    bool cpu = on_cpu(bench);
     bool large =
         chain->nodes > bench_work(bench, SUFFICIENT_LARGE_NODES, cpu ? LARGE_NODES_ON_CPU : LARGE_NODES);
     /* In a work-group, a CPU's vectoriser would turn the chase into masked gathers, five times slower. */
@@ -128,7 +129,7 @@ static Launch with_warming(Bench *bench, Launch launch, const PointerChain *chai
     }
     if (cpu)
         warming = on_every_core(bench, warming, chain);
-    launch.warm_up = arena_copy(bench_arena(bench), &warming, 1, sizeof warming);
+    launch.warm_up = BENCH_COPY(bench, warming);
     return launch;
 }
 
@@ -144,7 +145,7 @@ static Launch chasing(Bench *bench, const Buffer *buffer, PointerChain chain) {
                      .work = CHASE_STEPS,
                      .expect = expect_chase,
                      .prepare = go_on,
-                     .context = arena_copy(bench_arena(bench), &(Chase){.chain = chain}, 1, sizeof(Chase))};
+                     .context = BENCH_COPY(bench, (Chase){.chain = chain})};
     return with_warming(bench, launch, &chain);
 }
 

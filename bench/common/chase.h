@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/common/pointer_chain.h"
-#include "host/probe/bench.h"
+#include "host/probe/series.h"
 
 enum { PAGE_BYTES = 4096, LONGEST_LINE = 128 };
 

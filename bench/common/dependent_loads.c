@@ -8,7 +8,7 @@ static void take_new_chains(Bench *bench, Launch *launch, uint32_t iterations) {
 }
 
 void load_from(Launch *launch, const Buffer *table, size_t bytes) {
-    size_t words = (bytes < table->bytes ? bytes : table->bytes) / sizeof(uint32_t), shift = 31;
+    size_t words = smaller_size(bytes, table->bytes) / sizeof(uint32_t), shift = 31;
     while ((size_t)2 << (32 - shift) <= words)
         shift--;
     launch->args[ARG_TABLE] = arg_buffer(table);

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* Four times the largest cache of any GPU, 256 MiB. At that ratio a cache serves about 2% of a pass. */
+/* The largest buffer is four times the largest cache of any GPU, 256 MiB. At that ratio a cache serves about
+ * 2% of a pass. */
 static const double LARGEST = 0x1p30, TIMES_THE_CACHE = 4;
 /* Drivers often name only a GPU's first cache, but no GPU's last one is over 1/128 of its memory. */
 static const double LARGEST_CACHE_SHARE = 1.0 / 128;
@@ -25,7 +26,7 @@ static double needed_bytes(const Bench *bench) {
 
 Buffer *dram_buffer(Bench *bench) {
     double needed = needed_bytes(bench), wanted = LARGEST;
-    if (bench_device(bench)->class == CLASS_CPU && !bench_exhaustive(bench))
+    if (on_cpu(bench) && !bench_exhaustive(bench))
         wanted = fmin(exp2(ceil(log2(fmax(needed, WANTED_ON_CPU)))), LARGEST);
     Buffer *buffer =
         bench_random_buffer(bench, bench_work(bench, SUFFICIENT_BYTES, (size_t)wanted), MIN_USEFUL_BYTES);
@@ -35,8 +36,8 @@ Buffer *dram_buffer(Bench *bench) {
 }
 
 const char *dram_doubt(const Analysis *analysis) {
-    double had = fact_get(analysis->record->facts, "buffer_bytes");
-    double needed = fact_get(analysis->record->facts, "needed_bytes");
+    double had = probe_fact(analysis, "buffer_bytes");
+    double needed = probe_fact(analysis, "needed_bytes");
     if (had >= needed)
         return NULL;
     if (!(had < needed))

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The fastest of 6 samples, the second of 9, the sixth of 35. */
+/* A quiet sample is beaten by only this share of all: it is the fastest of 6, or the sixth of 35. */
 static const double QUIET_SHARE = 0.15;
 /* No neighbour slows a chase this much; such a spread comes from set-up time that was wrongly taken off. */
 static const double MAX_DISTURBANCE = 20;
@@ -30,7 +30,7 @@ enum { LASTING_SPANS = 3, WIDEST_BRACKET = 8 };
 /* Scattered lines fill a cache's sets unevenly, so near its capacity they miss sooner than packed ones. */
 static const double EDGE_BELOW = 0.4, EDGE_ABOVE = 1.5;
 
-/* The sample that only QUIET_SHARE of them beat. */
+/* Returns the latency in the sample that only QUIET_SHARE of the samples beat. */
 static double quiet_latency(const Point *point) {
     Numbers samples = point->samples_ns;
     double quiet = INFINITY;
@@ -108,7 +108,8 @@ double span_past_step(Curve dense, const Level *level) {
     return beyond.count ? beyond.points[0].x : dense.points[dense.count - 1].x;
 }
 
-/* The same number of lines, packed together. Below the sweep's start they are in the first cache too. */
+/* Returns the latency of as many lines as `span` has pages, packed together. Fewer lines than the sweep
+ * begins with are in the first cache too. */
 static Estimate packed_latency(const ChaseCurves *curves, double span) {
     if (curves->dense.count == 0)
         return estimate_unknown();

@@ -24,14 +24,12 @@ static Launch one_item(Bench *bench, const char *kernel, const PointerChain *cha
                     .group_size = 1,
                     .work = CHASE_STEPS,
                     .long_setup = true,
-                    .context = arena_copy(bench_arena(bench), chain, 1, sizeof *chain)};
+                    .context = BENCH_COPY(bench, *chain)};
 }
 
 Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *chain) {
-    uint32_t traversal = chain_traversal(chain);
-    Launch launch = one_item(bench, kernel, chain, traversal);
-    launch.min_iterations = traversal;
-    launch.sufficient_iterations = traversal;
+    Launch launch = one_item(bench, kernel, chain, chain_traversal(chain));
+    launch.min_iterations = launch.sufficient_iterations = chain_traversal(chain);
     return launch;
 }
 
@@ -42,16 +40,15 @@ Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *chain, c
     return launch;
 }
 
-uint32_t chase_end(const Launch *launch, uint32_t iterations, size_t ahead) {
-    uint64_t passes = (uint64_t)launch->args[ARG_WARMING_PASSES].number + iterations;
-    return chain_offset(launch->context, ahead + passes * CHASE_STEPS);
+uint64_t chase_loads(const Launch *launch, uint32_t iterations) {
+    return ((uint64_t)launch->args[ARG_WARMING_PASSES].number + iterations) * CHASE_STEPS;
 }
 
 const Launch *flush_launch(Bench *bench) {
-    bool cpu = bench_device(bench)->class == CLASS_CPU;
+    bool cpu = on_cpu(bench);
     size_t bytes = (size_t)sweep_max(bench, "flush") / (cpu ? CPU_FLUSH_DIVISOR : 1);
     size_t items = bytes / FLUSH_READ_BYTES / FLUSH_READS;
-    size_t group_size = bench_group_size(bench, items < FLUSH_GROUP ? items : FLUSH_GROUP);
+    size_t group_size = bench_group_size(bench, smaller_size(items, FLUSH_GROUP));
     bench_fact(bench, "flush_bytes", (double)bytes);
     /* A CPU's work-items each read a stretch, and a GPU's lanes read side by side. */
     Launch launch = {.kernel = "flush",
@@ -60,18 +57,14 @@ const Launch *flush_launch(Bench *bench) {
                               arg_uint(FLUSH_WORDS * (cpu ? 1 : items))},
                      .groups = items / group_size,
                      .group_size = group_size};
-    return arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
+    return BENCH_COPY(bench, launch);
 }
 
 void measure_hits(Bench *bench, const char *title, double max_bytes, WarmChase *chase) {
-    Series *series = bench_series(bench, (Series){.id = "footprint",
-                                                  .title = title,
-                                                  .x = {"footprint", "B", true},
-                                                  .y = {"latency", "ns", true},
-                                                  .role = ROLE_FEATURED});
-    Numbers footprints = bench_sweep(bench, "footprints");
-    for (size_t i = 0; i < footprints.count; i++) {
-        size_t nodes = chain_round(footprints.values[i] / NODE_SPACING);
+    Series *series = featured(
+        cost_series(bench, "footprint", title, LOG_AXIS("footprint", "B"), LOG_AXIS("latency", "ns")));
+    FOR_EACH (const uint32_t, footprint, sweep_values(bench, "footprints")) {
+        size_t nodes = chain_round((double)*footprint / NODE_SPACING);
         double bytes = (double)(nodes * NODE_SPACING);
         if (bytes > max_bytes || series_point(series, bytes))
             continue;
@@ -82,11 +75,9 @@ void measure_hits(Bench *bench, const char *title, double max_bytes, WarmChase *
 }
 
 void add_miss(Bench *bench, Launch cold) {
-    bench_case(
-        bench,
-        bench_series(
-            bench, (Series){.id = "miss", .title = "A read that misses every cache", .y = {"latency", "ns"}}),
-        "cold", NULL, cold);
+    Series *series =
+        cost_series(bench, "miss", "A read that misses every cache", CASES, LINEAR_AXIS("latency", "ns"));
+    bench_case(bench, series, "cold", NULL, cold);
 }
 
 static const char *own_id(const Analysis *analysis, const char *name) {
@@ -125,7 +116,7 @@ void infer_hits_and_misses(const Analysis *analysis) {
     const char *doubt = cold ? cold->reason : NULL;
     if (cold && warm.count && cold->y < MIN_STEP * warm.points[warm.count - 1].y)
         doubt = "reads were no slower after emptying the caches, so they may not have missed";
-    double flushed = fact_get(analysis->record->facts, "flush_bytes");
+    double flushed = probe_fact(analysis, "flush_bytes");
     if (flushed < MIN_REAL_FLUSH && !analysis->report->device.simulated)
         doubt = "too little other data was read to empty a real device's caches";
     if (doubt) {

@@ -15,26 +15,22 @@ enum { NODE_SPACING = 64 };
             .values = "512 MiB", .tiny = "256 KiB", .min = 64 << 10, .max = 1 << 30, .powers_of_two = true   \
     }
 
-/* One work-item, with a copy of the chain as its context. The caller adds the other arguments and `expect`.
- */
-Launch warm_chase(Bench *bench, const char *kernel,
-                  const PointerChain *chain); /* After one untimed traversal. */
-/* At most one traversal, just after `flush`, so that every load misses. The chain has at least CHASE_STEPS
- * nodes. */
+/* These chases have one work-item, and a copy of the chain as their context. The caller adds the other
+ * arguments and `expect`. A warm chase follows one untimed traversal. A cold one makes at most one traversal,
+ * just after `flush`, so that every load misses; its chain has at least CHASE_STEPS nodes. */
+Launch warm_chase(Bench *bench, const char *kernel, const PointerChain *chain);
 Launch cold_chase(Bench *bench, const char *kernel, const PointerChain *chain, const Launch *flush);
-/* Where such a chase ends, if it starts `ahead` positions on. */
-uint32_t chase_end(const Launch *launch, uint32_t iterations, size_t ahead);
+/* The loads that such a chase makes, those that warm the cache included. */
+uint64_t chase_loads(const Launch *launch, uint32_t iterations);
 
 /* The launch that empties the caches. Without the memory for it, the points that need it are lost. */
 const Launch *flush_launch(Bench *bench);
 
-/* The two series that infer_hits_and_misses reads. A warm chase is also run before each of its samples, so
- * that its first traversal always starts from the same caches. */
+/* These add the two series that infer_hits_and_misses reads; the first sweeps "footprints". A warm chase is
+ * also run before each of its samples, so that its first traversal always starts from the same caches. */
 typedef Launch WarmChase(Bench *bench, size_t nodes);
-void measure_hits(Bench *bench, const char *title, double max_bytes,
-                  WarmChase *chase); /* Sweeps "footprints". */
+void measure_hits(Bench *bench, const char *title, double max_bytes, WarmChase *chase);
 void add_miss(Bench *bench, Launch cold);
 
-/* Sets PROBE.cache_bytes, PROBE.hit_cycles, PROBE.miss_ns and PROBE.miss_cycles. It needs CACHE_LINE_BYTES.
- */
+/* Sets PROBE.cache_bytes, .hit_cycles, .miss_ns and .miss_cycles. The probe needs CACHE_LINE_BYTES. */
 void infer_hits_and_misses(const Analysis *analysis);

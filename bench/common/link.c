@@ -3,13 +3,18 @@
 #include <math.h>
 
 enum {
-    TRIAL_BYTES = 1 << 20, /* 4 ms on the slowest link, one lane of PCIe 1. */
-    TRIAL_SHARE = 32,      /* Of the memory limit, at most. */
+    TRIAL_BYTES = 1 << 20, /* This takes 4 ms on the slowest link, one lane of PCIe 1. */
+    TRIAL_SHARE = 32,      /* The trial takes at most this fraction of the memory limit. */
     MAX_MAPPED_BYTES = 16 << 20,
 };
 
-/* No way of moving data is four times as fast as the driver's own copy, or ends as soon as for one word. */
+/* A map that takes under a quarter of a copy's time has moved nothing. One that does move the data takes at
+ * least half of that time, and several times as long as a map of one word. */
 static const double NO_COPY_SHARE = 0.25, COPY_SHARE = 0.5, COPY_GROWTH = 3;
+
+TransferBuffer *link_buffer(Bench *bench, MemoryKind kind, size_t bytes) {
+    return bench_transfer_buffer(bench, kind, bytes, MIN_TRANSFER_BUFFER_BYTES);
+}
 
 static size_t halved_to_fit(size_t bytes, double max) {
     while ((double)bytes > max && bytes > MIN_TRANSFER_BUFFER_BYTES)
@@ -17,14 +22,14 @@ static size_t halved_to_fit(size_t bytes, double max) {
     return bytes;
 }
 
-/* Pageable memory and a small size are both slow, so this errs on the safe side. NAN if it fails. */
+/* Returns the rate of a small upload from pageable memory, which understates the link, or NAN. */
 static double cautious_rate(Bench *bench) {
     size_t bytes = halved_to_fit(TRIAL_BYTES, (double)bench_memory_left(bench) / TRIAL_SHARE);
     QueuedCommand upload = {.from.transfer = bench_transfer_buffer(bench, PAGEABLE, bytes, bytes),
                             .to.transfer = bench_transfer_buffer(bench, ON_DEVICE, bytes, bytes),
                             .bytes = bytes};
-    Series *series = bench_series(
-        bench, (Series){.id = "pace", .y = {"rate", "B/s"}, .metric = METRIC_RATE, .role = ROLE_SEARCH});
+    Series *series = rate_series(bench, "pace", NULL, CASES, LINEAR_AXIS("rate", "B/s"));
+    series->role = ROLE_SEARCH;
     const Point *point = bench_sequence_case(bench, series, "upload", NULL,
                                              (Sequence){&upload, 1, (double)bytes, .profiled = true});
     bench_sample(bench);
@@ -43,14 +48,13 @@ size_t link_bytes(Bench *bench, size_t wanted, double buffers, double longest_ns
 void measure_link_kind(Bench *bench, TransferBuffer *device, TransferBuffer *host, bool profiled) {
     size_t bytes =
         halved_to_fit(MAX_MAPPED_BYTES, fmin((double)device->buffer.bytes, (double)host->buffer.bytes));
-    Series *series = bench_series(
-        bench, (Series){.id = "map_or_copy", .title = "A map against a copy", .y = {"time", "ns", true}});
+    Series *series = cost_series(bench, "map_or_copy", "A map against a copy", CASES, LOG_AXIS("time", "ns"));
     QueuedCommand copy = {.from.transfer = device, .to.transfer = host, .bytes = bytes};
     QueuedCommand map = {.kind = COMMAND_MAP, .from.transfer = device, .bytes = bytes};
     bench_sequence_case(bench, series, "copy", NULL, (Sequence){&copy, 1, 1, profiled});
     bench_sequence_case(bench, series, "map", NULL, (Sequence){&map, 1, 1, profiled});
     map.bytes = sizeof(uint32_t);
-    bench_sequence_case(bench, series, "map_one_word", "map one word", (Sequence){&map, 1, 1, profiled});
+    bench_sequence_case(bench, series, "map_one_word", NULL, (Sequence){&map, 1, 1, profiled});
 }
 
 Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns) {

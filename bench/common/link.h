@@ -6,6 +6,9 @@
 /* No transfer buffer is made smaller than this. */
 enum { MIN_TRANSFER_BUFFER_BYTES = 4096 };
 
+/* Returns a transfer buffer of `bytes`, or as near to that as memory allows. */
+TransferBuffer *link_buffer(Bench *bench, MemoryKind kind, size_t bytes);
+
 /* Returns `wanted`, halved until `buffers` of that size fit the memory limit and a first, small copy suggests
  * that copying one takes at most `longest_ns`. */
 size_t link_bytes(Bench *bench, size_t wanted, double buffers, double longest_ns);

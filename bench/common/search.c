@@ -8,17 +8,15 @@ enum { FINALISTS = 3 };
 
 Search *search_begin(Bench *bench, const char *id, const char *title, const char *unit) {
     Search *search = ARENA_NEW(bench_arena(bench), Search);
-    search->series = bench_series(
-        bench,
-        (Series){.id = id, .title = title, .y = {"rate", unit}, .metric = METRIC_RATE, .role = ROLE_SEARCH});
+    search->series = rate_series(bench, id, title, CASES, LINEAR_AXIS("rate", unit));
+    search->series->role = ROLE_SEARCH;
     return search;
 }
 
 void search_add(Bench *bench, Search *search, const char *label, Launch launch) {
-    Candidate *candidate = ARENA_NEW(bench_arena(bench), Candidate);
-    const char *id = arena_format(bench_arena(bench), "candidate_%zu", search->candidates.count + 1);
-    *candidate = (Candidate){label, launch, bench_case(bench, search->series, id, label, launch)};
-    LIST_ADD(bench_arena(bench), search->candidates, candidate);
+    const char *id = bench_text(bench, "candidate_%zu", search->candidates.count + 1);
+    Candidate candidate = {launch, bench_case(bench, search->series, id, label, launch)};
+    LIST_ADD_COPY(bench_arena(bench), search->candidates, candidate);
 }
 
 /* A search takes too few samples for a steady median. Disturbances only add time, so the shortest counts. */
@@ -51,13 +49,12 @@ const Candidate *search_final(Bench *bench, const Search *search) {
     size_t count = search->candidates.count, finalists = bench_work(bench, 1, FINALISTS);
     if (finalists == 1 || count <= finalists)
         return winner;
-    Arena *arena = bench_arena(bench);
-    Candidate **ranked = arena_copy(arena, search->candidates.items, count, sizeof *ranked);
+    Candidate **ranked = arena_copy(bench_arena(bench), search->candidates.items, count, sizeof *ranked);
     qsort(ranked, count, sizeof *ranked, faster_first);
     const Series *heats = search->series;
     Search *final =
-        search_begin(bench, arena_format(arena, "%s_final", heats->id), heats->title, heats->y.unit);
+        search_begin(bench, bench_text(bench, "%s_final", heats->id), heats->title, heats->y.unit);
     for (size_t i = 0; i < finalists; i++)
-        search_add(bench, final, ranked[i]->label, ranked[i]->launch);
+        search_add(bench, final, ranked[i]->point->label, ranked[i]->launch);
     return search_winner(bench, final);
 }

@@ -7,7 +7,6 @@
 #include "host/probe/series.h"
 
 typedef struct {
-    const char *label;
     Launch launch;
     const Point *point;
 } Candidate;

@@ -5,13 +5,13 @@
 
 enum { ARG_FIRST = 1, ARG_GROUP_STEP, ARG_LANE_STEP, ARG_LOAD_STEP, ARG_PASS_STEP, ARG_ARRAY, ARG_SALT };
 enum {
-    WORD = sizeof(uint32_t),
     WIDEST = 16,
     PAGE = 4096, /* Arrays and launches begin on a page, so that no request is misaligned. */
     TEXEL_WORDS = 4,
     TEXEL_BYTES = TEXEL_WORDS * WORD,
     COLUMN_TEXELS = 4,
-    /* An image's texels repeat, as copying is quicker than hashing. A prime, so a wrong place still shows. */
+    /* An image's texels repeat, because copying is quicker than hashing. The period is a prime, so that a
+     * read from the wrong place still shows. */
     TEXEL_PERIOD = 4093,
 };
 
@@ -113,12 +113,12 @@ static void set_layout(Launch *launch, size_t passes) {
     const Stream *stream = launch->context;
     size_t lanes = launch->group_size, items = launch->groups * lanes, loads = stream->loads;
     const size_t steps[LAYOUT_COUNT][4] = {
-        /* Between work-groups, lanes, loads and passes. */
+        /* Each row has the steps between work-groups, between lanes, between loads and between passes. */
         [GRID_INTERLEAVED] = {lanes * loads, 1, lanes, items * loads},
         [GROUP_INTERLEAVED] = {lanes * loads * passes, 1, lanes, lanes * loads},
         [RUN_PER_ITEM] = {lanes * loads * passes, loads * passes, 1, loads},
-        /* Within the work-group's own stretch: a quarter of the buffer apart, a CPU reads them 4 to 9%
-           slower. */
+        /* The runs stay inside the work-group's own stretch, because a CPU reads runs that are a quarter of
+         * the buffer apart 4 to 9% slower. */
         [RUNS_PER_ITEM] = {lanes * loads * passes, passes, lanes * passes, 1},
     };
     for (size_t i = 0; i < COUNT_OF(steps[0]); i++)
@@ -139,14 +139,13 @@ static void take_next_stretch(Bench *bench, Launch *launch, uint32_t iterations)
 
 /* A CPU's cores wait idle for the last work-group to end, so shorter work-groups are worth 2 or 3%. */
 static size_t stream_groups(const Bench *bench, size_t lanes) {
-    return bench_groups(bench, lanes) * bench_work(bench, 1, bench_device(bench)->class == CLASS_CPU ? 4 : 1);
+    return bench_groups(bench, lanes) * bench_work(bench, 1, on_cpu(bench) ? 4 : 1);
 }
 
 /* A launch that keeps within `bytes`, with fewer or smaller work-groups if one pass would not. */
 static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
-    Arena *arena = bench_arena(bench);
     size_t item_bytes = stream.loads * vector_bytes(&stream), max_items = bytes / item_bytes;
-    size_t lanes = bench_group_size(bench, stream.group_size < max_items ? stream.group_size : max_items);
+    size_t lanes = bench_group_size(bench, smaller_size(stream.group_size, max_items));
     size_t groups = stream_groups(bench, lanes);
     if (groups * lanes > max_items && max_items >= lanes)
         groups = max_items / lanes;
@@ -155,7 +154,7 @@ static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
         is_image ? image_width_bits(stream.buffer->bytes) : array_bytes(&stream) / vector_bytes(&stream);
     uint32_t max_iterations = (uint32_t)(max_items / (groups * lanes));
     return (Launch){
-        .kernel = arena_format(arena, "%s_%ux%u", kinds[stream.kind].name, stream.width, stream.loads),
+        .kernel = bench_text(bench, "%s_%ux%u", kinds[stream.kind].name, stream.width, stream.loads),
         .options = is_image ? "-DIMAGES" : NULL,
         .args = {arg_buffer(stream.buffer), [ARG_FIRST] = arg_uint(0), [ARG_ARRAY] = arg_uint(array),
                  [ARG_SALT] = arg_uint(0)},
@@ -165,7 +164,7 @@ static Launch launch_within(Bench *bench, Stream stream, size_t bytes) {
         .sufficient_iterations = max_iterations > 1 ? 2 : 1,
         .max_iterations = max_iterations,
         .expect = expect_sum,
-        .context = arena_copy(arena, &stream, 1, sizeof stream),
+        .context = BENCH_COPY(bench, stream),
     };
 }
 
@@ -184,21 +183,19 @@ static void take_first_stretch(Bench *bench, Launch *launch, uint32_t iterations
 
 const Launch *stream_warm_up(Bench *bench, Stream stream, size_t bytes) {
     Launch launch = launch_within(bench, stream, bytes);
-    /* Fewer work-groups and one more pass reach the end of the footprint, where whole passes would stop
-     * short. */
+    /* With fewer work-groups and one more pass, the launch does not stop short of the footprint's end. */
     size_t blocks = bytes / (size_t)launch.work / launch.group_size;
     launch.iterations = (uint32_t)((blocks + launch.groups - 1) / launch.groups);
     launch.groups = blocks / launch.iterations;
     launch.prepare = take_first_stretch;
-    return arena_copy(bench_arena(bench), &launch, 1, sizeof launch);
+    return BENCH_COPY(bench, launch);
 }
 
 const char *stream_label(Bench *bench, Stream stream) {
     static const char *const layouts[] = {"interleaved", "interleaved by work-group", "one run per work-item",
                                           "one run per load"};
-    return arena_format(bench_arena(bench), "%u x %zu B, %s, work-groups of %zu", stream.loads,
-                        vector_bytes(&stream), layouts[stream.layout],
-                        bench_group_size(bench, stream.group_size));
+    return bench_text(bench, "%u x %zu B, %s, work-groups of %zu", stream.loads, vector_bytes(&stream),
+                      layouts[stream.layout], bench_group_size(bench, stream.group_size));
 }
 
 Buffer *stream_image(Bench *bench, size_t bytes) {
@@ -208,8 +205,7 @@ Buffer *stream_image(Bench *bench, size_t bytes) {
     for (size_t word = 0; word < texels * TEXEL_WORDS && word < (size_t)TEXEL_PERIOD * TEXEL_WORDS; word++)
         words[word] = buffer_word(&contents, word);
     for (size_t texel = TEXEL_PERIOD; texel < texels; texel += TEXEL_PERIOD)
-        memcpy(words + texel * TEXEL_WORDS, words,
-               (texels - texel < TEXEL_PERIOD ? texels - texel : TEXEL_PERIOD) * TEXEL_BYTES);
+        memcpy(words + texel * TEXEL_WORDS, words, smaller_size(texels - texel, TEXEL_PERIOD) * TEXEL_BYTES);
     Buffer *image = bench_image(bench, words, (ImageShape){TEXEL_UINT4, width, texels / width, 0});
     image->seed = contents.seed;
     free(words);

@@ -4,7 +4,7 @@
  * nothing is read again before at least half of the buffer has been. Stores are read back and checked. */
 #pragma once
 
-#include "host/probe/bench.h"
+#include "host/probe/series.h"
 
 /* Copy and triad split the buffer into two and three arrays, and store to the last. So a buffer serves them
  * in this order, each spoiling only what the later ones do not read. */

@@ -34,8 +34,7 @@ static void declare_finding(Analysis *analysis, DeviceProfile *profile, const Fi
     finding->discrete = spec->discrete;
     finding->reported = fact_get(analysis->report->device.reported, spec->reported);
     finding->documented = spec->documented > 0 ? spec->documented : NAN;
-    LIST_ADD(arena, analysis->drafts,
-             arena_copy(arena, &(DraftFinding){spec, finding}, 1, sizeof(DraftFinding)));
+    LIST_ADD_COPY(arena, analysis->drafts, (DraftFinding){spec, finding});
     LIST_ADD(arena, profile->sources[spec->provides], finding);
 }
 

@@ -33,23 +33,24 @@ Judgement judge_against(Estimate measured, double predicted, Band band) {
 }
 
 static const Point *point_of(const Analysis *analysis, const Operand *operand) {
+    double x = operand->compute_x ? operand->compute_x(analysis) : operand->x;
     return operand->case_id ? analysis_case(analysis, operand->series, operand->case_id)
-                            : analysis_point(analysis, operand->series, operand->x);
+                            : analysis_point(analysis, operand->series, x);
 }
 
 static Estimate value_of(const Analysis *analysis, const Operand *operand) {
     return operand->compute       ? operand->compute(analysis)
+           : operand->read_series ? operand->read_series(analysis, operand->series)
            : operand->finding     ? finding_estimate(analysis, operand->finding)
-           : operand->model_error ? series_model_error(analysis_series(analysis, operand->series))
                                   : point_estimate(point_of(analysis, operand));
 }
 
 static Estimate quantity_of(const Analysis *analysis, const Criterion *criterion) {
     const Operand *operand = &criterion->operand, *divisor = &criterion->divisor;
+    if (divisor->finding || divisor->compute || divisor->read_series)
+        return estimate_quotient(value_of(analysis, operand), value_of(analysis, divisor));
     if (divisor->series)
         return cost_ratio(point_of(analysis, operand), point_of(analysis, divisor));
-    if (divisor->finding || divisor->compute)
-        return estimate_quotient(value_of(analysis, operand), value_of(analysis, divisor));
     return value_of(analysis, operand);
 }
 

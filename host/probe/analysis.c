@@ -35,6 +35,10 @@ const Point *last_point(const Analysis *analysis, const char *series) {
     return points.count ? points.items[points.count - 1] : NULL;
 }
 
+const Point *sweep_end(const Analysis *analysis, const char *series) {
+    return analysis_points(analysis, series).count > 1 ? last_point(analysis, series) : NULL;
+}
+
 const Point *largest_point(const Analysis *analysis, const char *series, double max) {
     const Point *largest = NULL;
     FOR_EACH (Point, point, analysis_points(analysis, series))
@@ -53,6 +57,14 @@ Estimate case_estimate(const Analysis *analysis, const char *series, const char 
 
 Estimate case_ratio(const Analysis *analysis, const char *series, const char *id, const char *baseline) {
     return cost_ratio(analysis_case(analysis, series, id), analysis_case(analysis, series, baseline));
+}
+
+Estimate model_error(const Analysis *analysis, const char *series) {
+    return series_model_error(analysis_series(analysis, series));
+}
+
+double probe_fact(const Analysis *analysis, const char *key) {
+    return fact_get(analysis->record->facts, key);
 }
 
 static DraftFinding *draft_of(const Analysis *analysis, const char *id) {
@@ -135,16 +147,8 @@ void predict_series(const Analysis *analysis, const char *series, double predict
 
 void mark_series(const Analysis *analysis, const char *series, double x, const char *label) {
     Series *marked = analysis_series(analysis, series);
-    if (!marked || !isfinite(x))
-        return;
-    Mark *mark = LIST_ADD(analysis->arena, marked->marks, ARENA_NEW(analysis->arena, Mark));
-    *mark = (Mark){.x = x, .label = arena_text(analysis->arena, label)};
-}
-
-static void add_remark(Arena *arena, Remarks *remarks, const char *about, const char *format,
-                       va_list arguments) {
-    Remark *remark = LIST_ADD(arena, *remarks, ARENA_NEW(arena, Remark));
-    *remark = (Remark){.about = about, .text = arena_vformat(arena, format, arguments)};
+    if (marked && isfinite(x))
+        LIST_ADD_COPY(analysis->arena, marked->marks, (Mark){x, arena_text(analysis->arena, label)});
 }
 
 void advise(const Analysis *analysis, const char *finding, const char *format, ...) {
@@ -152,13 +156,15 @@ void advise(const Analysis *analysis, const char *finding, const char *format, .
         return;
     va_list arguments;
     va_start(arguments, format);
-    add_remark(analysis->arena, &analysis->report->advice, finding, format, arguments);
+    Remark advice = {finding, arena_vformat(analysis->arena, format, arguments)};
     va_end(arguments);
+    LIST_ADD_COPY(analysis->arena, analysis->report->advice, advice);
 }
 
 void add_notice(const Analysis *analysis, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_remark(analysis->arena, &analysis->report->notices, analysis->record->id, format, arguments);
+    Remark notice = {analysis->record->id, arena_vformat(analysis->arena, format, arguments)};
     va_end(arguments);
+    LIST_ADD_COPY(analysis->arena, analysis->report->notices, notice);
 }

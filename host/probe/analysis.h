@@ -39,6 +39,8 @@ Point *analysis_case(const Analysis *analysis, const char *series, const char *i
 /* In the order in which they were measured. */
 const Point *first_point(const Analysis *analysis, const char *series);
 const Point *last_point(const Analysis *analysis, const char *series);
+/* The last point of a sweep that begins with its baseline; NULL if it has no other. */
+const Point *sweep_end(const Analysis *analysis, const char *series);
 /* The measured point with the largest x up to `max`. */
 const Point *largest_point(const Analysis *analysis, const char *series, double max);
 /* The y of a point, with its confidence interval. */
@@ -46,6 +48,10 @@ Estimate estimate_at(const Analysis *analysis, const char *series, double x);
 Estimate case_estimate(const Analysis *analysis, const char *series, const char *id);
 /* The cost of one case over that of another in the same series, round by round. */
 Estimate case_ratio(const Analysis *analysis, const char *series, const char *id, const char *baseline);
+/* The factor by which a series misses its predictions: see series_model_error. */
+Estimate model_error(const Analysis *analysis, const char *series);
+/* A number that the probe stored with bench_fact, or NAN. */
+double probe_fact(const Analysis *analysis, const char *key);
 
 /* ---- Findings, by their full ids. Each must be in the probe's own table. ---- */
 

@@ -1,6 +1,7 @@
 /* The text of a claim's rule. */
 #include "host/probe/claim.h"
 
+#include "host/probe/analysis.h"
 #include "host/report/units.h"
 
 static const char *describe_band(Arena *arena, const Criterion *criterion, const char *unit) {
@@ -21,7 +22,7 @@ static const char *describe_band(Arena *arena, const Criterion *criterion, const
         break;
     }
     const char *range = format_band(arena, band.low, band.high, unit);
-    bool is_predicted = !isnan(prediction.value) && !criterion->operand.model_error;
+    bool is_predicted = !isnan(prediction.value) && criterion->operand.read_series != model_error;
     return is_predicted ? arena_format(arena, "%s (predicted: %s)", range, predicted) : range;
 }
 

@@ -14,13 +14,14 @@ typedef enum { KIND_COUNT, KIND_SIZE, KIND_TIME, KIND_CYCLES, KIND_RATIO } Quant
 /* Where a measured figure comes from. The first member that is set counts. */
 typedef struct {
     Estimate (*compute)(const Analysis *analysis);
+    Estimate (*read_series)(const Analysis *analysis, const char *series); /* It is given `series`. */
     /* One of the probe's findings. With `compute`, it only explains why the figure is missing. */
     const char *finding;
     bool must_exist; /* The claim differs if that finding is absent. */
-    /* A point of this series, by its case's id or else by its x; or the model error of the whole series. */
+    /* A point of this series, by its case's id or else by its x. */
     const char *series, *case_id;
     double x;
-    bool model_error;
+    double (*compute_x)(const Analysis *analysis); /* Replaces `x`. */
 } Operand;
 
 typedef struct {

@@ -13,7 +13,7 @@ typedef struct {
     const char *unit; /* "B" allows sizes; NULL for a plain number. */
     const char *values;
     const char *tiny, *quick, *thorough; /* The values at those efforts; NULL for the same as `values`. */
-    double min, max;
+    double min, max;                     /* Every value fits a uint32_t. */
     bool powers_of_two;
 } Parameter;
 

@@ -21,8 +21,10 @@
 #define FINDING(id) {.finding = (id)}
 #define REQUIRED_FINDING(id) {.finding = (id), .must_exist = true}
 #define POINT(in, at) {.series = (in), .x = (at)}
+#define POINT_AT(in, function) {.series = (in), .compute_x = (function)}
 #define CASE(in, id) {.series = (in), .case_id = (id)}
-#define MODEL_ERROR(in) {.series = (in), .model_error = true}
+#define OF_SERIES(in, function) {.series = (in), .read_series = (function)}
+#define MODEL_ERROR(in) OF_SERIES(in, model_error)
 #define COMPUTED(function) {.compute = (function)}
 #define COMPUTED_FROM(id, function) {.compute = (function), .finding = (id)}
 

@@ -51,6 +51,7 @@ START_TEST(its_sweeps_are_legal_at_every_effort) {
             bool legal = settings_sweep(arena, &(Run){.effort = effort}, all_probes.items[_i],
                                         parameter->name, &sweep, &error);
             ck_assert_msg(legal, "%s: %s", parameter->name, error.message);
+            ck_assert_double_le(parameter->max, UINT32_MAX);
         }
     arena_free(arena);
 }
@@ -111,7 +112,15 @@ START_TEST(its_cases_have_the_ids_that_a_released_report_is_given) {
     report_free(released);
 }
 
+START_TEST(its_cases_are_labelled_in_words) {
+    const char *probe = all_probes.items[_i]->id;
+    FOR_EACH (Series, series, report_probe(world_report((World){probe, any_answer}), probe)->series)
+        FOR_EACH (Point, point, series->points)
+            ck_assert_msg(!point->id || (point->label && !text_mentions(point->label, "_")), "%s", point->id);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, its_cases_are_labelled_in_words, 0, (int)all_probes.count);
     tcase_add_loop_test(tests, its_cases_have_the_ids_that_a_released_report_is_given, 0,
                         (int)all_probes.count);
     tcase_add_loop_test(tests, it_describes_itself, 0, (int)all_probes.count);
