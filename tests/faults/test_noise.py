@@ -69,8 +69,8 @@ def test_a_peak_from_a_slow_spell_is_withheld_however_steady_its_samples(slowdow
 
 
 @pytest.mark.parametrize("kind, settled", [("cpu", False), ("gpu", True)])
-def test_a_probe_in_a_slow_spell_has_no_verdicts_unless_a_gpu_may_have_idled(kind, settled, tmp_path):
-    report = Report.load(ROOT / "results/intel-cpu.json")
+def test_a_probe_in_a_slowdown_has_no_verdicts_unless_a_gpu_may_have_idled(kind, settled, tmp_path):
+    report = Report.load(ROOT / "tests/replay/reports/intel-cpu.json")
     report["device"]["class"] = kind
     for probe in report["probes"]:
         probe.setdefault("facts", {})["pace"] = 4e10 if probe["id"] == "divergence" else 6e10

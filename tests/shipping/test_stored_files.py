@@ -34,7 +34,8 @@ def test_a_stored_report_opens(path):
 
 
 def test_a_slow_runtime_and_a_made_up_clock_give_no_false_figures():
-    replayed = Report(json.loads(warpgauge("analyze", ROOT / "results/rusticl.json", "--output", "-").stdout))
+    path = ROOT / "tests/replay/reports/rusticl.json"
+    replayed = Report(json.loads(warpgauge("analyze", path, "--output", "-").stdout))
     assert replayed.value("latency.l1_bytes") == "undetermined"
     assert replayed.value("issue.dependent_cycles") == "undetermined"
     assert "--clock" in replayed.claim("register-latency")["reason"]
