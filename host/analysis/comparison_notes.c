@@ -24,7 +24,8 @@ static const char *property_of(Arena *arena, const Report *report, size_t index)
     return values[index];
 }
 
-static void add_probe_notes(Arena *arena, Texts *notes, Baselines baselines, const ProbeRecord *now) {
+static void add_probe_notes(Arena *arena, Texts *notes, Texts *other_kernels, Baselines baselines,
+                            const ProbeRecord *now) {
     bool worked = false, other_kernel = false, other_settings = false;
     FOR_EACH (const Report, baseline, baselines) {
         const ProbeRecord *then = report_probe(baseline, now->id);
@@ -35,7 +36,7 @@ static void add_probe_notes(Arena *arena, Texts *notes, Baselines baselines, con
         other_settings |= !text_equal(then->settings, now->settings);
     }
     if (other_kernel && now->status == PROBE_OK)
-        texts_add(arena, notes, "the kernel of %s differs from a baseline's", now->id);
+        LIST_ADD(arena, *other_kernels, now->id);
     if (other_settings && now->status == PROBE_OK)
         texts_add(arena, notes, "the --set values of %s differ from a baseline's", now->id);
     if (!worked && probe_failed(now))
@@ -43,7 +44,7 @@ static void add_probe_notes(Arena *arena, Texts *notes, Baselines baselines, con
 }
 
 Texts comparison_notes(Arena *arena, Baselines baselines, const Report *current) {
-    Texts notes = {0};
+    Texts notes = {0}, other_kernels = {0};
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
         const char *now = property_of(arena, current, i), *then = now;
         for (size_t j = 0; j < baselines.count && text_equal(then, now); j++)
@@ -53,7 +54,10 @@ Texts comparison_notes(Arena *arena, Baselines baselines, const Report *current)
                       text_or(then, "unknown"), text_or(now, "unknown"));
     }
     FOR_EACH (ProbeRecord, probe, current->probes)
-        add_probe_notes(arena, &notes, baselines, probe);
+        add_probe_notes(arena, &notes, &other_kernels, baselines, probe);
+    if (other_kernels.count > 0)
+        texts_add(arena, &notes, "the kernel of %s differs from a baseline's",
+                  texts_joined(arena, other_kernels, ", "));
     bool disturbed = false, incomplete = false;
     FOR_EACH (const Report, baseline, baselines) {
         disturbed |= baseline->run.disturbed;

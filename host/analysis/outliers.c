@@ -13,17 +13,41 @@ static const double deviation_per_mad = 1.4826;
 /* The MAD of n values is often far too small by chance, so it is multiplied by 1 + (small_sample / n)^2. */
 static const double small_sample = 10;
 
+static bool has_magnitude(const Finding *finding) {
+    return finding->state == MEASURED && finding->value > 0;
+}
+
+/* The logarithms of the figures that were voted on, so that half and double are equally far from a median. */
+static Numbers logarithms(Arena *arena, Votes votes) {
+    Numbers logs = {0};
+    FOR_EACH (const Vote, vote, votes)
+        if (has_magnitude(vote->record))
+            numbers_add(arena, &logs, log(((const Finding *)vote->record)->value));
+    return logs;
+}
+
+/* Returns a finding like `model` that has the median of the figures. */
+static const Finding *median_finding(Arena *arena, const Finding *model, Votes votes) {
+    Numbers logs = logarithms(arena, votes);
+    double median = exp(estimate_median(logs.values, logs.count).value);
+    Finding typical = {.state = MEASURED, .value = median, .low = NAN, .high = NAN, .unit = model->unit};
+    return arena_copy(arena, &typical, 1, sizeof typical);
+}
+
 /* If there is a consensus, each member that votes otherwise gets an outlier. */
 static void judge_votes(Arena *arena, Votes votes, OutlierKind kind, const char *id) {
     Votes majority = votes_majority(arena, votes);
     if (votes.count < MIN_FLEET || (double)majority.count < consensus * (double)votes.count)
         return;
     const Vote *usual = majority.items[0];
+    const Finding *typical = usual->record;
+    if (typical && has_magnitude(typical) && !typical->discrete)
+        typical = median_finding(arena, typical, majority);
     FOR_EACH (const Vote, vote, votes)
         if (!text_equal(vote->choice, usual->choice))
             LIST_ADD_COPY(arena, ((FleetMember *)vote->voter)->outliers,
                           (Outlier){kind, kind == OUTLIER_FINDING, id, vote->choice, usual->choice,
-                                    vote->record, usual->record});
+                                    vote->record, typical});
 }
 
 static void judge_devices(Arena *arena, Fleet fleet) {
@@ -38,26 +62,17 @@ static void judge_devices(Arena *arena, Fleet fleet) {
     judge_votes(arena, sizes, OUTLIER_DEVICE, "compute units");
 }
 
-static bool has_magnitude(const Finding *finding) {
-    return finding->state == MEASURED && finding->value > 0;
-}
-
-/* The test is on logarithms, so that half and double are equally far out. */
-static void judge_figures(Arena *arena, Votes votes, const char *unit) {
-    Numbers logs = {0};
-    FOR_EACH (const Vote, vote, votes)
-        if (has_magnitude(vote->record))
-            numbers_add(arena, &logs, log(((const Finding *)vote->record)->value));
+static void judge_figures(Arena *arena, Votes votes, const Finding *wanted) {
+    Numbers logs = logarithms(arena, votes);
     if (logs.count < MIN_FLEET)
         return;
-    double centre = estimate_median(logs.values, logs.count).value;
+    const Finding *typical = median_finding(arena, wanted, votes);
+    double centre = log(typical->value);
     for (size_t i = 0; i < logs.count; i++)
         logs.values[i] = fabs(logs.values[i] - centre);
     double deviation = estimate_median(logs.values, logs.count).value * deviation_per_mad *
                        (1 + pow(small_sample / (double)logs.count, 2));
     double reach = fmax(OUTLIER_DEVIATIONS * deviation, log1p(OUTLIER_PERCENT / 100.0));
-    Finding *typical = ARENA_NEW(arena, Finding);
-    *typical = (Finding){.state = MEASURED, .value = exp(centre), .low = NAN, .high = NAN, .unit = unit};
     FOR_EACH (const Vote, vote, votes) {
         const Finding *own = vote->record;
         bool worse = own->better == (own->value > typical->value ? BETTER_LOWER : BETTER_HIGHER);
@@ -79,7 +94,7 @@ static void judge_findings(Arena *arena, Fleet fleet, const Finding *wanted) {
     }
     judge_votes(arena, votes, OUTLIER_FINDING, wanted->id);
     if (!wanted->discrete)
-        judge_figures(arena, votes, wanted->unit);
+        judge_figures(arena, votes, wanted);
 }
 
 static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *report) {

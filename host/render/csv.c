@@ -82,15 +82,14 @@ static void put_point(FILE *out, const Series *series, const Point *point) {
               point->reason);
     for (size_t i = 0; i < point->samples_ns.count; i++)
         fprintf(out, i ? " %.12g" : "%.12g", point->samples_ns.values[i]);
-    fputc('\n', out);
+    print_csv(out, ",%s\n", point->id);
 }
 
 void write_points(FILE *out, const ReportSet *set, const Report *report, const char *path,
                   const char *label) {
     if (!set->runs.count)
         fputs("device,driver,simulated,report,probe,status,series,role,x_name,x_unit,y_name,y_unit,x,y,low,"
-              "high,"
-              "predicted,work,case,reason,samples_ns\n",
+              "high,predicted,work,case,reason,samples_ns,case_id\n",
               out);
     FOR_EACH (ProbeRecord, probe, report->probes)
         FOR_EACH (Series, series, probe->series)

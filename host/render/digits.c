@@ -41,13 +41,6 @@ static const char *without_interval(Arena *arena, double value, bool exact) {
     return arena_format(arena, "%.*g", exact ? MAX_DIGITS : USUAL_DIGITS, value);
 }
 
-/* Counts are named by plural nouns; symbols such as " ms" are short or hold a slash. */
-static const char *singular(Arena *arena, const char *unit) {
-    size_t length = strlen(unit);
-    bool noun = length > strlen(" ms") && unit[length - 1] == 's' && !strchr(unit, '/');
-    return noun ? arena_format(arena, "%.*s", (int)length - 1, unit) : unit;
-}
-
 Digits digits_of(Arena *arena, Reading reading, Scale scale) {
     double value = reading.value / scale.divisor;
     double low = reading.low / scale.divisor, high = reading.high / scale.divisor;

@@ -42,6 +42,15 @@ static void undo_typography(char *line) {
     }
 }
 
+/* Latin-1 has four signs that a quantity may hold. Any other byte that is not UTF-8 stays. */
+static char *undo_latin_1(Arena *arena, char *line) {
+    static const char signs[] = "\xA0\xB1\xB5\xD7", *const plain[] = {" ", "+-", "u", "x"};
+    for (char *stray; (stray = find_stray_byte(line)) && strchr(signs, *stray);)
+        line = arena_format(arena, "%.*s%s%s", (int)(stray - line), line,
+                            plain[strchr(signs, *stray) - signs], stray + 1);
+    return line;
+}
+
 /* A comment starts with '#' at the start of a word, outside double quotes. */
 static void cut_comment(char *line) {
     bool quoted = false;
@@ -106,7 +115,7 @@ static bool add_line(Arena *arena, const char *start, size_t length, size_t line
                      Error *error) {
     if (length > EXPECTATION_LENGTH_LIMIT)
         return set_error(error, "longer than the limit of %d bytes for a line", EXPECTATION_LENGTH_LIMIT);
-    char *plain = memcpy(ARENA_ARRAY(arena, char, length + 1), start, length);
+    char *plain = undo_latin_1(arena, arena_format(arena, "%.*s", (int)length, start));
     undo_typography(plain);
     cut_comment(plain);
     if (find_stray_byte(plain))

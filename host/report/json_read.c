@@ -215,8 +215,9 @@ static bool syntax_error(const char *name, const char *text, const char *place, 
     for (; line > text && line[-1] != '\n'; line--)
         column += (line[-1] & 0xC0) != 0x80; /* A character of several bytes takes one column. */
     const char *shown = place - line > CONTEXT ? place - CONTEXT : line + strspn(line, " \t");
-    return set_error(error, "%s:%ld:%zu: %s (near '%.*s')", name, 1 + count_of("\n", text, place), column,
-                     cause, (int)fmin((double)strcspn(shown, "\n"), 2 * CONTEXT), shown);
+    int length = (int)fmin((double)strcspn(shown, "\n"), 2 * CONTEXT);
+    set_error(error, "%s:%ld:%zu: %s", name, 1 + count_of("\n", text, place), column, cause);
+    return length > 0 && set_error(error, "%s (near '%.*s')", error->message, length, shown);
 }
 
 /* The caller deletes `*json`, whatever the result. */

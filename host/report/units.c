@@ -36,13 +36,21 @@ Scale scale_for(double value, const char *unit) {
     return largest_fitting(none, value, text_equal(unit, "ratio") ? "x" : unit);
 }
 
+/* Symbols such as "ms" are short or hold a slash. */
+const char *singular(Arena *arena, const char *unit) {
+    size_t length = strlen(unit);
+    bool noun = length > strlen(" ms") && unit[length - 1] == 's' && !strchr(unit, '/');
+    return noun ? arena_format(arena, "%.*s", (int)length - 1, unit) : unit;
+}
+
 const char *format_quantity(Arena *arena, double value, const char *unit) {
     if (!isfinite(value))
         return "unknown";
     Scale scale = scale_for(value, unit);
     double shown = value / scale.divisor;
     const char *gap = *scale.name && !text_equal(unit, "ratio") ? " " : "";
-    return arena_format(arena, fabs(shown) >= 100 ? "%.0f%s%s" : "%.3g%s%s", shown, gap, scale.name);
+    return arena_format(arena, fabs(shown) >= 100 ? "%.0f%s%s" : "%.3g%s%s", shown, gap,
+                        shown == 1 ? singular(arena, scale.name) : scale.name);
 }
 
 const char *format_range(Arena *arena, double low, double high, const char *unit) {

@@ -17,6 +17,9 @@ typedef struct {
 /* Chooses a binary prefix for a size and a decimal one for a rate. The name of a ratio is "x". */
 Scale scale_for(double value, const char *unit);
 
+/* Takes the "s" off the plural noun of a count, and leaves any other unit alone. */
+const char *singular(Arena *arena, const char *unit);
+
 /* Formats a value with three digits, for a sentence: "32 KiB", "2.81 TB/s", "1.98x" or "unknown". */
 const char *format_quantity(Arena *arena, double value, const char *unit);
 const char *format_range(Arena *arena, double low, double high, const char *unit); /* "400 to 600 cycles" */

@@ -139,10 +139,11 @@ def test_a_wrong_line_is_an_error(check, line, cause):
     assert "expect.txt:2: " in done.stderr and cause in done.stderr and done.stdout == ""
 
 
-def test_latin_1_is_harmless_in_a_comment_and_refused_in_an_expectation(check):
+def test_latin_1_is_read_in_a_quantity_harmless_in_a_comment_and_refused_in_a_name(check):
     check("# Größe\nprobe banks ok  # à 20°\n", 0, "latin-1")
-    for line in ("latency.memory_ns <= 0.1 µs", "device.name != Größe"):
-        assert "save the file as UTF-8" in check(line, 2, "latin-1", name="Größe").stderr
+    check("latency.memory_ns <= 9\xa0µs\ndivergence.warp_width = 30 ± 10%\n", 0, "latin-1")
+    check("latency.memory_ns >= 9 µs", 1, "latin-1")
+    assert "save the file as UTF-8" in check("device.name != Größe", 2, "latin-1", name="Größe").stderr
 
 
 def test_a_file_without_expectations_is_an_error(check):

@@ -120,6 +120,14 @@ def test_other_differences_are_pointed_out(compare):
         assert note in text
 
 
+def test_changed_kernels_share_one_note(compare):
+    new = report()
+    for probe in new["probes"]:
+        probe["kernel_hash"] = "2"
+    [note] = compare(steady(), new, "--json")["notes"]
+    assert len(new["probes"]) > 1 and all(probe["id"] in note for probe in new["probes"])
+
+
 def test_a_missing_broken_or_empty_baseline_is_status_2(tmp_path):
     new = report().save(tmp_path / "new.json")
     (tmp_path / "cut.json").write_text(new.read_text()[:200])

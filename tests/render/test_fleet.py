@@ -56,6 +56,16 @@ def test_planted_outliers_among_1000_reports(saved):
     assert "Slower model: 100 reports, of which 1 stands out." in text
 
 
+def test_a_missing_effect_is_set_against_the_median_in_any_order(saved):
+    nodes = [node(i) for i in range(6)]
+    for made, rate in zip(nodes, (1.0e12, 1.4e12, 1.2e12, 1.1e12, 1.3e12)):
+        made.finding(READ).update(value=rate, low=rate, high=rate)
+    nodes[5].finding(READ).update(state="absent", value=None, low=None, high=None)
+    paths = saved(*nodes)
+    for order in paths, paths[::-1]:
+        assert outliers(order)["node5", READ] in ("absent, not 1.2 TB/s", "absent, not 1.20 TB/s")
+
+
 def test_small_healthy_fleets_raise_no_alarm(saved):
     assert outliers(saved(*(node(i, f"Model {i // 5}") for i in range(200)))) == {}
 

@@ -174,6 +174,8 @@ def test_raw_points_keep_every_run_and_sample(saved):
     assert len(points) == 22 and len({row["report"] for row in points}) == 2
     assert [points[0][key] for key in ("x", "y", "predicted", "samples_ns")] == ["1", "1", "1", "1000 1010"]
     assert (points[10]["y"], points[10]["reason"]) == ("", "the launch failed")
+    cases = rows(*saved(report()), "--show", "points", "--select", "banks.tile")
+    assert [case["case_id"] for case in cases] == ["rows", "columns", "padded"]
 
 
 def test_the_methods_name_device_driver_version_and_rule(saved):
