@@ -174,7 +174,7 @@ static void measure_live_values(Bench *bench, const Buffers *buffers, Variants v
     Axis x_axis = by_registers ? LOG_AXIS("registers per thread", "registers") : live_values;
     Series *counts =
         featured(counts_by(bench, "registers", "Threads per compute unit, by what each one holds", x_axis));
-    Series costs = {.title = "The cost of holding more values",
+    Series costs = {.title = "Slowdown from holding more values",
                     .plot = "cost",
                     .x = live_values,
                     .y.log = true,

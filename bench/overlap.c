@@ -234,8 +234,6 @@ static const FindingSpec findings[] = {
     {"overlap.efficiency", "Overlap achieved, of that possible", AS_RATIO, .documented = 1},
     {"overlap.speedup", "Speed-up from overlap", AS_RATIO, .headline = 9},
     {"overlap.chunks", "Chunks needed for that speed-up", AS_COUNT("chunks"), .optional = true},
-    {"overlap.unified_memory", "Unified memory", AS_COUNT(""), .discrete = true, .internal = true,
-     .provides = UNIFIED_MEMORY},
     {0},
 };
 
@@ -273,7 +271,7 @@ static void set_no_overlap(const Analysis *analysis, Detection detection, const 
 }
 
 static void infer(const Analysis *analysis) {
-    infer_link_kind(analysis, "overlap.unified_memory");
+    infer_link_kind(analysis);
     const Point *point = enough_chunks(analysis);
     Estimate remaining = point ? remaining_time(analysis, point) : estimate_unknown();
     Estimate share = point ? efficiency(analysis, remaining, DOWNLOAD, point->x) : estimate_unknown();
@@ -375,6 +373,7 @@ const Probe overlap_probe = {
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .internal = &unified_memory,
     .needs = {UNIFIED_MEMORY},
     .measure = measure,
     .infer = infer,

@@ -183,8 +183,6 @@ static const FindingSpec findings[] = {
     {"transfer.two_uploads", "Two uploads at once, over one", AS_RATIO},
     {"transfer.to_peer", "Copy to a second device", AS_RATE("B/s"), BETTER_HIGHER, .optional = true,
      .documented = 160e9},
-    {"transfer.unified_memory", "Unified memory", AS_COUNT(""), .discrete = true, .internal = true,
-     .provides = UNIFIED_MEMORY},
     {0},
 };
 
@@ -268,7 +266,7 @@ static const char *peer_objection(const Analysis *analysis) {
 }
 
 static void infer(const Analysis *analysis) {
-    infer_link_kind(analysis, "transfer.unified_memory");
+    infer_link_kind(analysis);
     const char *warning = link_reason(analysis, NULL);
     infer_rate(analysis, UP);
     infer_rate(analysis, DOWN);
@@ -370,15 +368,17 @@ static const ClaimSpec claims[] = {
 const Probe transfer_probe = {
     .id = "transfer",
     .title = "Host transfers",
-    .question = "How fast does data move between host and device, and can it move both ways at once?",
+    .question = "How fast does data move between host and device, and is it bidirectional?",
     .method = "Copies of growing size go each way, with pinned and with pageable memory, timed by the host. "
               "One word gives the latency, and the largest copy the rate in time = latency + bytes / rate. "
               "Maps are timed too: one that ends far sooner than a copy moved nothing, which shows unified "
-              "memory. Two queues then copy both ways and the same way at once. If the platform has a second "
+              "memory. Two queues then copy at once, in opposite directions and in the same one. If the "
+              "platform has a second "
               "device, a buffer is copied to it.",
     .parameters = parameters,
     .findings = findings,
     .claims = claims,
+    .internal = &unified_memory,
     .needs = {UNIFIED_MEMORY},
     .measure = measure,
     .infer = infer,

@@ -65,15 +65,18 @@ Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns) {
                                                                                                 : NOT_CLEAR;
 }
 
+const FindingSpec unified_memory = {"unified_memory", "Unified memory", AS_COUNT(""), .discrete = true,
+                                    .provides = UNIFIED_MEMORY};
+
 /* Some drivers copy on a map although the memory is unified, so their own word counts too. */
-void infer_link_kind(const Analysis *analysis, const char *id) {
+void infer_link_kind(const Analysis *analysis) {
     const Device *device = &analysis->report->device;
     Detection copies = map_copies(case_estimate(analysis, "map_or_copy", "map"),
                                   case_estimate(analysis, "map_or_copy", "map_one_word"),
                                   case_estimate(analysis, "map_or_copy", "copy"));
     bool unified = copies == NOT_PRESENT || device->unified_memory || device->class == CLASS_CPU;
     if (unified || copies == DETECTED)
-        set_finding(analysis, id, estimate_exact(unified), NULL);
+        set_finding(analysis, unified_memory.id, estimate_exact(unified), NULL);
     if (unified && !device_property(analysis, UNIFIED_MEMORY).second_opinion)
         add_notice(analysis, "The host and the device have unified memory. Transfer figures are copies "
                              "within that memory, not the rates of PCIe or another interconnect.");

@@ -21,8 +21,9 @@ Detection map_copies(Estimate map_ns, Estimate word_map_ns, Estimate copy_ns);
 
 typedef enum { MEMORY_SEPARATE, MEMORY_UNIFIED, MEMORY_UNKNOWN } LinkKind;
 
-/* Sets the probe's finding that provides UNIFIED_MEMORY, and gives a notice, once per report, if it is so. */
-void infer_link_kind(const Analysis *analysis, const char *id);
+/* The probe's internal finding. infer_link_kind sets it, and gives a notice, once per report, if it is so. */
+extern const FindingSpec unified_memory;
+void infer_link_kind(const Analysis *analysis);
 LinkKind link_kind(const Analysis *analysis);
 /* `reason`, which may be NULL, with a warning if memory is unified. */
 const char *link_reason(const Analysis *analysis, const char *reason);

@@ -53,6 +53,8 @@ static ProbeAnalyses prepare(ProbeSuite suite, Report *report) {
         each->analysis = (Analysis){report, record, report->arena, probe, .profile = profile};
         for (const FindingSpec *spec = probe->findings; spec->id; spec++)
             declare_finding(&each->analysis, profile, spec);
+        if (probe->internal)
+            declare_finding(&each->analysis, profile, probe->internal);
     }
     return all;
 }
@@ -61,7 +63,7 @@ static bool provides(const Probe *probe, Property property) {
     for (const FindingSpec *spec = probe->findings; spec->id; spec++)
         if (spec->provides == property)
             return true;
-    return false;
+    return probe->internal && probe->internal->provides == property;
 }
 
 /* Of two probes that both provide and need a property, only the later one in the suite waits for the other.
@@ -102,7 +104,7 @@ static void publish_findings(const Analysis *analysis, const Report *earlier) {
         finding->extra = before ? before->extra : NULL;
         if (untouched)
             finding->reason = no_result ? no_result : "the measurements do not show it";
-        if (!draft->spec->internal && !(untouched && draft->spec->optional))
+        if (draft->spec != analysis->probe->internal && !(untouched && draft->spec->optional))
             LIST_ADD(analysis->arena, analysis->report->findings, finding);
     }
 }

@@ -56,7 +56,6 @@ typedef struct {
     Better better;
     bool discrete;        /* It is an exact parameter, which noise can hide but not shift. */
     bool optional;        /* It is left out of the report unless the analysis sets it. */
-    bool internal;        /* It only feeds the device profile, and is never in the report. */
     Property provides;    /* What it tells the other probes, if anything. */
     const char *reported; /* The key in Device.reported to show beside it, if any. */
     double documented;    /* The documents' figure, if any. */
@@ -74,6 +73,8 @@ typedef struct Probe {
     const Parameter *parameters;
     const FindingSpec *findings;
     const ClaimSpec *claims;
+    /* Optional: one more finding, which only feeds the device profile. Users never see it. */
+    const FindingSpec *internal;
     /* The properties that its analysis reads. The probes that provide them are analysed first. */
     Property needs[MAX_NEEDS];
     /* Runs in a worker, and describes the points. */

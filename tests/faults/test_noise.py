@@ -56,7 +56,7 @@ def test_an_unsteady_device_is_disturbed_and_sampling_still_ends(fault, cause):
 
 
 @pytest.mark.parametrize("slowdown, state", [(1, "measured"), (2, "undetermined")])
-def test_a_peak_from_a_slow_spell_is_withheld_however_steady_its_samples(slowdown, state, tmp_path):
+def test_a_peak_from_a_slowdown_is_withheld_however_steady_its_samples(slowdown, state, tmp_path):
     path = tmp_path / "report.json"
     for words, pace in [(ONE_STRIDE, 2 * PACE_NS), (RATES, slowdown * 2 * PACE_NS)]:
         with Faults(pace=pace) as faults:

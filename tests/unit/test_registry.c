@@ -84,6 +84,9 @@ START_TEST(without_samples_every_claim_is_there_and_nothing_is_stated) {
     }
     FOR_EACH (Finding, finding, report->findings)
         ck_assert_msg(finding->state == UNDETERMINED, "%s", finding->id);
+    FOR_EACH (const Probe, probe, all_probes)
+        for (const FindingSpec *spec = probe->findings; spec->id; spec++)
+            ck_assert_msg(spec->optional || report_finding(report, spec->id), "%s is only listed", spec->id);
     ck_assert_uint_eq(report->advice.count, 0);
     report_free(report);
 }
