@@ -1,4 +1,4 @@
-"""On a CPU the link probes say that memory is shared, and a second device is used but proves no link."""
+"""On a CPU the link probes say that memory is unified, and a second device is used but proves no link."""
 
 from support import POCL, measure, require_runtime
 
@@ -9,11 +9,11 @@ def peer_point(report):
     return report.points("transfer", "peer")[-1]
 
 
-def test_shared_memory_is_reported_as_that():
+def test_unified_memory_is_reported_as_that():
     report = measure("transfer", "overlap", "--effort", "quick", "--max-memory", "8MiB")
     assert [probe["status"] for probe in report["probes"]] == ["ok", "ok"]
     assert {claim["verdict"] for claim in report["claims"]} == {"untested"}
-    assert sum("share their memory" in notice["text"] for notice in report["notices"]) == 1
+    assert sum("unified memory" in notice["text"] for notice in report["notices"]) == 1
     assert not report.get("advice")
     assert "no second device" in peer_point(report)["reason"]
 
