@@ -144,7 +144,8 @@ static bool late_rise_is_translation(const ChaseCurves *curves, const Level *las
     return end->y - translation <= MAX_UNEXPLAINED_RISE * last->latency;
 }
 
-/* A first cache is flat. A runtime that adds much to every load blurs small steps into one slope. */
+/* A first cache is flat, at least up to half its capacity. A runtime that adds much to every load blurs
+ * small steps into one slope. */
 static const double MAX_CREEP = 1.5;
 
 const char *doubt_about_first_level(Curve curve, const Level *first) {
@@ -152,7 +153,9 @@ const char *doubt_about_first_level(Curve curve, const Level *first) {
         return "the sweep begins above 1 KiB, so it may have missed a smaller cache";
     if (first->latency > MAX_UNEXPLAINED_RISE * curve.points[0].y)
         return "the smallest footprint is faster than the first plateau, so a smaller cache may be hidden";
-    if (first->latency_high > MAX_CREEP * first->latency_low)
+    Curve fitting = curve_between(curve, 0, first->capacity / 2);
+    if (first->latency_high > MAX_CREEP * first->latency_low ||
+        (fitting.count > 0 && fitting.points[fitting.count - 1].low > MAX_CREEP * first->latency))
         return "latency creeps up so far along the first plateau that it may be several caches";
     return NULL;
 }

@@ -116,6 +116,28 @@ START_TEST(a_step_without_a_plateau_before_it_shifts_no_names) {
     ck_assert(first->state == UNDETERMINED || first->value < 2 * KIB);
 }
 
+/* A runtime adds 8 ns to each load, which hides a 48 KiB cache, and the later steps run into one another. */
+static double blurred_answer(const Query *query) {
+    static const double curve[][2] = {{32 * KIB, 8.9}, {256 * KIB, 10.4}, {512 * KIB, 11.8},
+                                      {1 * MIB, 23},   {1.5 * MIB, 29},   {2 * MIB, 60},
+                                      {3 * MIB, 170},  {8 * MIB, 220},    {INFINITY, 220}};
+    if (in_series(query, "local"))
+        return 8;
+    const PointerChain *chain = query->launch->context;
+    double used = fmax(chain->nodes * fmin(chain->spacing, 64), curve[0][0]);
+    size_t i = 0;
+    while (used > curve[i + 1][0])
+        i++;
+    return curve[i][1] *
+           pow(curve[i + 1][1] / curve[i][1], log(used / curve[i][0]) / log(curve[i + 1][0] / curve[i][0]));
+}
+
+START_TEST(steps_that_run_into_one_another_give_no_first_cache) {
+    const Report *report = world_report((World){"latency", blurred_answer});
+    assert_state(report, "latency.l1_bytes", UNDETERMINED);
+    assert_near(measured_value(report, "latency.memory_ns"), 220, 0.05);
+}
+
 START_TEST(a_shelf_is_not_a_further_level) {
     static const Design split = {128, 32, {224 * KIB, 16 * MIB, 48 * MIB}, {33, 200, 400, 650}, 23};
     const Report *report = report_of(&split, 0.02, 1);
@@ -212,6 +234,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sweep_cut_short_names_no_main_memory);
     tcase_add_test(tests, a_sweep_that_begins_late_numbers_no_level_wrongly);
     tcase_add_test(tests, a_step_without_a_plateau_before_it_shifts_no_names);
+    tcase_add_test(tests, steps_that_run_into_one_another_give_no_first_cache);
     tcase_add_test(tests, a_shelf_is_not_a_further_level);
     tcase_add_test(tests, a_busy_neighbour_does_not_hide_a_cpus_last_cache);
     tcase_add_loop_test(tests, an_evicted_control_does_not_make_a_cache_pass_for_dram, 0, 2);
