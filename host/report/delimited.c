@@ -76,7 +76,8 @@ static bool join_unit(TextRow *row, const char *cell) {
     bool belongs = *cell == '(' || *cell == '[' || (base_unit_of(cell) && numeral.valid && !*numeral.unit);
     if (!belongs || length + 1 + strlen(cell) > LONGEST_CELL)
         return false;
-    snprintf(previous + length, LONGEST_CELL + 1 - length, " %s", cell);
+    previous[length] = ' ';
+    memcpy(previous + length + 1, cell, strlen(cell) + 1);
     return true;
 }
 
