@@ -209,10 +209,6 @@ static double model_banks(const Analysis *analysis) {
     return finding_or(analysis, "banks.count", DOCUMENTED_BANKS);
 }
 
-static double gcd(double a, double b) {
-    return b >= 1 ? gcd(b, fmod(a, b)) : a;
-}
-
 /* The model is gcd(stride, banks), less in proportion where a warp has fewer lanes than there are banks. */
 static double model_slowdown(const Analysis *analysis, double stride) {
     double banks = model_banks(analysis), degree = gcd(banks, stride);

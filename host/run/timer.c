@@ -2,6 +2,7 @@
 
 #include "host/os/process.h"
 #include "host/stats/estimate.h"
+#include "host/stats/period.h"
 
 #include <math.h>
 
@@ -135,15 +136,11 @@ static void compare_clocks(TimerMonitor *timer) {
     use_host_clock(timer, "event times fell short of the host's clock");
 }
 
-static double common_divisor(double a, double b) {
-    return b >= 1 ? common_divisor(b, fmod(a, b)) : a;
-}
-
 /* Returns whether this event time and the recent ones are all multiples of one coarse tick. */
 static bool is_coarse(TimerMonitor *timer, double event_ns) {
     if (event_ns == timer->last_event_ns || timer->run->simulated_events)
         return false;
-    double tick_ns = common_divisor(event_ns, timer->common_tick_ns);
+    double tick_ns = gcd(event_ns, timer->common_tick_ns);
     timer->coarse_events = tick_ns >= MAX_TICK_NS ? timer->coarse_events + 1 : 0;
     timer->common_tick_ns = tick_ns >= MAX_TICK_NS ? tick_ns : event_ns;
     timer->last_event_ns = event_ns;

@@ -121,3 +121,7 @@ Period detect_period(Curve curve) {
     return (Period){DETECTED, "cost doubles with each power of two up to this stride, then repeats", period,
                     floor_cost, cost_at(curve, period)};
 }
+
+double gcd(double a, double b) {
+    return b >= 1 ? gcd(b, fmod(a, b)) : a;
+}

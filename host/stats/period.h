@@ -18,3 +18,6 @@ typedef struct {
  * two from P / 2 to 2P and some odd strides, one of them above P / 2. Strides that are not whole and positive
  * are ignored. */
 Period detect_period(Curve curve);
+
+/* Returns the greatest common divisor of two whole numbers. */
+double gcd(double a, double b);
