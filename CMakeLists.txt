@@ -51,16 +51,19 @@ add_custom_target(version BYPRODUCTS version.c VERBATIM
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=${PROJECT_BINARY_DIR}/version.c -P ${PROJECT_SOURCE_DIR}/scripts/cmake/Version.cmake)
 
+include(scripts/cmake/Oclgrind.cmake)
+
 # A layer may use only the layers that it names, and theirs. docs/architecture.md says what each one is for.
 include(scripts/cmake/Layers.cmake)
-add_layer(base host/base SOURCES embedded.c version.c LIBRARIES settings m)
+add_layer(base host/base SOURCES embedded.c oclgrind_plugin.c version.c LIBRARIES settings m)
 add_layer(os host/os USES base LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+")
 add_layer(report host/report USES os LIBRARIES ${CJSON_LIBRARY})
 add_layer(stats host/stats USES report)
 add_layer(infer host/infer USES stats)
 add_layer(probe host/probe USES stats)
-add_layer(analysis host/analysis USES probe)
-add_layer(device host/device USES probe LIBRARIES OpenCL::OpenCL HEADERS "CL/[a-z_]+")
+add_layer(kernel host/kernel USES probe)
+add_layer(analysis host/analysis USES kernel)
+add_layer(device host/device USES kernel LIBRARIES OpenCL::OpenCL HEADERS "CL/[a-z_]+")
 add_layer(run host/run USES analysis device)
 add_layer(render host/render USES analysis infer)
 add_layer(bench bench USES probe)

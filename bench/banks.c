@@ -188,8 +188,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"banks.count", "Local-memory banks", AS_COUNT("banks"), .discrete = true, .reported = "local_banks",
-     .documented = DOCUMENTED_BANKS, .headline = 2},
+    {"banks.count", "Local-memory banks", AS_COUNT("banks"), .discrete = true, .provides = BANK_COUNT,
+     .reported = "local_banks", .documented = DOCUMENTED_BANKS, .headline = 2},
     {"banks.conflict_slowdown", "Slowdown from a full bank conflict", AS_RATIO},
     {0},
 };

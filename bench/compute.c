@@ -239,7 +239,7 @@ static void measure(Bench *bench) {
 static const FindingSpec findings[] = {
     {"compute.fp32", "Peak FP32 rate", AS_RATE("FLOP/s"), .documented = DOCUMENTED_FLOPS,
      .provides = PEAK_FP32_RATE, .headline = 5},
-    {"compute.fp64", "Peak FP64 rate", AS_RATE("FLOP/s")},
+    {"compute.fp64", "Peak FP64 rate", AS_RATE("FLOP/s"), .provides = PEAK_FP64_RATE},
     {"compute.fp16", "Peak FP16 rate", AS_RATE("FLOP/s")},
     {"compute.int32", "Peak INT32 multiply-add rate", AS_RATE("op/s")},
     {"compute.lanes_per_unit", "FP32 multiply-adds per compute unit and cycle", AS_COUNT("lanes"),

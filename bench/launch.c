@@ -102,7 +102,8 @@ static void measure(Bench *bench) {
 /* ---- Findings ---- */
 
 static const FindingSpec findings[] = {
-    {"launch.latency", "Kernel launch latency", IN_NANOSECONDS, .headline = 12, .host_timed = true},
+    {"launch.latency", "Kernel launch latency", IN_NANOSECONDS, .provides = LAUNCH_LATENCY, .headline = 12,
+     .host_timed = true},
     {"launch.round_trip", "Upload, launch and download", IN_NANOSECONDS, .host_timed = true},
     {"launch.rate", "Kernel launch throughput", AS_RATE("launches/s"), .host_timed = true},
     {"launch.barrier", "Work-group barrier", IN_NANOSECONDS},

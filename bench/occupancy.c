@@ -233,10 +233,25 @@ static const FindingSpec findings[] = {
     {"occupancy.resident_threads", "Resident threads per compute unit", AS_COUNT("threads"), .discrete = true,
      .per_compute_unit = true, .provides = RESIDENT_THREADS, .documented = DOCUMENTED_THREADS, .headline = 6},
     {"occupancy.register_file", "Registers per compute unit", AS_COUNT("registers"), .per_compute_unit = true,
-     .reported = "registers_per_group", .documented = DOCUMENTED_REGISTERS},
+     .provides = REGISTER_FILE, .reported = "registers_per_group", .documented = DOCUMENTED_REGISTERS},
     {"occupancy.spill_point", "Register spill threshold", AS_COUNT("values")},
     {0},
 };
+
+/* It is only what the counts showed to fit, and a driver may keep some more for itself. */
+static const FindingSpec local_memory = {"occupancy.local_bytes", "Local memory per compute unit", IN_BYTES,
+                                         .per_compute_unit = true, .provides = LOCAL_MEMORY_BYTES};
+
+/* The most that was resident at once, provided that local memory was seen to limit the count. */
+static Estimate most_local_memory(const Analysis *analysis) {
+    double full = point_estimate(first_point(analysis, "local")).value, most = NAN;
+    bool limited = false;
+    FOR_EACH (Point, point, analysis_points(analysis, "local")) {
+        most = fmax(most, point->x * point->y / point->group_size);
+        limited |= point->y <= REDUCED * full;
+    }
+    return estimate_exact(limited ? most : NAN);
+}
 
 static void set_limit(const Analysis *analysis, const char *id, Limit limit) {
     set_detected(analysis, id, limit.detection, limit.limit, limit.reason);
@@ -250,6 +265,7 @@ static void infer(const Analysis *analysis) {
               threads.detection == DETECTED
                   ? detect_register_file(analysis_points(analysis, "registers"), threads.limit.value)
                   : threads);
+    set_finding(analysis, local_memory.id, most_local_memory(analysis), NULL);
     Limit spill = detect_spill_threshold(analysis_points(analysis, "arithmetic"));
     if (spill.detection != DETECTED && probe_fact(analysis, "left_in_memory_from") > 0)
         spill.reason = "this compiler puts the larger kernels' values in memory from the start";
@@ -568,6 +584,7 @@ const Probe occupancy_probe = {
         "which are latency-bound, and on arithmetic, whose cost doubles once values spill.",
     .parameters = parameters,
     .findings = findings,
+    .internal = &local_memory,
     .claims = claims,
     .needs = {WARP_WIDTH, COMPUTE_UNITS},
     .counts_registers = true,

@@ -175,8 +175,8 @@ static void measure(Bench *bench) {
 
 /* The gates watch the peaks of the bandwidth and compute probes, whose kernels have one job each. */
 static const FindingSpec findings[] = {
-    {"roofline.memory_roof", "Roofline: memory roof", AS_RATE("B/s")},
-    {"roofline.compute_roof", "Roofline: arithmetic roof", AS_RATE("FLOP/s")},
+    {"roofline.memory_roof", "Roofline: memory roof", AS_RATE("B/s"), .provides = MEMORY_ROOF},
+    {"roofline.compute_roof", "Roofline: arithmetic roof", AS_RATE("FLOP/s"), .provides = COMPUTE_ROOF},
     {"roofline.ridge", "Intensity at which arithmetic becomes the limit", AS_COUNT("FLOP/B")},
     {0},
 };

@@ -125,7 +125,8 @@ static bool check_finding(Check *check) {
                           text_equal_ignoring_case(check->expectation->value, "reported");
     /* A condition is read even if there is no value, so that a mistake in it shows on every device. */
     FOR_EACH (Finding, finding, check->report->findings) {
-        if (!suggestion_offer(&check->id, finding->id))
+        if (!suggestion_offer(&check->id, finding->id) &&
+            !text_equal_ignoring_case(check->id.typed, finding->id))
             continue;
         bool measured = finding->state == MEASURED;
         bool decided = measured || (finding->state == ABSENT && relation == IS);

@@ -4,6 +4,7 @@
 
 #include "host/analysis/confidence.h"
 #include "host/analysis/verdicts.h"
+#include "host/kernel/findings.h"
 #include "host/probe/profile.h"
 #include "host/report/layout.h"
 
@@ -122,7 +123,17 @@ static void keep_unknown_results(ProbeSuite suite, Report *report, const Report 
             LIST_ADD(report->arena, report->claims, claim);
 }
 
-void analyze_report(ProbeSuite suite, Report *report) {
+static ProbeSuite with_job(ProbeSuite suite, const Report *report) {
+    ProbeSuite all = {0};
+    FOR_EACH (const Probe, probe, suite)
+        LIST_ADD(report->arena, all, probe);
+    if (report->job.name)
+        LIST_ADD(report->arena, all, job_probe(report->arena, &report->job));
+    return all;
+}
+
+DeviceProfile analyze_report(ProbeSuite suite, Report *report) {
+    suite = with_job(suite, report);
     const Report earlier = *report;
     report->findings = (Report){0}.findings;
     report->claims = (Report){0}.claims;
@@ -140,4 +151,5 @@ void analyze_report(ProbeSuite suite, Report *report) {
         publish_claims(&each->analysis, &earlier);
     }
     keep_unknown_results(suite, report, &earlier);
+    return profile;
 }

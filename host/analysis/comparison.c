@@ -113,6 +113,23 @@ static const char *doubt_of(const Gate *gate, Coverages coverages, const Compari
     return NULL;
 }
 
+/* A variant of a kernel job is lost as a probe is, however many others still work. */
+static void find_lost_variants(const Gate *gate, Comparison *comparison) {
+    Texts worked = {0};
+    FOR_EACH (const StoredRun, baseline, gate->baselines)
+        FOR_EACH (VariantRecord, variant, baseline->report->job.variants)
+            if (variant->status == PROBE_OK && variant_is_picked(gate->arena, gate->rules.patterns, variant))
+                texts_add_once(gate->arena, &worked, variant->name);
+    FOR_EACH (const char, name, worked) {
+        const VariantRecord *now = job_variant(&gate->current->job, name);
+        if (!now || now->status != PROBE_OK)
+            LIST_ADD_COPY(gate->arena, comparison->lost_probes,
+                          (LostProbe){arena_format(gate->arena, JOB_PROBE ".%s", name),
+                                      now ? probe_status_names[now->status] : STATE_MISSING,
+                                      now ? now->reason : NULL});
+    }
+}
+
 static void find_lost_probes(const Gate *gate, Comparison *comparison) {
     Texts judged_probes = {0}, worked = {0};
     FOR_EACH (FindingChange, change, comparison->findings)
@@ -129,6 +146,7 @@ static void find_lost_probes(const Gate *gate, Comparison *comparison) {
                           (LostProbe){id, now ? probe_status_names[now->status] : STATE_MISSING,
                                       now ? now->reason : NULL});
     }
+    find_lost_variants(gate, comparison);
     comparison->tally.counts[TEST_FAILED] += comparison->lost_probes.count;
 }
 

@@ -96,7 +96,8 @@ static void judge_findings(Arena *arena, Fleet fleet, const Finding *wanted) {
 static Fleet *fleet_for(Arena *arena, Fleets *fleets, const Report *report) {
     FOR_EACH (Fleet, fleet, *fleets) {
         const Report *first = &fleet->items[0]->run->report;
-        if (device_same(&first->device, &report->device) && first->run.effort == report->run.effort)
+        if (device_same(&first->device, &report->device) && first->run.effort == report->run.effort &&
+            text_equal(first->job.name, report->job.name))
             return fleet;
     }
     return LIST_ADD(arena, *fleets, ARENA_NEW(arena, Fleet));

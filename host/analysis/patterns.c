@@ -1,5 +1,6 @@
 #include "host/analysis/patterns.h"
 
+#include "host/kernel/findings.h"
 #include "host/os/files.h"
 
 size_t pattern_rank(Texts patterns, const char *id, const char *probe) {
@@ -25,4 +26,11 @@ bool patterns_check(Arena *arena, Texts patterns, Texts names, const char *lack,
                              suggestion_hint(arena, &suggestion));
     }
     return true;
+}
+
+bool variant_is_picked(Arena *arena, Texts patterns, const VariantRecord *variant) {
+    for (VariantFigure figure = 0; figure < VARIANT_FIGURE_COUNT; figure++)
+        if (patterns_pick(patterns, variant_finding_id(arena, variant, figure), JOB_PROBE))
+            return true;
+    return false;
 }

@@ -37,14 +37,21 @@ static void spread_median(Spread spread, double *value, double *low, double *hig
 }
 
 bool predates_measured_clock(const Report *report) {
-    return text_equal(report->device.clock_source, CLOCK_FROM_DRIVER) && report->run.effort != EFFORT_TINY;
+    return text_equal(report->device.clock_source, CLOCK_FROM_DRIVER) && report->run.effort != EFFORT_TINY &&
+           !report->job.name;
+}
+
+/* Variants of one name may be different code. */
+static const char *job_hash(const Report *report) {
+    const ProbeRecord *record = report_probe(report, JOB_PROBE);
+    return record ? record->kernel_hash : NULL;
 }
 
 bool may_pool(const Report *a, const Report *b) {
     bool sizes_differ = fabs(a->device.compute_units - b->device.compute_units) > 0;
     return device_same(&a->device, &b->device) && text_equal(a->device.driver, b->device.driver) &&
            !sizes_differ && a->run.effort == b->run.effort && text_equal(a->tool.version, b->tool.version) &&
-           predates_measured_clock(a) == predates_measured_clock(b);
+           predates_measured_clock(a) == predates_measured_clock(b) && text_equal(job_hash(a), job_hash(b));
 }
 
 /* Returns whether the pooled report now points into the probe's record. */
@@ -107,6 +114,7 @@ static const RunSummary *summarize(Pool *pool, const Report *report, const char 
     Arena *arena = pool->arena;
     Report kept = {.device = pool->report->device,
                    .run = {.effort = report->run.effort, .disturbed = report->run.disturbed}};
+    kept.job.name = pool->report->job.name;
     kept.device.host = arena_text(arena, report->device.host);
     FOR_EACH (ProbeRecord, probe, report->probes)
         LIST_ADD_COPY(arena, kept.probes,

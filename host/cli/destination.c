@@ -159,7 +159,7 @@ bool destination_finish(Destination *destination, const Report *report, bool qui
                                                page ? "Page:   " : "", page ? page : "", page ? "\n" : ""));
     if (!saved && holds_results(report))
         rescue(destination->arena, report);
-    if (saved && is_file && !report->run.complete)
+    if (saved && is_file && !report->run.complete && !report->job.name)
         notify("the report is not complete; continue with: warpgauge run --resume --output %s",
                destination->path);
     return saved;

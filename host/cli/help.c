@@ -19,7 +19,7 @@ void help_overview(FILE *out) {
     fputs("\nStart with 'warpgauge run'. 'warpgauge COMMAND --help' lists a command's options;\n"
           "'warpgauge --version' names this build.\n\n"
           "Exit status: 0 done; 1 a gate failed; 2 bad usage or file; 3 no usable device;\n"
-          "4 a probe failed; 130 interrupted.\n",
+          "4 a probe or a variant failed; 130 interrupted.\n",
           out);
 }
 

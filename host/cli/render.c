@@ -81,7 +81,8 @@ static bool choose_parts(const Arguments *arguments, const Format *format, Repor
         set->parts |= parts;
     }
     /* These tables would only repeat the rows that a pattern picks, and none picks from the advice. */
-    unsigned unpicked = PART_BIT(PART_EFFECTS) | PART_BIT(PART_MEMORY) | PART_BIT(PART_ADVICE);
+    unsigned unpicked = PART_BIT(PART_EFFECTS) | PART_BIT(PART_VARIANTS) | PART_BIT(PART_LIMITS) |
+                        PART_BIT(PART_COUNTS) | PART_BIT(PART_MEMORY) | PART_BIT(PART_ADVICE);
     if (!names.count)
         set->parts = format->usual & ~(set->patterns.count ? unpicked : 0);
     if (set->parts & PART_BIT(PART_SUMMARY) && (names.count > 1 || set->patterns.count))

@@ -3,6 +3,7 @@
 #include "host/analysis/restatement.h"
 #include "host/render/document.h"
 #include "host/render/formats.h"
+#include "host/render/roofline_plot.h"
 #include "host/report/expectations.h"
 #include "host/report/json.h"
 #include "host/report/text_file.h"
@@ -70,6 +71,8 @@ static bool load_reports(const Arguments *arguments, ReportSet *set, FILE *out, 
 
 /* Adds every name in a report that a pattern may match. */
 static void add_names(Arena *arena, Texts *names, const Report *report) {
+    if (report->job.limits.count)
+        LIST_ADD(arena, *names, ROOFLINE_PLOT);
     FOR_EACH (Finding, finding, report->findings) {
         LIST_ADD(arena, *names, finding->id);
         LIST_ADD(arena, *names, finding->probe);

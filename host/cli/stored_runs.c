@@ -16,8 +16,14 @@ static const Report *load_findings(Arena *arena, const char *path, Error *error)
     Report *whole = report_load(path, error);
     if (!whole)
         return NULL;
-    Report kept = {arena, .tool = whole->tool, .run = whole->run, .device = whole->device,
+    Report kept = {arena,
+                   .tool = whole->tool,
+                   .run = whole->run,
+                   .device = whole->device,
+                   .job = whole->job,
                    .findings = whole->findings};
+    FOR_EACH (VariantRecord, variant, kept.job.variants)
+        variant->simulated_counts = (LineCounts){0};
     FOR_EACH (ProbeRecord, probe, whole->probes)
         LIST_ADD_COPY(whole->arena, kept.probes,
                       (ProbeRecord){probe->id, .status = probe->status, .reason = probe->reason,
@@ -52,6 +58,10 @@ bool load_runs(const Arguments *arguments, StoredRuns *runs, Error *error) {
                 error,
                 "%s is from a different device: %s, not %s; --allow-different-device compares them anyway",
                 run->path, device_text(arena, device), device_text(arena, &last->device));
+        if (last && run->report->job.name && last->job.name &&
+            !text_equal(run->report->job.name, last->job.name))
+            return set_error(error, "%s is of another job: '%s', not '%s'", run->path, run->report->job.name,
+                             last->job.name);
         FOR_EACH (Finding, finding, run->report->findings)
             LIST_ADD(arena, names, finding->id);
         FOR_EACH (ProbeRecord, probe, run->report->probes)

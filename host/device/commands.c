@@ -22,27 +22,31 @@ bool read_memory(Session *session, Memory *memory, size_t offset, void *to, size
 static bool set_arguments(Session *session, const Dispatch *dispatch) {
     cl_kernel kernel = (cl_kernel)dispatch->kernel;
     cl_int status = CL_SUCCESS;
-    for (cl_uint i = 0; i < COUNT_OF(dispatch->args) && status == CL_SUCCESS; i++) {
+    for (cl_uint i = 0; i < COUNT_OF(dispatch->args) && dispatch->args[i].kind != ARG_END; i++) {
         const Arg *arg = &dispatch->args[i];
         if (arg->kind == ARG_UINT)
             status = clSetKernelArg(kernel, i, sizeof arg->number, &arg->number);
         else if (arg->kind == ARG_FLOAT)
             status = clSetKernelArg(kernel, i, sizeof arg->real, &arg->real);
-        else if (arg->kind == ARG_LOCAL)
-            status = clSetKernelArg(kernel, i, arg->number, NULL);
+        else if (arg->kind == ARG_LOCAL || arg->kind == ARG_BYTES)
+            status = clSetKernelArg(kernel, i, arg->number, arg->bytes);
         else if (arg->kind == ARG_BUFFER)
             status = arg->buffer->memory
                          ? clSetKernelArg(kernel, i, sizeof(cl_mem), &arg->buffer->memory->handle)
                          : CL_INVALID_MEM_OBJECT;
+        if (!succeeded(session, status, "clSetKernelArg"))
+            return reword_error(session->error, "%s for argument %u", session->error->message, i + 1);
     }
-    return succeeded(session, status, "clSetKernelArg");
+    return true;
 }
 
 static bool enqueue_kernel(Session *session, cl_command_queue queue, const Dispatch *dispatch,
                            const cl_event *after, cl_event *event) {
-    size_t work_items = dispatch->groups * dispatch->group_size;
-    return CHECKED(session, clEnqueueNDRangeKernel, queue, (cl_kernel)dispatch->kernel, 1, NULL, &work_items,
-                   &dispatch->group_size, after != NULL, after, event);
+    NDRange range = dispatch->range;
+    if (!range.dimensions)
+        range = (NDRange){1, {dispatch->groups * dispatch->group_size}, {dispatch->group_size}};
+    return CHECKED(session, clEnqueueNDRangeKernel, queue, (cl_kernel)dispatch->kernel, range.dimensions,
+                   NULL, range.global, range.local[0] ? range.local : NULL, after != NULL, after, event);
 }
 
 /* Returns one of an event's times in nanoseconds since the start of `origin`, or NAN. Only starts and ends

@@ -3,6 +3,7 @@
 
 #include "host/base/text.h"
 #include "host/device/registers.h"
+#include "host/os/process.h"
 
 #include <math.h>
 
@@ -32,6 +33,8 @@ static Program *build(Session *session, const char *source, const char *options,
  * turned its cache off. */
 Program *build_program(Session *session, const char *source, const char *options, const char **log) {
     Program *program = NULL;
+    if (text_mentions(options, DESCRIBE_PARAMETERS) && has_opencl_1_2(session))
+        options = arena_format(session->arena, "%s -cl-kernel-arg-info", options);
     if (text_mentions(options, COUNT_REGISTERS) && has_extension(session, "cl_nv_compiler_options"))
         program = build(session, source, arena_format(session->arena, "%s -cl-nv-verbose", options), log);
     return program ? program : build(session, source, options, log);
@@ -86,4 +89,40 @@ Kernel *make_kernel(Session *session, Program *program, const char *name, Kernel
         .spill_bytes = use.spill_bytes,
     };
     return LIST_ADD(session->arena, session->kernels, (Kernel *)handle);
+}
+
+/* The function is looked up, so that the program also starts on a library that has only OpenCL 1.0. */
+typedef cl_int(CL_API_CALL *GetArgInfo)(cl_kernel, cl_uint, cl_kernel_arg_info, size_t, void *, size_t *);
+
+static bool add_parameter(Session *session, GetArgInfo get, cl_kernel kernel, Signature *signature) {
+    enum { MAX_NAME_BYTES = 1024 };
+    char type[MAX_NAME_BYTES + 1] = "", name[MAX_NAME_BYTES + 1] = "";
+    cl_kernel_arg_address_qualifier space = 0;
+    cl_uint index = (cl_uint)signature->parameters.count;
+    if (get(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL) != CL_SUCCESS ||
+        get(kernel, index, CL_KERNEL_ARG_TYPE_NAME, MAX_NAME_BYTES, type, NULL) != CL_SUCCESS ||
+        get(kernel, index, CL_KERNEL_ARG_NAME, MAX_NAME_BYTES, name, NULL) != CL_SUCCESS)
+        return false;
+    bool is_opaque =
+        text_equal(type, "sampler_t") || (text_starts_with(type, "image") && text_ends_with(type, "_t"));
+    KernelParameter parameter = {is_opaque                                ? PARAMETER_OPAQUE
+                                 : space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? PARAMETER_VALUE
+                                 : space == CL_KERNEL_ARG_ADDRESS_LOCAL   ? PARAMETER_LOCAL
+                                                                          : PARAMETER_BUFFER,
+                                 text_cleaned(session->arena, type), text_cleaned(session->arena, name)};
+    LIST_ADD_COPY(session->arena, signature->parameters, parameter);
+    return true;
+}
+
+Signature kernel_signature(Session *session, Kernel *kernel) {
+    cl_uint count = 0;
+    if (clGetKernelInfo((cl_kernel)kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) != CL_SUCCESS)
+        return (Signature){NAN};
+    Signature signature = {count};
+    GetArgInfo get =
+        has_opencl_1_2(session) ? (GetArgInfo)library_function(NULL, "clGetKernelArgInfo") : NULL;
+    while (get && signature.parameters.count < count &&
+           add_parameter(session, get, (cl_kernel)kernel, &signature)) {
+    }
+    return signature;
 }

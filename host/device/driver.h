@@ -3,6 +3,7 @@
  * session was opened with. */
 #pragma once
 
+#include "host/kernel/job.h"
 #include "host/probe/sequence.h"
 
 typedef struct Session Session;
@@ -25,11 +26,31 @@ typedef struct {
     double event_ns; /* The event's end minus its start, unchecked; NAN if the driver gives no times. */
 } Timing;
 
+/* Local sizes of 0 are left to the driver. */
+typedef struct {
+    unsigned dimensions;
+    size_t global[MAX_DIMENSIONS], local[MAX_DIMENSIONS];
+} NDRange;
+
 typedef struct {
     Kernel *kernel;
-    Arg args[MAX_ARGS + 2];
+    Arg args[MAX_VARIANT_ARGS];
     size_t groups, group_size;
+    NDRange range; /* If it has dimensions, it replaces the two above. */
 } Dispatch;
+
+typedef struct {
+    /* A buffer is global or constant. Images and samplers are opaque. */
+    enum { PARAMETER_VALUE, PARAMETER_BUFFER, PARAMETER_LOCAL, PARAMETER_OPAQUE } kind;
+    const char *type, *name; /* As in "float4*" and "out". */
+} KernelParameter;
+
+typedef struct {
+    double count; /* NAN if the driver does not tell. */
+    /* These need OpenCL 1.2 and a program that was built with DESCRIBE_PARAMETERS. */
+    LIST_OF(KernelParameter) parameters;
+} Signature;
+#define DESCRIBE_PARAMETERS "-DDESCRIBE_PARAMETERS=1"
 
 typedef enum {
     OPERATION_WRITE,
@@ -76,6 +97,8 @@ typedef struct {
     bool (*launch)(Session *session, const Dispatch *dispatch, Timing *timing);
     /* Returns once every operation has ended. `wall_ns` leaves out the wait for those in the background. */
     bool (*submit)(Session *session, QueueSet queues, Operation *operations, size_t count, double *wall_ns);
+
+    Signature (*signature)(Session *session, Kernel *kernel);
 } Driver;
 
 extern const Driver opencl_driver;
@@ -85,3 +108,5 @@ bool driver_refused_memory(const Error *error);
 bool driver_refused_group_size(const Error *error);
 /* The same, for an error from creating or first filling a buffer, where a vaguer status means it too. */
 bool driver_refused_new_buffer(const Error *error);
+/* Whether the program has no kernel of the name that was asked for. */
+bool driver_lacks_kernel(const Error *error);

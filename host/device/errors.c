@@ -59,3 +59,7 @@ bool driver_refused_group_size(const Error *error) {
     return error->status == CL_INVALID_WORK_GROUP_SIZE || error->status == CL_INVALID_WORK_ITEM_SIZE ||
            error->status == CL_OUT_OF_RESOURCES;
 }
+
+bool driver_lacks_kernel(const Error *error) {
+    return error->status == CL_INVALID_KERNEL_NAME;
+}

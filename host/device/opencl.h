@@ -69,6 +69,7 @@ cl_command_queue find_queue(Session *session, QueueSet set, unsigned index);
 double query_number(cl_device_id device, cl_device_info query);
 const char *platform_name(Arena *arena, cl_platform_id platform); /* NULL if it has none. */
 bool has_extension(const Session *session, const char *extension);
+bool has_opencl_1_2(const Session *session);
 Device describe_device(Arena *arena, cl_platform_id platform, cl_device_id id);
 
 /* location.c */
@@ -79,6 +80,7 @@ const char *query_uuid(Arena *arena, cl_device_id id, const char *extensions, co
 /* compile.c */
 Program *build_program(Session *session, const char *source, const char *options, const char **log);
 Kernel *make_kernel(Session *session, Program *program, const char *name, KernelInfo *info);
+Signature kernel_signature(Session *session, Kernel *kernel);
 
 /* commands.c */
 bool write_memory(Session *session, Memory *memory, size_t offset, const void *from, size_t bytes);

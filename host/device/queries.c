@@ -57,6 +57,12 @@ static const char *query_text(Arena *arena, cl_device_id device, cl_device_info 
     return ok ? text_or(text_cleaned(arena, answer), NULL) : NULL;
 }
 
+bool has_opencl_1_2(const Session *session) {
+    const char *version =
+        text_or(query_text(session->arena, session->device, CL_DEVICE_VERSION), "OpenCL 1.0");
+    return !text_starts_with(version, "OpenCL 1.0") && !text_starts_with(version, "OpenCL 1.1");
+}
+
 bool has_extension(const Session *session, const char *extension) {
     return text_mentions(query_text(session->arena, session->device, CL_DEVICE_EXTENSIONS), extension);
 }

@@ -41,4 +41,5 @@ const Driver opencl_driver = {
     .read = read_memory,
     .launch = launch_kernel,
     .submit = submit_batch,
+    .signature = kernel_signature,
 };

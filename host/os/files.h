@@ -48,6 +48,10 @@ bool file_takes_colour(FILE *stream);
 /* Creates the empty file STEM.EXTENSION, or else STEM-2.EXTENSION and so on. Returns its name, or NULL. */
 const char *file_claim_new(Arena *arena, const char *stem, const char *extension, Error *error);
 
+/* Returns a path at which this process can load the bytes as a library, or NULL. No folder holds the file. */
+const char *file_in_memory(Arena *arena, const void *bytes, size_t size, Error *error);
+#define NULL_DEVICE "/dev/null"
+
 /* A stream that collects what is written to it in memory. It must not be moved while it is open. */
 typedef struct {
     FILE *file;

@@ -14,7 +14,7 @@ void environment_set(const char *name, const char *value);
 /* Loads a shared library into this process, which runs the library's code. It is never unloaded. */
 bool library_loads(const char *name, Error *error);
 /* Loads a library likewise and returns one of its functions, which the caller casts to its true type. Returns
- * NULL if either is missing. */
+ * NULL if either is missing. A `library` of NULL stands for those that the program is linked to. */
 typedef void AnyFunction(void);
 AnyFunction *library_function(const char *library, const char *name);
 

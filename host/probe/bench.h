@@ -90,13 +90,14 @@ void bench_release(Bench *bench, Buffer *buffer);
 
 /* ---- Launches ---- */
 
-typedef enum { ARG_END, ARG_UINT, ARG_FLOAT, ARG_BUFFER, ARG_LOCAL } ArgKind;
+typedef enum { ARG_END, ARG_UINT, ARG_FLOAT, ARG_BUFFER, ARG_LOCAL, ARG_BYTES } ArgKind;
 
 typedef struct {
     ArgKind kind;
-    uint32_t number; /* ARG_UINT: the value. ARG_LOCAL: the size in bytes. */
+    uint32_t number; /* ARG_UINT: the value. ARG_LOCAL and ARG_BYTES: the size in bytes. */
     float real;
     const Buffer *buffer;
+    const void *bytes;
 } Arg;
 
 Arg arg_uint(size_t value);

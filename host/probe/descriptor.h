@@ -30,6 +30,14 @@ typedef enum {
     UNIFIED_MEMORY, /* 1 if the host and the device use the same memory, and 0 if the device has its own. */
     CLOCK_RATE,
     COMPUTE_UNITS, /* It sizes launches, so the probe that provides it runs before all others. */
+    /* Only kernel jobs read these. */
+    MEMORY_ROOF,
+    COMPUTE_ROOF,
+    PEAK_FP64_RATE,
+    LAUNCH_LATENCY,
+    BANK_COUNT,
+    REGISTER_FILE,
+    LOCAL_MEMORY_BYTES, /* Per compute unit. */
     PROPERTY_COUNT
 } Property;
 

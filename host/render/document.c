@@ -2,8 +2,10 @@
 
 #include "host/render/effects.h"
 #include "host/render/fleet.h"
+#include "host/render/job_sections.h"
 #include "host/render/memory_tables.h"
 #include "host/render/reference.h"
+#include "host/render/roofline_plot.h"
 #include "host/render/tables.h"
 
 typedef Texts RemarksOf(Arena *arena, const DeviceResults *results);
@@ -78,7 +80,7 @@ static Plots plots_of_effects(const ReportSet *set) {
 Plots document_plots(const ReportSet *set) {
     if (!(set->parts & PART_BIT(PART_PLOTS)))
         return plots_of_effects(set);
-    Plots all = report_set_plots(set), chosen = {0};
+    Plots all = with_rooflines(set, report_set_plots(set)), chosen = {0};
     FOR_EACH (Plot, plot, all)
         /* With several devices, one id may pick a plot's other series too, which one caption cannot cover. */
         if (set->patterns.count ? (set->caption || set->float_label) && texts_contain(set->patterns, plot->id)
@@ -160,10 +162,11 @@ Sections document_sections(const ReportSet *set, unsigned parts, bool terse) {
     for (Part part = 0; part <= PART_METHODS; part++) {
         if (!(parts & PART_BIT(part)) || (part == PART_FLEET && !shows_fleets(set)))
             continue;
-        if (part == PART_REFERENCE) {
-            Sections cards = reference_sections(set);
-            FOR_EACH (const Section, card, cards)
-                add_section(set->arena, &sections, titled(set, *card));
+        if (part == PART_REFERENCE || (part >= PART_VARIANTS && part <= PART_COUNTS)) {
+            Sections several =
+                part == PART_REFERENCE ? reference_sections(set) : job_sections(set, part, SIZE_MAX);
+            FOR_EACH (const Section, section, several)
+                add_section(set->arena, &sections, titled(set, *section));
             continue;
         }
         add_section(set->arena, &sections, titled(set, section_of(set, part, terse)));

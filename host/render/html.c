@@ -24,6 +24,9 @@ static const struct {
         {"Effects",
          "Points are medians with their 95% confidence intervals, and dashed lines are what the "
          "documents predict. To read a value, point at it, tap it, or use Tab and the arrow keys."},
+    [PART_VARIANTS] = {"Variants"},
+    [PART_LIMITS] = {"Limits"},
+    [PART_COUNTS] = {"Causes"},
     [PART_FLEET] = {"Fleet"},
     [PART_FINDINGS] = {"Datasheet",
                        "Each parameter is inferred from timings or from counts made on the device, "
@@ -263,7 +266,9 @@ void write_html(FILE *out, const ReportSet *set) {
     FOR_EACH (const Section, section, sections)
         if (section->part != PART_DEVICE && !section->number)
             fprintf(out, "<a href=\"#%s\">%s</a>", part_names[section->part], page_parts[section->part].link);
-    fprintf(out, "%s</div></nav>\n<main>\n", chapters ? "<a href=\"#probes\">Probes</a>" : "");
+    if (chapters)
+        fprintf(out, "<a href=\"#probes\">%s</a>", has_only_jobs(set) ? "Plots" : "Probes");
+    fputs("</div></nav>\n<main>\n", out);
     if (sections.count < 2 || sections.items[1]->part != PART_EFFECTS)
         write_headlines(out, set);
     for (size_t i = 1; i < sections.count; i++)

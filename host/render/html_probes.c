@@ -3,6 +3,7 @@
 #include "host/base/embedded.h"
 #include "host/render/escape.h"
 #include "host/render/formats.h"
+#include "host/render/roofline_plot.h"
 #include "host/render/telemetry.h"
 #include "host/render/wording.h"
 
@@ -18,6 +19,13 @@ const ProbeRecord *first_record(const ReportSet *set, const char *id) {
         if (report_probe(results->report, id))
             return report_probe(results->report, id);
     return NULL;
+}
+
+bool has_only_jobs(const ReportSet *set) {
+    FOR_EACH (DeviceResults, results, set->devices)
+        if (!results->report->job.name)
+            return false;
+    return true;
 }
 
 static void write_findings(FILE *out, Arena *arena, const Report *report, const char *probe) {
@@ -123,9 +131,10 @@ static void write_index_entry(FILE *out, const ReportSet *set, const ProbeRecord
             counts[verdict_cell(set->arena, claim).tone] += text_equal(claim->probe, probe->id);
     }
     print_xml(out,
-              "<article id=\"probe-%s\"><details class=\"entry\"><summary><h3>%s</h3>\n<span "
+              "<article id=\"probe-%s\"><details class=\"entry\"%s><summary><h3>%s</h3>\n<span "
               "class=\"question\">%s</span>\n",
-              probe->id, text_or(probe->title, probe->id), probe->question);
+              probe->id, text_equal(probe->id, JOB_PROBE) ? " open" : "", text_or(probe->title, probe->id),
+              probe->question);
     fputs(failed ? "<span class=\"tally\"><span class=\"badge bad\">failed</span>\n"
                  : "<span class=\"tally\">",
           out);
@@ -158,7 +167,7 @@ static void write_chapter(FILE *out, const ReportSet *set, const ProbeRecord *pr
                      about_device(set, results,
                                   "Measured with another version of the kernel than the one below."));
     }
-    if (set->devices.count == 1)
+    if (set->devices.count == 1 && !has_only_jobs(set))
         write_findings(out, arena, set->devices.items[0]->report, probe->id);
     write_plots(out, arena, plots, probe->id);
     write_telemetry(out, set, probe->id);
@@ -170,7 +179,7 @@ static void write_chapter(FILE *out, const ReportSet *set, const ProbeRecord *pr
     print_each(out, print_xml, "<p class=\"warning\">%s</p>\n", other_kernels);
     if (known)
         write_listing(out, arena, "The kernel", known->id);
-    else
+    else if (!text_equal(probe->id, JOB_PROBE))
         write_paragraph(out, "aside", "This version of warpgauge does not have the probe's kernel.");
     FOR_EACH (DeviceResults, results, set->devices)
         if (report_probe(results->report, probe->id))
@@ -187,24 +196,31 @@ static bool has_chapter(const ReportSet *set, const char *probe, Plots plots) {
     return picked;
 }
 
+static void write_sources(FILE *out, Arena *arena, bool with_common) {
+    if (with_common)
+        write_listing(out, arena, "What every kernel starts with", "common");
+    fputs("<p class=\"aside\">The documents:", out);
+    for (const char *const *subject = document_subjects; *subject; subject++)
+        fprintf(out, "<br>%s", *subject);
+    fputs("</p>\n", out);
+}
+
 void write_chapters(FILE *out, const ReportSet *set) {
-    Plots plots = report_set_plots(set);
-    fputs("<section id=\"probes\">\n<h2>Probes</h2>\n<p class=\"muted\">Each probe is one experiment. Open "
-          "it for its "
-          "method, plots, verdicts and kernel.</p>\n",
-          out);
+    Plots plots = with_rooflines(set, report_set_plots(set));
     LIST_OF(const ProbeRecord) shown = {0};
     FOR_EACH (DeviceResults, results, set->devices)
         FOR_EACH (ProbeRecord, probe, results->report->probes)
             if (first_record(set, probe->id) == probe && has_chapter(set, probe->id, plots))
                 LIST_ADD(set->arena, shown, probe);
+    bool only_jobs = has_only_jobs(set);
+    fputs(only_jobs
+              ? "<section id=\"probes\">\n<h2>Plots</h2>\n"
+              : "<section id=\"probes\">\n<h2>Probes</h2>\n<p class=\"muted\">Each probe is one experiment. "
+                "Open it for its method, plots, verdicts and kernel.</p>\n",
+          out);
     FOR_EACH (const ProbeRecord, probe, shown)
         write_chapter(out, set, probe, plots);
-    if (shown.count)
-        write_listing(out, set->arena, "What every kernel starts with", "common");
-    fputs("<p class=\"aside\">The documents:", out);
-    for (const char *const *subject = document_subjects; *subject; subject++)
-        fprintf(out, "<br>%s", *subject);
-    fputs("</p>\n", out);
+    if (!only_jobs)
+        write_sources(out, set->arena, shown.count > 0);
     fputs("</section>\n", out);
 }

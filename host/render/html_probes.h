@@ -9,3 +9,5 @@ void write_chapters(FILE *out, const ReportSet *set);
 const ProbeRecord *first_record(const ReportSet *set, const char *id);
 /* Writes nothing for an empty text. */
 void write_paragraph(FILE *out, const char *style, const char *text);
+/* Whether every report is of a kernel job, so that the page has nothing to say of probes. */
+bool has_only_jobs(const ReportSet *set);

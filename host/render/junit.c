@@ -6,6 +6,7 @@
 #include "host/render/escape.h"
 #include "host/render/fleet.h"
 #include "host/render/formats.h"
+#include "host/render/job_sections.h"
 #include "host/render/wording.h"
 
 #include <math.h>
@@ -90,6 +91,15 @@ static void add_probes_and_claims(const ReportSet *set, const DeviceResults *res
         TestCase test = probe_case(set->arena, results, probe);
         if (report_set_picks(set, probe->id, probe->id))
             LIST_ADD_COPY(set->arena, *cases, test);
+    }
+    FOR_EACH (VariantRecord, variant, results->report->job.variants) {
+        TestResult result = variant->status == PROBE_OK          ? TEST_PASSED
+                            : status_is_failure(variant->status) ? TEST_FAILED
+                                                                 : TEST_SKIPPED;
+        if (variant_is_picked(set->arena, set->patterns, variant))
+            LIST_ADD_COPY(
+                set->arena, *cases,
+                (TestCase){"variants", variant->name, result, variant_trouble(set->arena, variant)});
     }
     FOR_EACH (Claim, claim, results->report->claims)
         if (report_set_picks(set, claim->id, claim->probe))

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-const char *const part_names[] = {"device",  "effects", "fleet",   "findings", "reference",
-                                  "plots",   "memory",  "claims",  "notices",  "advice",
-                                  "methods", "points",  "summary", "part",     NULL};
+const char *const part_names[] = {"device",   "effects",   "variants", "limits",  "counts", "fleet",
+                                  "findings", "reference", "plots",    "memory",  "claims", "notices",
+                                  "advice",   "methods",   "points",   "summary", "part",   NULL};
 
 const char *marked_label(Arena *arena, const char *label, const Device *device) {
     bool unsaid = device->simulated && !text_mentions(label, "simulated");
@@ -30,7 +30,12 @@ void report_set_add(ReportSet *set, Report *report, const char *path, const char
     LIST_ADD(set->arena, set->runs, pool_add(&results->pool, report, path));
 }
 
-enum { TRAITS = 7 };
+enum { TRAITS = 9 };
+
+static const char *job_version(Arena *arena, const Report *report) {
+    const ProbeRecord *record = report_probe(report, JOB_PROBE);
+    return record && record->kernel_hash ? arena_format(arena, "kernel %.7s", record->kernel_hash) : NULL;
+}
 
 /* Returns one of the things that can tell two devices' results apart, or NULL if it is not known. */
 static const char *trait_of(Arena *arena, const Report *report, size_t trait) {
@@ -42,7 +47,9 @@ static const char *trait_of(Arena *arena, const Report *report, size_t trait) {
         isnan(device->compute_units) ? NULL : arena_format(arena, "%g compute units", device->compute_units),
         arena_format(arena, "%s effort", effort_names[report->run.effort]),
         report->tool.version ? arena_format(arena, "warpgauge %s", report->tool.version) : NULL,
-        predates_measured_clock(report) ? "driver's clock" : NULL};
+        predates_measured_clock(report) ? "driver's clock" : NULL,
+        report->job.name,
+        job_version(arena, report)};
     return traits[trait];
 }
 

@@ -20,6 +20,9 @@ typedef struct {
 typedef enum {
     PART_DEVICE,
     PART_EFFECTS,
+    PART_VARIANTS, /* This and the next two show a kernel job. */
+    PART_LIMITS,
+    PART_COUNTS,
     PART_FLEET,
     PART_FINDINGS,
     PART_REFERENCE,

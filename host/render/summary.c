@@ -1,6 +1,7 @@
 #include "host/render/summary.h"
 
 #include "host/render/effects.h"
+#include "host/render/job_sections.h"
 #include "host/render/memory_tables.h"
 #include "host/render/reference.h"
 #include "host/render/tables.h"
@@ -68,12 +69,38 @@ static Section the_rest(const ReportSet *set) {
     return (Section){PART_SUMMARY, "The rest", lines};
 }
 
+static Section device_section(Arena *arena, const DeviceResults *results) {
+    Texts device = {0};
+    LIST_ADD(arena, device, text_clipped(arena, device_line(arena, results), LONGEST_SENTENCE));
+    return (Section){PART_DEVICE, text_clipped(arena, results->label, LONGEST_NAME), device,
+                     device_caveats(arena, results)};
+}
+
+static Sections job_summary(const ReportSet *set, size_t brevity, bool *is_briefest) {
+    enum { MAX_SHOWN = 24, MIN_SHOWN = 2 };
+    const DeviceResults *results = set->devices.items[0];
+    size_t variants = shortened(MAX_SHOWN, MIN_SHOWN, &brevity);
+    *is_briefest = brevity > 0;
+    Sections sections = {0};
+    add_section(set->arena, &sections, device_section(set->arena, results));
+    for (Part part = PART_VARIANTS; part <= PART_COUNTS; part++) {
+        Sections own = job_sections(set, part, variants);
+        FOR_EACH (const Section, section, own)
+            LIST_ADD(set->arena, sections, section);
+    }
+    add_section(set->arena, &sections,
+                (Section){PART_NOTICES, "Notices", .items = notices_of(set->arena, results)});
+    return sections;
+}
+
 Sections summary_sections(const ReportSet *set, size_t brevity, bool *is_briefest) {
     Arena *arena = set->arena;
     const DeviceResults *results = set->devices.items[0];
+    if (results->report->job.name)
+        return job_summary(set, brevity, is_briefest);
     bool all = shortened(1, 0, &brevity);
     size_t notice_length = shortened(1, 0, &brevity) ? SIZE_MAX : LONGEST_SENTENCE;
-    Texts notices = reference_tallies(set, results), own = notices_of(arena, results), device = {0};
+    Texts notices = reference_tallies(set, results), own = notices_of(arena, results);
     FOR_EACH (const char, notice, own)
         LIST_ADD(arena, notices, notice);
     Table *table = findings_table(set, parameters(set, all));
@@ -86,10 +113,7 @@ Sections summary_sections(const ReportSet *set, size_t brevity, bool *is_briefes
         table->rows.items[table->rows.count = rows] = NULL;
 
     Sections sections = {0};
-    LIST_ADD(arena, device, text_clipped(arena, device_line(arena, results), LONGEST_SENTENCE));
-    add_section(arena, &sections,
-                (Section){PART_DEVICE, text_clipped(arena, results->label, LONGEST_NAME), device,
-                          device_caveats(arena, results)});
+    add_section(arena, &sections, device_section(arena, results));
     add_section(arena, &sections, (Section){PART_EFFECTS, "Effects", .table = probed_effects(set)});
     add_section(arena, &sections, (Section){PART_MEMORY, "Memory hierarchy", .table = hierarchy_table(set)});
     add_section(

@@ -125,7 +125,9 @@ Texts device_caveats(Arena *arena, const DeviceResults *results) {
     if (device->simulated)
         texts_add(arena, &texts,
                   "This device is simulated: its figures come from a model, not from hardware.");
-    if (!device->simulated && device->class != CLASS_GPU)
+    if (!device->simulated && device->class != CLASS_GPU && report->job.name)
+        texts_add(arena, &texts, "This is not a GPU, so a GPU may rank the variants differently.");
+    else if (!device->simulated && device->class != CLASS_GPU)
         texts_add(arena, &texts, "This is not a GPU, so most GPU effects are expected to be absent.");
     if (!device->simulated && report->run.effort == EFFORT_TINY)
         texts_add(arena, &texts,
@@ -133,7 +135,8 @@ Texts device_caveats(Arena *arena, const DeviceResults *results) {
     if (report->run.disturbed)
         texts_add(arena, &texts, "The run was disturbed by other work on the machine; repeat it when idle.");
     if (!report->run.complete)
-        texts_add(arena, &texts, "The run is incomplete: some probes did not finish.");
+        texts_add(arena, &texts, "The run is incomplete: some %s did not finish.",
+                  report->job.name ? "variants" : "probes");
     if (report->run.timer == TIMER_HOST)
         texts_add(arena, &texts, "Timed with the host's clock, which is coarser than the device's events.");
     return texts;
@@ -155,7 +158,7 @@ static const char *device_sentence(Arena *arena, const DeviceResults *results) {
     const Run *run = &results->report->run;
     size_t runs = results->pool.runs.count;
     const char *clock = "";
-    if (device->clock_hz > 0)
+    if (device->clock_hz > 0 && !results->report->job.name)
         clock = arena_format(arena,
                              clock_is_measured(device) ? "; cycles use a clock of %s, measured by %s"
                                                        : "; cycles assume %s, as the %s gave it",

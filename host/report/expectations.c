@@ -71,7 +71,14 @@ static bool take_word(const char **at, const char *word) {
     return true;
 }
 
+/* A variant of a kernel job may have any name, so an id may stand in double quotes. */
 static const char *take_id(Arena *arena, const char **at) {
+    const char *closing = **at == '"' ? strchr(*at + 1, '"') : NULL;
+    if (closing) {
+        const char *quoted = arena_format(arena, "%.*s", (int)(closing - *at - 1), *at + 1);
+        *at = closing + 1 + strspn(closing + 1, " ");
+        return quoted;
+    }
     char *id = ARENA_ARRAY(arena, char, strlen(*at) + 1);
     for (char *end = id; isalnum((unsigned char)**at) || (**at && strchr("._-", **at)); ++*at)
         *end++ = (char)tolower((unsigned char)**at);

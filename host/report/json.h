@@ -20,6 +20,11 @@ enum { REPORT_LIST_LIMIT = 4096 };
 Report *report_load(const char *path, Error *error);
 Report *report_parse(const char *name, const char *text, Error *error);
 
+/* Parses a user's file within the limits above. A message gives the line and the column, and a cause that
+ * suits the kind of file. The caller deletes `*json`, whatever the result. */
+typedef enum { JSON_REPORT, JSON_JOB } JsonFile;
+bool json_parse(const char *name, const char *text, JsonFile kind, cJSON **json, Error *error);
+
 /* Whether the file was written as a report, even if it has since been cut short or reformatted. */
 bool file_holds_report(const char *path);
 

@@ -207,7 +207,8 @@ static long count_of(const char *characters, const char *text, const char *end) 
 }
 
 /* `place` is where cJSON stopped, which is at the fault or one character after it. */
-static bool syntax_error(const char *name, const char *text, const char *place, bool complete, Error *error) {
+static bool syntax_error(const char *name, const char *text, JsonFile kind, const char *place, bool complete,
+                         Error *error) {
     enum { CONTEXT = 24 };
     char first = text[strspn(text, WHITE_SPACE)];
     if (!first)
@@ -216,12 +217,15 @@ static bool syntax_error(const char *name, const char *text, const char *place, 
     if (unclosed >= CJSON_NESTING_LIMIT)
         return set_error(error, "%s: nested deeper than the limit of %d", name, REPORT_DEPTH_LIMIT);
     const char *cause = "not valid JSON";
-    if (first == '<' && !text_starts_with(text, "<<"))
+    if (kind == JSON_JOB && first != '{')
+        cause = "not a job, which is a JSON object that names a kernel's source";
+    else if (first == '<' && !text_starts_with(text, "<<"))
         cause = "a page, not a report; give the .json file beside it";
     else if (first != '{')
         cause = "not JSON that 'warpgauge run --output FILE' wrote";
     else if (complete)
-        cause = "more text follows the end of the JSON; a file holds one report";
+        cause = kind == JSON_JOB ? "more text follows the end of the JSON; a file holds one job"
+                                 : "more text follows the end of the JSON; a file holds one report";
     else if (unclosed > 0 && !strchr(place, '}'))
         cause = "the file ends too early, so it seems truncated";
     size_t column = 1;
@@ -234,8 +238,7 @@ static bool syntax_error(const char *name, const char *text, const char *place, 
     return length > 0 && set_error(error, "%s (near '%.*s')", error->message, length, shown);
 }
 
-/* The caller deletes `*json`, whatever the result. */
-static bool parse_json(const char *name, const char *text, cJSON **json, Error *error) {
+bool json_parse(const char *name, const char *text, JsonFile kind, cJSON **json, Error *error) {
     /* Every value but the first follows one of these characters. */
     if (count_of(",[{", text, text + strlen(text)) > REPORT_VALUE_LIMIT)
         return set_error(error, "%s: more than the limit of %d values", name, REPORT_VALUE_LIMIT);
@@ -243,7 +246,7 @@ static bool parse_json(const char *name, const char *text, cJSON **json, Error *
     *json = cJSON_ParseWithOpts(text, &place, false);
     place += *json ? strspn(place, WHITE_SPACE) : 0;
     if (!*json || *place)
-        return syntax_error(name, text, place, *json != NULL, error);
+        return syntax_error(name, text, kind, place, *json != NULL, error);
     return !is_too_deep(*json, 0) ||
            set_error(error, "%s: nested deeper than the limit of %d", name, REPORT_DEPTH_LIMIT);
 }
@@ -256,7 +259,7 @@ Report *report_parse(const char *name, const char *text, Error *error) {
         text = arena_text(report->arena, text);
     for (char *stray = find_stray_byte(text); stray; stray = find_stray_byte(stray))
         *stray = '?';
-    bool ok = parse_json(name, text, &json, error);
+    bool ok = json_parse(name, text, JSON_REPORT, &json, error);
     if (ok &&
         !(check_format(json, error) && read_object(report->arena, &report_layout, json, report, error) &&
           values_suit_states(report, error)))

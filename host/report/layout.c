@@ -237,6 +237,59 @@ static const Field run_fields[] = {
 const Layout run_layout = LAYOUT(run_fields, false);
 #undef RECORD
 
+#define RECORD LineCount
+static const Field line_count_fields[] = {
+    TEXT(file, REQUIRED),
+    NUMBER(line, REQUIRED),
+    CHOICE(operation, REQUIRED, line_operation_names),
+    NUMBER(requests, REQUIRED),
+    NUMBER(transactions, 0),
+    NUMBER(min_transactions, 0),
+    NUMBER(bank_conflicts, 0),
+    NUMBER(divergent_branches, 0),
+    TEXT(text, 0),
+};
+const Layout line_count_layout = LAYOUT(line_count_fields, true);
+#undef RECORD
+
+#define RECORD VariantRecord
+static const Field variant_fields[] = {
+    TEXT(name, REQUIRED),
+    CHOICE(status, REQUIRED, probe_status_names),
+    TEXT(reason, ALWAYS),
+    TEXT(source, 0),
+    TEXT(kernel, 0),
+    TEXT(options, 0),
+    NUMBERS(global, 0),
+    NUMBERS(local, 0),
+    NUMBER(bytes, 0),
+    NUMBER(flops, 0),
+    NUMBER(buffer_bytes, 0),
+    FLAG(fp64, 0),
+    NUMBER(chunks, 0),
+    TEXT(compared_with, 0),
+    FLAG(changes_no_output, 0),
+    NUMBER(registers, 0),
+    NUMBER(spill_bytes, 0),
+    NUMBER(local_bytes, 0),
+    TEXT(bound, 0),
+    NUMBER(memory_roof, 0),
+    NUMBER(compute_roof, 0),
+    TEXT(occupancy_limit, 0),
+    TEXT(counts_reason, 0),
+    LIST(simulated_counts, 0, line_count_layout),
+};
+const Layout variant_layout = LAYOUT(variant_fields, false);
+#undef RECORD
+
+#define RECORD JobRecord
+static const Field job_record_fields[] = {
+    TEXT(name, 0),          TEXT(description, 0), TEXT(against, 0),
+    TEXT(against_doubt, 0), FACTS(limits),        LIST(variants, UNIQUE, variant_layout),
+};
+static const Layout job_record_layout = LAYOUT(job_record_fields, false);
+#undef RECORD
+
 #define RECORD Report
 static const Field report_fields[] = {
     TEXT(format, REQUIRED),
@@ -244,6 +297,7 @@ static const Field report_fields[] = {
     OBJECT(tool, 0, tool_layout),
     OBJECT(run, REQUIRED, run_layout),
     OBJECT(device, REQUIRED, device_layout),
+    OBJECT(job, 0, job_record_layout),
     LIST(findings, REQUIRED | UNIQUE, finding_layout),
     LIST(claims, REQUIRED | UNIQUE, claim_layout),
     LIST(notices, ALWAYS, remark_layout),

@@ -44,7 +44,7 @@ struct Layout {
 typedef LIST_OF(void) AnyList;
 
 extern const Layout report_layout, run_layout, device_layout, probe_layout, point_layout, finding_layout,
-    claim_layout;
+    claim_layout, variant_layout, line_count_layout;
 
 /* Sets every number of a zeroed object to unknown. */
 void layout_clear(const Layout *layout, void *object);

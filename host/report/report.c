@@ -16,6 +16,8 @@ const char *const better_names[] = {"neither", "higher", "lower", NULL};
 const char *const verdict_names[] = {"agrees", "differs", "inconclusive", "untested", NULL};
 const char *const metric_names[] = {"cost", "rate", "slowdown", "count", NULL};
 const char *const role_names[] = {"evidence", "featured", "peak", "search", "trace", NULL};
+const char *const line_operation_names[] = {"global_load", "global_store", "global_atomic", "local_load",
+                                            "local_store", "local_atomic", "branch",        NULL};
 
 const char *const document_subjects[] = {
     "A: a textbook chapter on GPU architecture, of the Fermi and Kepler era",
@@ -85,6 +87,10 @@ Claim *report_claim(const Report *report, const char *id) {
     return report ? find_by_id(&report->claims, offsetof(Claim, id), id) : NULL;
 }
 
+VariantRecord *job_variant(const JobRecord *job, const char *name) {
+    return find_by_id(&job->variants, offsetof(VariantRecord, name), name);
+}
+
 Series *probe_series(const ProbeRecord *probe, const char *id) {
     return probe ? find_by_id(&probe->series, offsetof(Series, id), id) : NULL;
 }
@@ -132,8 +138,12 @@ bool finding_is_positive(const Finding *finding) {
     return finding && finding->state == MEASURED && finding->value > 0;
 }
 
+bool status_is_failure(ProbeStatus status) {
+    return status != PROBE_OK && status != PROBE_SKIPPED && status != PROBE_NOT_RUN;
+}
+
 bool probe_failed(const ProbeRecord *probe) {
-    return probe->status != PROBE_OK && probe->status != PROBE_SKIPPED && probe->status != PROBE_NOT_RUN;
+    return status_is_failure(probe->status);
 }
 
 double best_compute_units(const Device *device) {

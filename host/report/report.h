@@ -262,6 +262,8 @@ typedef struct {
     const char *extra;
 } Run;
 
+#include "host/report/job_record.h"
+
 typedef struct {
     Arena *arena;
     const char *format;
@@ -269,6 +271,7 @@ typedef struct {
     Tool tool;
     Run run;
     Device device;
+    JobRecord job;
     ProbeRecords probes;
     /* Probes that were not asked for, but ran first because the others need what they measure. */
     ProbeRecords prerequisites;
@@ -291,6 +294,7 @@ Point *series_add_point(Arena *arena, Series *series, double x);
 ProbeRecord *report_probe(const Report *report, const char *id);
 Finding *report_finding(const Report *report, const char *id);
 Claim *report_claim(const Report *report, const char *id);
+VariantRecord *job_variant(const JobRecord *job, const char *name);
 Series *probe_series(const ProbeRecord *probe, const char *id);
 Point *series_point(const Series *series, double x);
 Point *series_case(const Series *series, const char *id);
@@ -304,6 +308,7 @@ void tag_set(Arena *arena, Tags *tags, const char *key, const char *value);
 bool finding_is_positive(const Finding *finding);
 /* Whether the probe ran and went wrong; skipped and not run are not failures. */
 bool probe_failed(const ProbeRecord *probe);
+bool status_is_failure(ProbeStatus status);
 /* Whether two records describe the same model of device on the same platform, whatever the driver's version.
  */
 bool device_same(const Device *a, const Device *b);

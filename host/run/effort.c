@@ -20,11 +20,7 @@ SamplingRule sampling_rule(const Run *settings) {
     return rule;
 }
 
-const char *describe_sampling(Arena *arena, const Run *settings) {
-    SamplingRule rule = sampling_rule(settings);
-    const char *launches = rule.launch_ns > 0 ? arena_format(arena, "launches calibrated to about %s",
-                                                             format_quantity(arena, rule.launch_ns, "ns"))
-                                              : "launches of fixed, small work";
+static const char *describe_rule(Arena *arena, SamplingRule rule, const char *launches) {
     if (rule.min_samples == rule.max_samples)
         return arena_format(arena,
                             "Each point is the median of %zu %s, verified and interleaved in a seeded order.",
@@ -36,4 +32,16 @@ const char *describe_sampling(Arena *arena, const Run *settings) {
         "sampled for %s.",
         rule.min_samples, rule.max_samples, launches, 100 * rule.tight_spread,
         format_quantity(arena, rule.budget_ns, "ns"));
+}
+
+const char *describe_sampling(Arena *arena, const Run *settings) {
+    SamplingRule rule = sampling_rule(settings);
+    return describe_rule(arena, rule,
+                         rule.launch_ns > 0 ? arena_format(arena, "launches calibrated to about %s",
+                                                           format_quantity(arena, rule.launch_ns, "ns"))
+                                            : "launches of fixed, small work");
+}
+
+const char *describe_job_sampling(Arena *arena, const Run *settings) {
+    return describe_rule(arena, sampling_rule(settings), "launches on restored buffers");
 }

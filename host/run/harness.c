@@ -97,8 +97,8 @@ static Device with_every_limit(Device device) {
     return device;
 }
 
-static void assemble(Harness *harness, Arena *arena, const Driver *driver, const BenchOperations *operations,
-                     const Job *job) {
+void harness_assemble(Harness *harness, Arena *arena, const Driver *driver, const BenchOperations *operations,
+                      const Job *job) {
     const Run *settings = &job->settings;
     ProbeRecord *record = probe_record_new(arena, job->probe ? job->probe->id : HARNESS_ID);
     record->status = PROBE_OK;
@@ -167,11 +167,12 @@ static void record_lowered_limit(Bench *bench, const char *fact, double lowered,
         bench_fact(bench, fact, lowered);
 }
 
-static void record_time_spent(const ProbeRun *run, ProbeRecord *record, double start_ns) {
+void harness_send_result(const ProbeRun *run, ProbeRecord *record, double start_ns) {
     static const char *const activities[] = {[COMPILING] = "compiling", "filling", "verifying", "sampling"};
     fact_set(run->arena, &record->seconds, "total", round((monotonic_ns() - start_ns) / 1e6) / 1e3);
     for (size_t i = COMPILING; i < ACTIVITY_COUNT; i++)
         fact_set(run->arena, &record->seconds, activities[i], round(run->spent_ns[i] / 1e6) / 1e3);
+    child_send(MESSAGE_RESULT, encode_message(run->arena, &probe_layout, record));
 }
 
 ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperations *operations,
@@ -183,7 +184,7 @@ ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperatio
     const ProbeRun *run = &harness.run;
     ProbeRecord *best = NULL;
     while (true) {
-        assemble(&harness, arena, driver, operations, &lowered);
+        harness_assemble(&harness, arena, driver, operations, &lowered);
         record_lowered_limit(run->bench, FACT_LOWERED_GROUP, limits->max_group_size,
                              job->target.device.max_group_size);
         record_lowered_limit(run->bench, FACT_LOWERED_BUFFER, limits->max_buffer_bytes,
@@ -197,9 +198,8 @@ ProbeRecord *harness_run(Arena *arena, const Driver *driver, const BenchOperatio
             break;
         driver->close(run->session);
     }
-    record_time_spent(run, best, start_ns);
     /* The result is sent first, so that a driver that dies while the session closes costs nothing. */
-    child_send(MESSAGE_RESULT, encode_message(arena, &probe_layout, best));
+    harness_send_result(run, best, start_ns);
     if (run->session)
         driver->close(run->session);
     return best;
@@ -228,7 +228,7 @@ void harness_rehearse(const Driver *driver, const Job *job) {
     if (job->target.device.class != CLASS_CPU)
         operations.launch_once = harness_only_build;
     Harness harness;
-    assemble(&harness, arena, driver, &operations, job);
+    harness_assemble(&harness, arena, driver, &operations, job);
     run_once(&harness);
     if (harness.run.session)
         driver->close(harness.run.session);

@@ -23,13 +23,23 @@ static const Field speed_fields[] = {
 static const Layout speed_layout = {sizeof(DeviceSpeed), offsetof(DeviceSpeed, extra), speed_fields,
                                     COUNT_OF(speed_fields)};
 
-static const char *const task_names[] = {"measure", "list", "find", "prebuild", NULL};
+static const Field kernel_task_fields[] = {
+    {"path", FIELD_TEXT, offsetof(KernelTask, path)},
+    {"hash", FIELD_TEXT, offsetof(KernelTask, hash)},
+    {"variants", FIELD_NUMBERS, offsetof(KernelTask, variants)},
+    {"limits", FIELD_FACTS, offsetof(KernelTask, limits)},
+};
+static const Layout kernel_task_layout = {sizeof(KernelTask), offsetof(KernelTask, extra), kernel_task_fields,
+                                          COUNT_OF(kernel_task_fields)};
+
+static const char *const task_names[] = {"measure", "list", "find", "prebuild", "try", "time", "count", NULL};
 static const Field job_fields[] = {
     {"task", FIELD_CHOICE, offsetof(Job, task), REQUIRED, task_names},
     {"target", FIELD_OBJECT, offsetof(Job, target), REQUIRED, .layout = &listed_device_layout},
     {"settings", FIELD_OBJECT, offsetof(Job, settings), REQUIRED, .layout = &run_layout},
     {"sampling_ns", FIELD_NUMBER, offsetof(Job, sampling_ns)},
     {"speed", FIELD_OBJECT, offsetof(Job, speed), ALWAYS, .layout = &speed_layout},
+    {"kernel", FIELD_OBJECT, offsetof(Job, kernel), 0, .layout = &kernel_task_layout},
 };
 static const Layout job_layout = {sizeof(Job), offsetof(Job, extra), job_fields, COUNT_OF(job_fields)};
 

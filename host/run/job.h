@@ -5,7 +5,16 @@
 #include "host/report/layout.h"
 #include "host/run/settings.h"
 
-typedef enum { TASK_MEASURE, TASK_LIST_DEVICES, TASK_FIND_UNREGISTERED_DRIVER, TASK_PREBUILD } Task;
+typedef enum {
+    TASK_MEASURE,
+    TASK_LIST_DEVICES,
+    TASK_FIND_UNREGISTERED_DRIVER,
+    TASK_PREBUILD,
+    /* For a kernel job: launch and verify each variant once; do that and time them; or simulate one. */
+    TASK_TRY_VARIANTS,
+    TASK_TIME_VARIANTS,
+    TASK_COUNT_LINES
+} Task;
 
 typedef struct {
     DeviceAddress address;
@@ -23,6 +32,13 @@ typedef struct {
     const char *extra;
 } DeviceSpeed;
 
+typedef struct {
+    const char *path, *hash; /* As in the KernelJob; NULL for any other task. */
+    Numbers variants;        /* Their places in it. The first to pass gives the expected outputs. */
+    Facts limits;
+    const char *extra;
+} KernelTask;
+
 /* The tasks that list and find use only `target.vendor`. TASK_PREBUILD takes its probes from the child's
  * tasks, which are their places in the suite. */
 typedef struct {
@@ -33,6 +49,7 @@ typedef struct {
     double deadline_seconds; /* It stays with the supervisor. NAN leaves it to the effort. */
     double sampling_ns;      /* If positive, it caps the effort's time for sampling. */
     DeviceSpeed speed;
+    KernelTask kernel;
     const char *extra;
 } Job;
 
@@ -45,6 +62,10 @@ typedef enum {
     MESSAGE_BUILDING = 'B', /* What the driver is compiling, until the next message. */
     MESSAGE_SNAPSHOT = 'S', /* The probe's record so far. */
     MESSAGE_RESULT = 'R',   /* The finished record. The supervisor listens no further. */
+    /* From a worker of a kernel job, besides those. */
+    MESSAGE_VARIANT_BEGINS = 'A', /* The name of the variant that is to blame if the worker dies. */
+    MESSAGE_VARIANT_ENDS = 'Z',
+    MESSAGE_VARIANT = 'V', /* A variant's record. */
     /* From a builder, which sends the first two as well. */
     MESSAGE_REHEARSED = 'H', /* It has finished with one more probe. */
     /* From a worker that lists devices. */

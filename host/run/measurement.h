@@ -25,7 +25,10 @@ struct Measurement {
     /* The sampler calibrates the iterations between the two bounds, unless those are equal. */
     uint32_t iterations, min_iterations, max_iterations;
     bool wall_time; /* Whether the result is the host's time, with nothing subtracted. */
-    double count;   /* What the last run counted, for METRIC_COUNT. */
+    /* Whether it is a user's kernel. That has no launch without work, and its wrong output ends nothing else.
+     */
+    bool is_users;
+    double count; /* What the last run counted, for METRIC_COUNT. */
 
     Series *series;
     Point *point;

@@ -12,6 +12,7 @@ typedef struct BuiltProgram {
     const char *file, *options;
     Program *program;
     Error error; /* Why `program` is NULL. */
+    const char *log;
     LIST_OF(BuiltKernel) kernels;
 } BuiltProgram;
 
@@ -32,28 +33,57 @@ static const char *without_folders(Arena *arena, const char *log) {
     return text;
 }
 
-static BuiltProgram *find_program(ProgramCache *cache, const char *file, const char *options) {
+static BuiltProgram *known_program(const ProgramCache *cache, const char *file, const char *options) {
     FOR_EACH (BuiltProgram, known, cache->programs)
         if (text_equal(known->file, file) && text_equal(known->options, options))
             return known;
-    ProbeRun *run = cache->run;
-    assert((!text_mentions(options, COUNT_REGISTERS) || run->job->probe->counts_registers) &&
-           "a probe declares that it counts registers");
-    Arena *arena = run->arena;
-    BuiltProgram *built = LIST_ADD(arena, cache->programs, ARENA_NEW(arena, BuiltProgram));
-    built->file = file;
-    built->options = arena_text(arena, options);
+    return NULL;
+}
 
+static BuiltProgram *add_program(ProgramCache *cache, const char *file, const char *shown_as,
+                                 const char *source, const char *options, const char *own_options) {
+    ProbeRun *run = cache->run;
+    Arena *arena = run->arena;
+    BuiltProgram *built =
+        LIST_ADD_COPY(arena, cache->programs, (BuiltProgram){file, arena_text(arena, options)});
     const char *log = NULL;
-    announce_build(run, "the build of kernels/%s.cl%s%s", file, *options ? " with " : "", options);
-    built->program = run->driver->build(run->session, program_source(arena, file), built->options, &log);
+    announce_build(run, "the build of %s%s%s", shown_as, *options ? " with " : "", options);
+    built->program = run->driver->build(
+        run->session, source,
+        own_options ? arena_format(arena, "%s %s", own_options, options) : built->options, &log);
     log = without_folders(arena, arena_format(arena, "%.*s", 2 * MAX_LOG_BYTES, log ? log : ""));
-    log = text_cleaned(arena, arena_format(arena, "%.*s", MAX_LOG_BYTES, log));
+    built->log = text_cleaned(arena, arena_format(arena, "%.*s", MAX_LOG_BYTES, log));
     built->error = run->error;
-    if (!built->program && *log)
-        reword_error(&built->error, "%s: %.300s", built->error.message, log);
     if (!built->program || text_equal(file, run->record->id))
-        LIST_ADD_COPY(arena, run->record->builds, (Build){built->options, built->program ? NULL : log});
+        LIST_ADD_COPY(arena, run->record->builds,
+                      (Build){built->options, built->program ? NULL : built->log});
+    return built;
+}
+
+static BuiltProgram *find_program(ProgramCache *cache, const char *file, const char *options) {
+    BuiltProgram *built = known_program(cache, file, options);
+    if (built)
+        return built;
+    Arena *arena = cache->run->arena;
+    assert((!text_mentions(options, COUNT_REGISTERS) || cache->run->job->probe->counts_registers) &&
+           "a probe declares that it counts registers");
+    built = add_program(cache, file, arena_format(arena, "kernels/%s.cl", file), program_source(arena, file),
+                        options, NULL);
+    if (!built->program && *built->log)
+        reword_error(&built->error, "%s: %.300s", built->error.message, built->log);
+    return built;
+}
+
+static BuiltProgram *find_user_program(ProgramCache *cache, const UserProgram *user) {
+    BuiltProgram *built = known_program(cache, user->path, user->options);
+    if (built)
+        return built;
+    built = add_program(cache, user->path, user->name, user->text, user->options, user->own_options);
+    const char *cause = NULL;
+    FOR_EACH (const char, line, text_split(cache->run->arena, built->log, "\n"))
+        cause = !cause && text_mentions(line, "error") ? line : cause;
+    reword_error(&built->error, "%s does not build: %.300s", user->name,
+                 text_or(cause, built->error.message));
     return built;
 }
 
@@ -78,6 +108,13 @@ const BuiltKernel *find_kernel(ProgramCache *cache, const char *file, const char
         return NULL;
     Activity outer = switch_activity(cache->run, COMPILING);
     const BuiltKernel *built = kernel_of(cache->run, find_program(cache, file, text_or(options, "")), name);
+    switch_activity(cache->run, outer);
+    return built;
+}
+
+const BuiltKernel *find_user_kernel(ProgramCache *cache, const UserProgram *program, const char *name) {
+    Activity outer = switch_activity(cache->run, COMPILING);
+    const BuiltKernel *built = kernel_of(cache->run, find_user_program(cache, program), name);
     switch_activity(cache->run, outer);
     return built;
 }

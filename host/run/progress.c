@@ -2,6 +2,7 @@
 
 #include "host/base/portable_math.h"
 #include "host/base/texts.h"
+#include "host/os/files.h"
 #include "host/os/process.h"
 
 #include <math.h>
@@ -10,6 +11,23 @@ enum { BAR_WIDTH = 30 };
 
 #define CLEAR_LINE "\r\033[K"
 
+Progress progress_start(Arena *arena, size_t total, double budget_seconds, bool quiet) {
+    bool terminal = file_is_terminal(stderr);
+    return (Progress){arena, !quiet && terminal, !quiet && !terminal, 0,
+                      total, monotonic_ns(),     budget_seconds};
+}
+
+double seconds_left(const Progress *progress) {
+    return progress->budget_seconds - (monotonic_ns() - progress->start_ns) / 1e9;
+}
+
+void print_above_bar(const Progress *progress, const char *text) {
+    if (progress->shows_bar)
+        fputs(CLEAR_LINE, stderr);
+    if (text)
+        text_print_safely(stderr, arena_format(progress->arena, "%s\n", text));
+}
+
 void draw_bar(const Progress *progress, double fraction) {
     if (!progress->shows_bar)
         return;
@@ -17,7 +35,7 @@ void draw_bar(const Progress *progress, double fraction) {
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < share * BAR_WIDTH ? '#' : '.';
-    fprintf(stderr, CLEAR_LINE "[%s] %zu/%zu %-12s ", bar, progress->done + 1, progress->total,
+    fprintf(stderr, CLEAR_LINE "[%s] %zu/%zu %-12.24s ", bar, progress->done + 1, progress->total,
             progress->probe);
     if (probes_done > 0.1) {
         double spent = (monotonic_ns() - progress->start_ns) / 1e9;
@@ -32,21 +50,16 @@ void draw_prebuild(const Progress *progress, size_t done, size_t total) {
 }
 
 void end_prebuild(const Progress *progress, size_t done, double start_ns) {
-    if (progress->shows_bar)
-        fputs(CLEAR_LINE, stderr);
-    if (progress->shows_lines)
-        fprintf(stderr, "compiled the kernels of %zu more probes, %.1f s\n", done,
-                (monotonic_ns() - start_ns) / 1e9);
+    const char *line = arena_format(progress->arena, "compiled the kernels of %zu more probes, %.1f s", done,
+                                    (monotonic_ns() - start_ns) / 1e9);
+    print_above_bar(progress, progress->shows_lines ? line : NULL);
 }
 
 void end_probe(Progress *progress, const ProbeRecord *record, double start_ns) {
     progress->done++;
-    if (progress->shows_bar)
-        fputs(CLEAR_LINE, stderr);
-    if (progress->shows_lines || probe_failed(record))
-        text_print_safely(stderr,
-                          arena_format(progress->arena, "[%zu/%zu] %-12s %s, %.1f s%s%s\n", progress->done,
-                                       progress->total, record->id, probe_status_names[record->status],
-                                       (monotonic_ns() - start_ns) / 1e9, record->reason ? ": " : "",
-                                       text_or(record->reason, "")));
+    const char *line =
+        arena_format(progress->arena, "[%zu/%zu] %-12s %s, %.1f s%s%s", progress->done, progress->total,
+                     record->id, probe_status_names[record->status], (monotonic_ns() - start_ns) / 1e9,
+                     record->reason ? ": " : "", text_or(record->reason, ""));
+    print_above_bar(progress, progress->shows_lines || probe_failed(record) ? line : NULL);
 }

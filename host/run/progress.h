@@ -12,6 +12,11 @@ typedef struct {
     const char *probe;     /* The one that is being measured. */
 } Progress;
 
+Progress progress_start(Arena *arena, size_t total, double budget_seconds, bool quiet);
+double seconds_left(const Progress *progress); /* NAN without a budget. */
+
+/* Clears the bar and, unless the text is NULL, prints that even in a quiet run. */
+void print_above_bar(const Progress *progress, const char *text);
 /* `fraction` is the share of the present probe that is done. */
 void draw_bar(const Progress *progress, double fraction);
 /* These two show how many probes have had their kernels built ahead. */

@@ -46,7 +46,7 @@ static bool attempt(Sampler *sampler, Measurement *measurement, uint32_t iterati
         return bench_ok(run->bench);
     }
     lose_point(run, measurement->point);
-    if (run->error.kind == ERROR_WRONG_OUTPUT)
+    if (run->error.kind == ERROR_WRONG_OUTPUT && !measurement->is_users)
         return fail_probe(run);
     if (!measurement_run(sampler->timer->reference, 1, timing))
         bench_fail(run->bench, PROBE_ERROR, "%s, and the device no longer responds",
@@ -132,7 +132,7 @@ static void prepare_measurement(Sampler *sampler, Measurement *measurement) {
     measurement->host_ns = measurement->event_ns = measurement->point->counts = (Numbers){0};
     measurement->point->stop = NULL;
     if (sampler->run->tiny) {
-        if (!measurement->wall_time && measurement->series->metric != METRIC_COUNT)
+        if (!measurement->wall_time && !measurement->is_users && measurement->series->metric != METRIC_COUNT)
             measure_empty_launch(sampler, measurement);
         return;
     }

@@ -180,7 +180,7 @@ bool offer_works(Arena *arena, Offer *offer, double deadline_seconds) {
     Job job = {TASK_MEASURE, *offer->listed,
                .settings = {.effort = EFFORT_TINY, .timer = TIMER_AUTO, .max_memory_bytes = NAN},
                .deadline_seconds = deadline_seconds > 0 ? deadline_seconds : HEALTH_CHECK_SECONDS};
-    const ProbeRecord *failed = check_health(arena, &job);
+    const ProbeRecord *failed = check_health(arena, &job, NAN);
     offer->health = failed ? HEALTH_FAILS : HEALTH_WORKS;
     if (failed)
         offer->failure =

@@ -17,8 +17,9 @@ typedef struct {
 } SamplingRule;
 
 SamplingRule sampling_rule(const Run *settings);
-/* Returns the rule as a sentence for the report. */
+/* These return the rule as a sentence for a report of probes, and for one of a kernel job. */
 const char *describe_sampling(Arena *arena, const Run *settings);
+const char *describe_job_sampling(Arena *arena, const Run *settings);
 
 /* Checks one "PROBE.PARAMETER=VALUES", and records it in place of any other for that parameter. */
 bool settings_override(Arena *arena, ProbeSuite suite, Run *settings, const char *assignment, Error *error);

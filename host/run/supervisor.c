@@ -2,17 +2,12 @@
 
 #include "host/analysis/analyze.h"
 #include "host/base/embedded.h"
-#include "host/os/child.h"
-#include "host/os/files.h"
 #include "host/os/process.h"
 #include "host/run/prebuild.h"
+#include "host/run/worker_call.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* These are longer than any one launch and any one build, except on a simulator, which may call itself a GPU.
- */
-static const double SILENCE_SECONDS = 60, BUILD_SECONDS = 300;
 /* Under a budget, a probe may sample for this share of its part of the time. The rest goes on builds. */
 static const double SAMPLING_SHARE = 0.5;
 /* Building ahead may take this share, because the probes that come last may never get their turn. */
@@ -21,74 +16,26 @@ static const char BUDGET_REMARK[] = "A time budget may have ended the sampling s
 
 /* ---- One worker ---- */
 
-typedef struct {
-    Child child;
-    Progress *progress;
-    bool limits_silence;
-    ProbeRecord *record;  /* The latest that it sent. */
-    const char *building; /* What it is waiting for the compiler to do, or NULL. */
-} Worker;
-
-static bool receive(void *context, char tag, const char *text) {
-    Worker *worker = context;
-    Arena *arena = worker->progress->arena;
-    worker->building = tag == MESSAGE_BUILDING ? arena_text(arena, text) : NULL;
-    if (worker->limits_silence)
-        worker->child.silence_seconds = worker->building ? BUILD_SECONDS : SILENCE_SECONDS;
-    if (tag == MESSAGE_PROGRESS)
-        draw_bar(worker->progress, strtod(text, NULL));
-    ProbeRecord *record =
-        tag == MESSAGE_SNAPSHOT || tag == MESSAGE_RESULT ? decode_message(arena, &probe_layout, text) : NULL;
-    if (record)
-        worker->record = record;
-    return record && tag == MESSAGE_RESULT;
-}
-
-static double seconds_left(const Progress *progress) {
-    return progress->budget_seconds - (monotonic_ns() - progress->start_ns) / 1e9;
-}
-
-/* After a crash or a time-out the record holds what the worker had sent. After an interrupt, or once the
- * budget is spent, its status is PROBE_NOT_RUN. The user's deadline replaces every other limit but the
- * budget. */
+/* The user's deadline replaces every other limit but the budget. */
 static ProbeRecord *run_in_worker(const Job *job, Progress *progress) {
-    Arena *arena = progress->arena;
     progress->probe = job->probe ? job->probe->id : HARNESS_ID;
-    ProbeRecord *not_run = probe_record_new(arena, progress->probe);
-    draw_bar(progress, 0);
-    bool may_be_simulated = job->settings.effort == EFFORT_TINY && job->target.device.class != CLASS_CPU;
-    bool has_deadline = job->deadline_seconds > 0, limits_silence = !has_deadline && !may_be_simulated;
-    double usual_seconds =
-        job->probe && job->probe->only_if_named ? NAN : sampling_rule(&job->settings).deadline_seconds;
-    double deadline_seconds = has_deadline ? job->deadline_seconds : usual_seconds;
-    Worker worker = {{encode_job(arena, job), receive, &worker,
-                      fmin(deadline_seconds, seconds_left(progress)), limits_silence ? SILENCE_SECONDS : NAN},
-                     progress,
-                     limits_silence,
-                     not_run};
-    Error error;
-    if (child_supervise(&worker.child, &error))
-        return worker.record;
-    if (error.kind == ERROR_INTERRUPTED || (error.kind == ERROR_TIMED_OUT && seconds_left(progress) <= 0))
-        return not_run;
-    worker.record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
-    worker.record->reason = arena_format(arena, "its worker %s%s%s", error.message,
-                                         worker.building ? " during " : "", text_or(worker.building, ""));
-    return worker.record;
+    WorkerLimits limits = silence_limits(job);
+    if (job->deadline_seconds > 0)
+        limits = (WorkerLimits){job->deadline_seconds, NAN, NAN, NAN};
+    else if (!job->probe || !job->probe->only_if_named)
+        limits.deadline = sampling_rule(&job->settings).deadline_seconds;
+    return call_worker(job, limits, progress).record;
 }
 
-static const ProbeRecord *check_health_within(Arena *arena, Job job, double seconds) {
-    job.probe = NULL;
+const ProbeRecord *check_health(Arena *arena, const Job *job, double seconds) {
+    Job check = *job;
+    check.probe = NULL;
     ProbeRecord *record =
-        run_in_worker(&job, &(Progress){arena, .start_ns = monotonic_ns(), .budget_seconds = seconds});
+        run_in_worker(&check, &(Progress){arena, .start_ns = monotonic_ns(), .budget_seconds = seconds});
     if (!probe_failed(record))
         return NULL;
     record->reason = arena_format(arena, "cannot run even a trivial kernel: %s", record->reason);
     return record;
-}
-
-const ProbeRecord *check_health(Arena *arena, const Job *job) {
-    return check_health_within(arena, *job, NAN);
 }
 
 /* ---- The whole run ---- */
@@ -104,7 +51,7 @@ Report *report_start(const Job *job) {
 
 /* A resumed run may bring other options than the report was begun with. Of those that it may change, only the
  * number of samples alters the sampling rule. */
-static void record_options(const Job *job, Report *report) {
+void record_options(const Job *job, Report *report) {
     const Run *settings = &job->settings;
     Run *run = &report->run;
     const char *sampling = describe_sampling(report->arena, settings);
@@ -122,7 +69,7 @@ static void record_options(const Job *job, Report *report) {
     }
 }
 
-static void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
+void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
     report->run.complete = true;
     report->run.timer = TIMER_EVENTS;
     report->run.wall_seconds = wall_seconds;
@@ -168,13 +115,7 @@ const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, c
     ProbeRecords scheduled = schedule_probes(suite, how->choice, report);
     if (how->budget_seconds > 0)
         scheduled = headlines_first(arena, suite, scheduled);
-    bool terminal = file_is_terminal(stderr);
-    Progress progress = {arena,
-                         !how->quiet && terminal,
-                         !how->quiet && !terminal,
-                         .total = scheduled.count,
-                         .start_ns = monotonic_ns(),
-                         .budget_seconds = how->budget_seconds};
+    Progress progress = progress_start(arena, scheduled.count, how->budget_seconds, how->quiet);
     double origin_ns = progress.start_ns - 1e9 * fmax(report->run.wall_seconds, 0);
     record_options(job, report);
     if (how->budget_seconds > 0 && !text_mentions(report->run.sampling, BUDGET_REMARK))
@@ -201,7 +142,7 @@ const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, c
         learn_speed(&next.speed, record);
         /* After the last probe, a health check only serves to tell a broken set-up from a probe's error. */
         if (progress.done < progress.total ? probe_failed(record) : record->status == PROBE_ERROR)
-            failed_check = check_health_within(arena, next, seconds_left(&progress));
+            failed_check = check_health(arena, &next, seconds_left(&progress));
         ProbeRecords rest = {scheduled.items + progress.done, progress.total - progress.done};
         if (!prebuilt && rest.count > 1 && prebuild_would_pay(arena, &next, record)) {
             save_progress(suite, report, NULL, origin_ns, how->checkpoint);

@@ -7,6 +7,10 @@
 /* Returns a new report of the job's device and settings, with no probes yet. */
 Report *report_start(const Job *job);
 
+/* The first writes the job's options into the report, and the second completes and analyses it. */
+void record_options(const Job *job, Report *report);
+void sum_up(ProbeSuite suite, Report *report, double wall_seconds);
+
 /* Called with the analysed report before each probe, to save it. */
 typedef struct {
     void (*save)(void *context, const Report *report);
@@ -14,8 +18,9 @@ typedef struct {
 } Checkpoint;
 
 /* Builds and launches one trivial kernel. Returns NULL if that works, or else a failed record whose reason
- * reads "cannot run ...", with the cause and the cure. */
-const ProbeRecord *check_health(Arena *arena, const Job *job);
+ * reads "cannot run ...", with the cause and the cure. A check that outlasts `seconds`, which may be NAN,
+ * does not fail. */
+const ProbeRecord *check_health(Arena *arena, const Job *job, double seconds);
 
 typedef struct {
     ProbeChoice choice;

@@ -5,6 +5,7 @@
 #include "host/os/child.h"
 #include "host/os/process.h"
 #include "host/run/harness.h"
+#include "host/run/job_worker.h"
 
 #include <stdlib.h>
 
@@ -48,10 +49,13 @@ void worker_main(Arena *arena, ProbeSuite suite, const char *channel_name, const
     if (!job || !child_start(channel_name, error))
         return;
     select_vendor(arena, job->target.vendor);
-    configure_kernel_caches(arena, job->probe && job->probe->counts_registers);
+    configure_kernel_caches(arena, job->kernel.path || (job->probe && job->probe->counts_registers));
     if (job->task == TASK_MEASURE) {
         pin_runtime_threads();
         harness_run(arena, &opencl_driver, &harness_operations, job);
+    } else if (job->task >= TASK_TRY_VARIANTS && job->kernel.path) {
+        pin_runtime_threads();
+        serve_kernel_job(arena, &opencl_driver, job);
     } else if (job->task == TASK_PREBUILD) {
         build_ahead(suite, *job);
     } else if (job->task == TASK_LIST_DEVICES) {

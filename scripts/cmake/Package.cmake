@@ -6,7 +6,7 @@ install(FILES scripts/packaging/warpgauge.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES scripts/packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME warpgauge)
 install(FILES docs/report.schema.json scripts/fleet.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/warpgauge)
-install(DIRECTORY expectations DESTINATION ${CMAKE_INSTALL_DATADIR}/warpgauge)
+install(DIRECTORY examples expectations DESTINATION ${CMAKE_INSTALL_DATADIR}/warpgauge)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

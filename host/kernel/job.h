@@ -1,0 +1,69 @@
+/* A kernel job: the user's variants of one computation, as docs/kernels.md describes their file. */
+#pragma once
+
+#include "host/base/texts.h"
+#include "host/kernel/element.h"
+#include "host/report/report.h"
+
+enum { MAX_VARIANTS = 256, MAX_VARIANT_ARGS = 64, MAX_DIMENSIONS = 3, MAX_CHUNKS = 256 };
+
+typedef enum { FILL_ZERO, FILL_RANDOM, FILL_INDEX, FILL_CONSTANT, FILL_FILE } Fill;
+
+typedef struct {
+    const char *name;
+    size_t index; /* Its place in the job. */
+    const ElementType *type;
+    size_t count;
+    Fill fill;
+    double low, high;            /* FILL_RANDOM: the range. FILL_CONSTANT: `low` is the value. */
+    const char *file, *expected; /* Paths from the current folder, or NULL. */
+    bool output;                 /* Whether it is compared. */
+} JobBuffer;
+typedef LIST_OF(JobBuffer) JobBuffers;
+
+static inline size_t job_buffer_bytes(const JobBuffer *buffer) {
+    return buffer->count * buffer->type->size;
+}
+
+/* It is a buffer, a scalar, or else local memory. */
+typedef struct {
+    const JobBuffer *buffer;
+    const ElementType *scalar;
+    double value; /* The scalar, or the bytes of local memory. */
+} JobArgument;
+
+typedef struct {
+    const char *path, *folder; /* From the current folder. The folder ends with a slash. */
+    const char *name;          /* Without any folder. */
+    const char *text;
+} JobSource;
+
+typedef struct {
+    /* Its status is PROBE_NOT_RUN, or PROBE_ERROR if the job describes it wrongly. The other members are then
+     * incomplete. */
+    VariantRecord *record;
+    const char *written_name; /* Its name in the file, without what a sweep adds. */
+    const JobSource *source;
+    LIST_OF(JobArgument) arguments;
+    JobBuffers buffers;            /* Those among the arguments, each once. */
+    JobBuffers uploads, downloads; /* Those of them whose transfers are timed. */
+} JobVariant;
+
+typedef struct {
+    const char *path, *name, *description;
+    const char *hash; /* Of the job's text and its sources. */
+    double tolerance;
+    JobBuffers buffers;
+    LIST_OF(JobSource) sources;
+    LIST_OF(JobVariant) variants; /* With the sweeps expanded. */
+} KernelJob;
+
+/* Reads the job and its sources, but not its data files. It returns NULL, with a message that names the file
+ * and the cause, for any mistake that does not lie within one variant. */
+KernelJob *job_load(Arena *arena, const char *path, Error *error);
+/* The same for the text of the file at `path`. */
+KernelJob *job_parse(Arena *arena, const char *path, const char *text, Error *error);
+
+bool buffers_contain(JobBuffers buffers, const JobBuffer *buffer);
+/* The work-items of a work-group, or NAN if the driver chooses. */
+double variant_group_size(const VariantRecord *variant);

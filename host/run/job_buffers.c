@@ -1,0 +1,161 @@
+#include "host/run/job_buffers.h"
+
+#include "host/kernel/contents.h"
+#include "host/report/units.h"
+#include "host/run/measurement.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { GUARD_BYTES = 4096 };
+
+JobMemory job_memory(ProbeRun *run, const KernelJob *job) {
+    return (JobMemory){run, job, ARENA_ARRAY(run->arena, LiveBuffer, job->buffers.count)};
+}
+
+/* ---- Making buffers ---- */
+
+static bool fits_limit(ProbeRun *run, const JobBuffer *spec, double limit, const char *whose) {
+    double bytes = (double)job_buffer_bytes(spec);
+    return bytes <= limit ||
+           set_error(&run->error, "buffer '%s' is too large: it takes %s, and %s is %s", spec->name,
+                     format_quantity(run->arena, bytes, "B"), whose, format_quantity(run->arena, limit, "B"));
+}
+
+/* No guard may push a buffer over a limit. */
+static size_t guard_bytes(const Bench *bench, size_t bytes) {
+    double guarded = (double)(bytes + GUARD_BYTES), constant = bench->device.constant_bytes;
+    return guarded > (double)bench_memory_left(bench) || ((double)bytes <= constant && guarded > constant)
+               ? 0
+               : GUARD_BYTES;
+}
+
+static LiveBuffer *buffer_on_host(JobMemory *memory, const JobBuffer *spec) {
+    ProbeRun *run = memory->run;
+    LiveBuffer *buffer = &memory->buffers[spec->index];
+    if (buffer->spec)
+        return buffer;
+    if (!fits_limit(run, spec, run->bench->device.max_buffer_bytes, "the device's largest buffer") ||
+        !fits_limit(run, spec, run->bench->memory_limit, "the memory limit"))
+        return NULL;
+    size_t bytes = job_buffer_bytes(spec), guarded = bytes + guard_bytes(run->bench, bytes);
+    char *initial = arena_alloc(run->arena, guarded, 1);
+    char *expected = spec->expected ? arena_alloc(run->arena, bytes, 1) : initial;
+    if (!fill_elements(spec, (uint64_t)run->job->settings.seed, initial, &run->error) ||
+        (spec->expected && !read_elements(spec, spec->expected, expected, &run->error)))
+        return NULL;
+    for (size_t i = bytes; i < guarded; i++)
+        initial[i] = (char)random_next(&run->random);
+    *buffer = (LiveBuffer){spec, guarded, initial, arena_alloc(run->arena, guarded, 1)};
+    if (spec->output)
+        buffer->expected = expect_values(spec->type, expected, spec->count, memory->job->tolerance);
+    return buffer;
+}
+
+static LiveBuffer *if_granted(ProbeRun *run, LiveBuffer *buffer, const Buffer *granted) {
+    if (buffer_exists(run, granted))
+        return buffer;
+    set_error(&run->error, "buffer '%s' is too large: %s", buffer->spec->name, run->error.message);
+    return NULL;
+}
+
+LiveBuffer *buffer_on_device(JobMemory *memory, const JobBuffer *spec) {
+    LiveBuffer *buffer = buffer_on_host(memory, spec);
+    if (buffer && !buffer->device)
+        buffer->device = bench_buffer(memory->run->bench, buffer->initial, buffer->bytes);
+    return buffer ? if_granted(memory->run, buffer, buffer->device) : NULL;
+}
+
+LiveBuffer *buffer_in_pinned_memory(JobMemory *memory, const JobBuffer *spec) {
+    LiveBuffer *buffer = buffer_on_host(memory, spec);
+    size_t bytes = job_buffer_bytes(spec);
+    if (buffer && !buffer->pinned)
+        buffer->pinned = bench_transfer_buffer(memory->run->bench, PINNED, bytes, bytes);
+    return buffer ? if_granted(memory->run, buffer, &buffer->pinned->buffer) : NULL;
+}
+
+/* ---- Around a launch ---- */
+
+void keep_pristine_copy(JobMemory *memory, LiveBuffer *buffer) {
+    if (!buffer->pristine)
+        buffer->pristine = bench_buffer(memory->run->bench, buffer->initial, buffer->bytes);
+}
+
+bool restore_buffer(JobMemory *memory, LiveBuffer *buffer) {
+    const ProbeRun *run = memory->run;
+    if (!buffer->dirty)
+        return true;
+    Operation copy = {OPERATION_COPY, .memory = buffer->pristine ? buffer->pristine->memory : NULL,
+                      .target = buffer->device->memory, .bytes = buffer->bytes};
+    double wall_ns;
+    buffer->dirty =
+        !(copy.memory ? run->driver->submit(run->session, QUEUES_PROFILED, &copy, 1, &wall_ns)
+                      : run->driver->write(run->session, copy.target, 0, buffer->initial, copy.bytes));
+    return !buffer->dirty;
+}
+
+bool read_back(JobMemory *memory, LiveBuffer *buffer) {
+    ProbeRun *run = memory->run;
+    const JobBuffer *spec = buffer->spec;
+    /* A read that did nothing must not pass on what the last one left. */
+    memset(buffer->copy, 0xFF, buffer->bytes);
+    if (!run->driver->read(run->session, buffer->device->memory, 0, buffer->copy, buffer->bytes))
+        return false;
+    for (size_t i = job_buffer_bytes(spec); i < buffer->bytes; i++)
+        if (buffer->copy[i] != buffer->initial[i])
+            return set_wrong_output(run, "it writes to index %zu of buffer '%s', which has only %zu elements",
+                                    i / spec->type->size, spec->name, spec->count);
+    return true;
+}
+
+/* ---- Verification ---- */
+
+static bool matches(const JobMemory *memory, const LiveBuffer *buffer, const char *result) {
+    ProbeRun *run = memory->run;
+    const JobBuffer *spec = buffer->spec;
+    size_t first = 0, differences = count_differences(&buffer->expected, result, &first);
+    if (differences == 0)
+        return true;
+    Arena *arena = run->arena;
+    const char *source = spec->expected ? "the file of expected values"
+                                        : arena_format(arena, "the first launch of '%s'", memory->reference);
+    return set_wrong_output(
+        run,
+        "buffer '%s' first differs at index %zu, which is %s where %s has %s; %zu of %zu elements differ%s",
+        spec->name, first, element_text(arena, spec->type, result, first), source,
+        element_text(arena, spec->type, buffer->expected.values, first), differences, spec->count,
+        spec->type->class == ELEMENT_REAL
+            ? arena_format(arena, " by more than the tolerance of %g", memory->job->tolerance)
+            : "");
+}
+
+static void adopt_outputs(JobMemory *memory, const char *const *results, const VariantRecord *variant) {
+    memory->reference = variant->name;
+    FOR_EACH (JobBuffer, spec, memory->job->buffers)
+        if (spec->output && !spec->expected && results[spec->index])
+            memory->buffers[spec->index].expected = expect_values(
+                spec->type,
+                arena_copy(memory->run->arena, results[spec->index], spec->count, spec->type->size),
+                spec->count, memory->job->tolerance);
+}
+
+bool verify_outputs(JobMemory *memory, const char *const *results, VariantRecord *variant) {
+    bool needs_reference = false, changes_output = false;
+    FOR_EACH (JobBuffer, spec, memory->job->buffers) {
+        if (!spec->output || !(memory->buffers[spec->index].spec || spec->expected))
+            continue;
+        const LiveBuffer *buffer = buffer_on_host(memory, spec);
+        if (!buffer)
+            return false;
+        const char *result = results[spec->index] ? results[spec->index] : buffer->initial;
+        if ((memory->reference || spec->expected) && !matches(memory, buffer, result))
+            return false;
+        needs_reference |= !spec->expected;
+        changes_output = changes_output || memcmp(result, buffer->initial, job_buffer_bytes(spec)) != 0;
+    }
+    if (!memory->reference)
+        adopt_outputs(memory, results, variant);
+    variant->compared_with = needs_reference ? memory->reference : NULL;
+    variant->changes_no_output = !changes_output;
+    return true;
+}

@@ -1,0 +1,234 @@
+#include "host/run/job_supervisor.h"
+
+#include "host/device/oclgrind.h"
+#include "host/os/process.h"
+#include "host/run/supervisor.h"
+#include "host/run/worker_call.h"
+
+#include <math.h>
+
+/* Under a budget the trials may take this share of it, and sampling the same share of what they leave. */
+static const double BUDGET_SHARE = 0.4;
+
+typedef struct {
+    const KernelJob *kernel_job;
+    Job job;
+    Report *report;
+    Progress progress;
+    WorkerLimits limits;
+    Numbers places; /* Of each of the report's variants, in the job. */
+    ProbeRecord *record;
+    const ProbeRecord *failed_check;
+} JobRun;
+
+bool variant_is_skipped(const JobVariant *variant, Texts skipped) {
+    return texts_contain(skipped, variant->record->name) || texts_contain(skipped, variant->written_name);
+}
+
+static bool may_go_on(const JobRun *run) {
+    return !run->failed_check && !interrupted() && !(seconds_left(&run->progress) <= 0);
+}
+
+/* Lists the job's places of the variants before `end` that have passed so far, up to `max` of them. */
+static Numbers passed_variants(const JobRun *run, size_t end, size_t max) {
+    Numbers places = {0};
+    for (size_t i = 0; i < end && places.count < max; i++)
+        if (run->report->job.variants.items[i]->status == PROBE_OK)
+            numbers_add(run->report->arena, &places, run->places.values[i]);
+    return places;
+}
+
+static void blame(Arena *arena, VariantRecord *variant, const WorkerResult *result) {
+    const ProbeRecord *record = result->record;
+    const char *hint = !result->at_work || result->was_building ? ""
+                       : record->status == PROBE_TIMED_OUT
+                           ? "; look for an endless loop, or allow a launch more time with --deadline"
+                       : record->status == PROBE_CRASHED ? "; look for an access outside a buffer"
+                                                         : "";
+    variant->status = record->status;
+    variant->reason = arena_format(arena, "%s%s", record->reason, hint);
+}
+
+/* A compiler's log is shown once, however many variants share it. */
+static void keep_builds(JobRun *run, const ProbeRecord *sent) {
+    FOR_EACH (Build, build, sent->builds) {
+        bool is_new = build->log != NULL;
+        FOR_EACH (Build, known, run->record->builds)
+            is_new &= !text_equal(known->log, build->log);
+        if (!is_new)
+            continue;
+        LIST_ADD(run->report->arena, run->record->builds, build);
+        print_above_bar(&run->progress, build->log);
+    }
+}
+
+/* Records how each variant fared. A worker that dies is blamed on the variant that was at work. */
+static WorkerResult run_variants(JobRun *run, Task task, Numbers places) {
+    Job job = run->job;
+    job.task = task;
+    job.kernel.variants = places;
+    job.sampling_ns = BUDGET_SHARE * 1e9 * seconds_left(&run->progress);
+    WorkerResult result = call_worker(&job, run->limits, &run->progress);
+    JobRecord *record = &run->report->job;
+    FOR_EACH (VariantRecord, sent, result.variants)
+        if (job_variant(record, sent->name))
+            *job_variant(record, sent->name) = *sent;
+    VariantRecord *culprit = job_variant(record, result.at_work);
+    if (culprit && probe_failed(result.record) && !status_is_failure(culprit->status))
+        blame(run->report->arena, culprit, &result);
+    keep_builds(run, result.record);
+    return result;
+}
+
+static void end_step(Progress *progress, ProbeStatus status, const char *reason, double start_ns) {
+    end_probe(progress, &(ProbeRecord){progress->probe, .status = status, .reason = reason}, start_ns);
+}
+
+/* The first variant that passed runs beforehand, to give the expected outputs. */
+static void try_variant(JobRun *run, size_t index) {
+    VariantRecord *variant = run->report->job.variants.items[index];
+    Numbers places = passed_variants(run, index, 1);
+    numbers_add(run->report->arena, &places, run->places.values[index]);
+    WorkerResult result = run_variants(run, TASK_TRY_VARIANTS, places);
+    if (variant->status == PROBE_NOT_RUN && probe_failed(result.record) && !result.at_work)
+        blame(run->report->arena, variant, &result);
+    if (status_is_failure(variant->status) && variant->status != PROBE_WRONG_OUTPUT)
+        run->failed_check = check_health(run->report->arena, &run->job, seconds_left(&run->progress));
+    /* The variant before it may have taken the worker down. */
+    if (variant->status == PROBE_NOT_RUN && probe_failed(result.record) && may_go_on(run))
+        try_variant(run, index);
+}
+
+static void try_variants(JobRun *run) {
+    Progress *progress = &run->progress;
+    VariantRecords variants = run->report->job.variants;
+    for (size_t i = 0; i < variants.count; i++) {
+        VariantRecord *variant = variants.items[i];
+        double start_ns = monotonic_ns();
+        bool in_budget = !(seconds_left(progress) < (1 - BUDGET_SHARE) * progress->budget_seconds);
+        progress->probe = variant->name;
+        if (variant->status == PROBE_NOT_RUN && may_go_on(run) && in_budget)
+            try_variant(run, i);
+        if (variant->status == PROBE_NOT_RUN && !run->failed_check && !interrupted())
+            variant->reason = "the budget left no time for it";
+        if (variant->status != PROBE_NOT_RUN || variant->reason)
+            end_step(progress, variant->status, variant->reason, start_ns);
+    }
+}
+
+/* If a variant fails only now, and takes the worker or the device's context with it, the others start again.
+ */
+static void time_variants(JobRun *run) {
+    size_t all = run->places.count;
+    double start_ns = monotonic_ns();
+    run->progress.probe = "timing";
+    for (Numbers places = passed_variants(run, all, all); places.count > 0 && may_go_on(run);) {
+        ProbeRecord *timed = run_variants(run, TASK_TIME_VARIANTS, places).record;
+        timed->builds = run->record->builds;
+        *run->record = *timed;
+        Numbers left = passed_variants(run, all, all);
+        if (probe_failed(timed))
+            run->failed_check = check_health(run->report->arena, &run->job, seconds_left(&run->progress));
+        if (!probe_failed(timed) || left.count == places.count) {
+            end_step(&run->progress, timed->status, timed->reason, start_ns);
+            return;
+        }
+        places = left;
+    }
+}
+
+/* Oclgrind's message has a line for the cause, and then many about the work-item. */
+static const char *first_line(Arena *arena, const char *text) {
+    return text_split(arena, text, "\n").items[0];
+}
+
+/* Returns why there are no counts, or NULL. Nothing that happens in the simulator changes a variant's status.
+ */
+static const char *count_variant(JobRun *run, VariantRecord *variant, double place) {
+    Arena *arena = run->report->arena;
+    if (!variant->local.count)
+        return "the job leaves the work-group size to the driver, so the warps are not known";
+    Job job = run->job;
+    job.task = TASK_COUNT_LINES;
+    job.kernel.variants = (Numbers){&place, 1};
+    job.target.address = (DeviceAddress){0, 0, NAN};
+    job.target.vendor = NULL;
+    WorkerResult result = call_worker(&job, run->limits, &run->progress);
+    if (result.record->status == PROBE_OK && result.variants.count > 0) {
+        variant->simulated_counts = result.variants.items[0]->simulated_counts;
+        return NULL;
+    }
+    if (result.record->status == PROBE_TIMED_OUT)
+        return "simulating its work-groups takes too long; --deadline allows more time";
+    return result.record->reason
+               ? arena_format(arena, "in Oclgrind: %s", first_line(arena, result.record->reason))
+               : "the run was cut short";
+}
+
+static void count_variants(JobRun *run) {
+    VariantRecords variants = run->report->job.variants;
+    for (size_t i = 0; i < variants.count; i++) {
+        VariantRecord *variant = variants.items[i];
+        if (variant->status != PROBE_OK)
+            continue;
+        double start_ns = monotonic_ns();
+        run->progress.probe = arena_format(run->report->arena, "counting %s", variant->name);
+        variant->counts_reason = oclgrind_missing() ? oclgrind_missing()
+                                 : may_go_on(run)   ? count_variant(run, variant, run->places.values[i])
+                                                    : "the run was cut short";
+        if (!oclgrind_missing() && may_go_on(run))
+            end_step(&run->progress, variant->counts_reason ? PROBE_SKIPPED : PROBE_OK,
+                     variant->counts_reason, start_ns);
+    }
+}
+
+/* The probe fails with its variants only if none is left. */
+static void conclude(JobRun *run) {
+    ProbeRecord *record = run->record;
+    bool any_passed = passed_variants(run, run->places.count, 1).count > 0, all_tried = true;
+    FOR_EACH (VariantRecord, variant, run->report->job.variants)
+        all_tried &= variant->status != PROBE_NOT_RUN;
+    if (!any_passed && all_tried) {
+        record->status = PROBE_ERROR;
+        record->reason = "no variant could be measured";
+    } else if (record->status == PROBE_NOT_RUN && run->failed_check) {
+        record->reason = arena_format(run->report->arena, "the device %s", run->failed_check->reason);
+    }
+    record->id = JOB_PROBE;
+    record->kernel_hash = arena_text(run->report->arena, run->kernel_job->hash);
+    sum_up((ProbeSuite){0}, run->report, (monotonic_ns() - run->progress.start_ns) / 1e9);
+    run->report->run.complete &= all_tried;
+}
+
+const ProbeRecord *supervise_kernel_job(const KernelJob *kernel_job, const Job *job, Report *report,
+                                        const JobSupervision *how) {
+    Arena *arena = report->arena;
+    JobRun run = {kernel_job, *job, report, .limits = silence_limits(job),
+                  .record = LIST_ADD(arena, report->probes, probe_record_new(arena, JOB_PROBE))};
+    run.job.kernel = (KernelTask){kernel_job->path, kernel_job->hash, .limits = report->job.limits};
+    run.job.speed = (DeviceSpeed){NAN, NAN, NAN};
+    if (job->deadline_seconds > 0)
+        run.limits.variant = job->deadline_seconds;
+    run.job.deadline_seconds = NAN;
+    report->job.name = arena_text(arena, kernel_job->name);
+    report->job.description = arena_text(arena, kernel_job->description);
+    for (size_t i = 0; i < kernel_job->variants.count; i++)
+        if (!variant_is_skipped(kernel_job->variants.items[i], how->skipped)) {
+            LIST_ADD(arena, report->job.variants,
+                     layout_copy(arena, &variant_layout, kernel_job->variants.items[i]->record));
+            numbers_add(arena, &run.places, (double)i);
+        }
+    record_options(job, report);
+    report->run.sampling = describe_job_sampling(arena, &job->settings);
+    bool counts = how->counts_lines && !oclgrind_missing();
+    run.progress =
+        progress_start(arena, (counts ? 2 : 1) * run.places.count + 1, how->budget_seconds, how->quiet);
+    try_variants(&run);
+    time_variants(&run);
+    run.progress.total = run.progress.done + passed_variants(&run, run.places.count, MAX_VARIANTS).count;
+    if (how->counts_lines && run.record->status == PROBE_OK)
+        count_variants(&run);
+    print_above_bar(&run.progress, NULL);
+    conclude(&run);
+    return run.failed_check;
+}

@@ -1,0 +1,25 @@
+/* One variant of a kernel job as a measurement: built, checked against the device, and verified after every
+ * launch that is timed. It tells the supervisor when it is at work and how it fares. */
+#pragma once
+
+#include "host/run/measurement.h"
+#include "host/run/pipeline.h"
+
+typedef struct {
+    Measurement measurement;
+    JobMemory *memory;
+    const JobVariant *variant;
+    Dispatch dispatch;
+    Pipeline *pipeline;          /* NULL unless transfers are timed. */
+    LIST_OF(LiveBuffer) written; /* Its outputs on the device, and whatever else its first launch changed. */
+    Launch shape;                /* What the warm-up needs to know of it. */
+    double last_ns;              /* The host's time for its last launch. */
+    double kernel_group_size;    /* The largest work-group that the driver promises for its kernel. */
+} VariantLaunch;
+
+/* Builds the variant and makes its buffers. After a failure it returns NULL, and the record says why. */
+VariantLaunch *variant_prepare(ProgramCache *programs, JobMemory *memory, const JobVariant *variant);
+/* Launches it from its buffers' first contents, and neither verifies nor reports. */
+bool variant_launch(VariantLaunch *self, Timing *timing);
+/* Makes the first launch, which decides the record's status. Only a variant that passes may be sampled. */
+bool variant_try(VariantLaunch *self);
