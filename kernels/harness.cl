@@ -38,3 +38,10 @@ kernel void gather(global uint *out, uint iterations, global const uint *words, 
     }
     out[get_global_id(0)] = sum | 1;
 }
+
+/* Restores a buffer of a kernel job. A CPU's driver would copy on one core, and leave all data in its cache.
+ */
+kernel void restore(global uint4 *buffer, global const uint4 *pristine, uint count) {
+    if (get_global_id(0) < count)
+        buffer[get_global_id(0)] = pristine[get_global_id(0)];
+}

@@ -43,7 +43,8 @@ static void infer_variant(const Analysis *analysis, const VariantRecord *variant
         return;
     }
     Estimate time = point_cost(point);
-    set_finding(analysis, ids[VARIANT_TIME], time, variant->chunks > 0 ? "it includes the transfers" : NULL);
+    set_finding(analysis, ids[VARIANT_TIME], time,
+                variant->chunks > 0 ? "its time includes the transfers" : NULL);
     if (point_of(analysis, first))
         set_finding(analysis, ids[VARIANT_SPEEDUP], cost_ratio(point_of(analysis, first), point), NULL);
     else

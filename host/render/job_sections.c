@@ -65,11 +65,15 @@ static void add_note(Arena *arena, Notes *notes, const VariantRecord *variant, c
     LIST_ADD(arena, *notes->names.items[index], variant->name);
 }
 
-static Texts notes_as_items(Arena *arena, Notes notes) {
+static Texts notes_as_items(const JobView *view, Notes notes) {
     Texts items = {0};
-    for (size_t i = 0; i < notes.sentences.count; i++)
-        texts_add(arena, &items, "%s: %s.", texts_joined(arena, *notes.names.items[i], ", "),
+    for (size_t i = 0; i < notes.sentences.count; i++) {
+        Texts names = *notes.names.items[i];
+        bool is_of_all = names.count > 1 && names.count == view->variants.count;
+        texts_add(view->arena, &items, "%s: %s.",
+                  is_of_all ? "Each of these" : texts_joined(view->arena, names, ", "),
                   notes.sentences.items[i]);
+    }
     return items;
 }
 
@@ -140,7 +144,7 @@ static Section variants_section(const JobView *view) {
                        .tone = status_is_failure(variant->status) ? TONE_BAD : TONE_MUTED};
         add_note(arena, &notes, variant, text_or(variant->reason, time ? time->reason : NULL));
     }
-    section.items = notes_as_items(arena, notes);
+    section.items = notes_as_items(view, notes);
     if (view->variants.count < job->variants.count)
         texts_add(arena, &section.items, "The full listing has %zu more variants.",
                   job->variants.count - view->variants.count);
@@ -155,8 +159,7 @@ static Section variants_section(const JobView *view) {
 
 static Section limits_section(const JobView *view) {
     Arena *arena = view->arena;
-    Table *table =
-        TABLE_NEW(arena, {"Variant", COLUMN_PROSE}, {"Bound by", COLUMN_WORDS}, {"Share of that limit"});
+    Table *table = TABLE_NEW(arena, {"Variant", COLUMN_PROSE}, {"Bound by", COLUMN_WORDS}, {"Share of it"});
     table->key_columns = 1;
     bool has_occupancy = any_has(view, VARIANT_OCCUPANCY);
     if (has_occupancy) {
@@ -179,14 +182,14 @@ static Section limits_section(const JobView *view) {
         add_note(arena, &notes, variant, share->reason);
         add_note(arena, &notes, variant,
                  occupancy ? occupancy->reason
-                           : "the driver tells no register count, so the occupancy is unknown");
+                           : "the occupancy is unknown, because the driver tells no registers");
         if (variant->spill_bytes > 0)
             add_note(arena, &notes, variant,
                      arena_format(arena, "each work-item spills %s of registers to memory",
                                   format_quantity(arena, variant->spill_bytes, "B")));
     }
     return (Section){PART_LIMITS, "Against the device's limits", .table = table,
-                     .items = notes_as_items(arena, notes)};
+                     .items = notes_as_items(view, notes)};
 }
 
 /* ---- Simulated counts ---- */
@@ -255,7 +258,7 @@ static Section counts_section(const JobView *view) {
         else if (variant->simulated_counts.count && table->rows.count == rows)
             add_note(arena, &notes, variant, "no uncoalesced access, bank conflict or divergent branch");
     }
-    section.items = notes_as_items(arena, notes);
+    section.items = notes_as_items(view, notes);
     return section;
 }
 

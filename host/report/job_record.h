@@ -45,6 +45,7 @@ typedef struct {
     /* From its first launch. `compared_with` is NULL if files gave every expected value. */
     const char *compared_with;
     bool changes_no_output;
+    bool overwrites_outputs; /* Whether they were shown to need no restoring between its own launches. */
     double registers, spill_bytes, local_bytes;
     /* Derived by the analysis from the job's `limits`. */
     const char *bound; /* "memory", "compute" or "launch" */

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { GUARD_BYTES = 4096 };
+/* The guard fills up to a whole vector of the kernel `restore`. */
+enum { GUARD_BYTES = 4096, VECTOR_BYTES = 16 };
 
 JobMemory job_memory(ProbeRun *run, const KernelJob *job) {
     return (JobMemory){run, job, ARENA_ARRAY(run->arena, LiveBuffer, job->buffers.count)};
@@ -24,10 +25,11 @@ static bool fits_limit(ProbeRun *run, const JobBuffer *spec, double limit, const
 
 /* No guard may push a buffer over a limit. */
 static size_t guard_bytes(const Bench *bench, size_t bytes) {
-    double guarded = (double)(bytes + GUARD_BYTES), constant = bench->device.constant_bytes;
+    size_t guard = GUARD_BYTES - bytes % VECTOR_BYTES;
+    double guarded = (double)(bytes + guard), constant = bench->device.constant_bytes;
     return guarded > (double)bench_memory_left(bench) || ((double)bytes <= constant && guarded > constant)
                ? 0
-               : GUARD_BYTES;
+               : guard;
 }
 
 static LiveBuffer *buffer_on_host(JobMemory *memory, const JobBuffer *spec) {
@@ -77,20 +79,31 @@ LiveBuffer *buffer_in_pinned_memory(JobMemory *memory, const JobBuffer *spec) {
 /* ---- Around a launch ---- */
 
 void keep_pristine_copy(JobMemory *memory, LiveBuffer *buffer) {
-    if (!buffer->pristine)
+    if (!buffer->pristine && buffer->bytes % VECTOR_BYTES == 0)
         buffer->pristine = bench_buffer(memory->run->bench, buffer->initial, buffer->bytes);
 }
 
+static bool copy_pristine(ProbeRun *run, const LiveBuffer *buffer) {
+    const BuiltKernel *restore = find_kernel(run->bench->buffers->programs, HARNESS_ID, "restore", NULL);
+    if (!restore)
+        return false;
+    size_t vectors = buffer->bytes / VECTOR_BYTES;
+    size_t group_size = smaller_size(restore->info.max_group_size, USUAL_GROUP_SIZE);
+    Dispatch dispatch = {restore->kernel,
+                         {arg_buffer(buffer->device), arg_buffer(buffer->pristine), arg_uint(vectors)},
+                         (vectors + group_size - 1) / group_size,
+                         group_size};
+    Timing timing;
+    return run->driver->launch(run->session, &dispatch, &timing);
+}
+
 bool restore_buffer(JobMemory *memory, LiveBuffer *buffer) {
-    const ProbeRun *run = memory->run;
-    if (!buffer->dirty)
-        return true;
-    Operation copy = {OPERATION_COPY, .memory = buffer->pristine ? buffer->pristine->memory : NULL,
-                      .target = buffer->device->memory, .bytes = buffer->bytes};
-    double wall_ns;
-    buffer->dirty =
-        !(copy.memory ? run->driver->submit(run->session, QUEUES_PROFILED, &copy, 1, &wall_ns)
-                      : run->driver->write(run->session, copy.target, 0, buffer->initial, copy.bytes));
+    ProbeRun *run = memory->run;
+    if (buffer->dirty && buffer->pristine && buffer->pristine->memory)
+        buffer->dirty = !copy_pristine(run, buffer);
+    else if (buffer->dirty)
+        buffer->dirty =
+            !run->driver->write(run->session, buffer->device->memory, 0, buffer->initial, buffer->bytes);
     return !buffer->dirty;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     bool dirty;       /* Whether `device` may differ from those. */
     TransferBuffer *pinned;
 } LiveBuffer;
+typedef LIST_OF(LiveBuffer) LiveBuffers;
 
 typedef struct {
     ProbeRun *run;

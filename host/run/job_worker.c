@@ -6,7 +6,7 @@
 #include "host/os/process.h"
 #include "host/probe/series.h"
 #include "host/run/harness.h"
-#include "host/run/variant_launch.h"
+#include "host/run/overwriting.h"
 
 typedef LIST_OF(const JobVariant) JobVariants;
 typedef LIST_OF(VariantLaunch) VariantLaunches;
@@ -39,8 +39,13 @@ static void time_each(Harness *harness, JobMemory *memory, VariantLaunches launc
     Series *series = featured(
         cost_series(&harness->bench, JOB_SERIES, "Time of one launch", CASES, LINEAR_AXIS("time", "ns")));
     FOR_EACH (VariantLaunch, launch, launches) {
-        FOR_EACH (LiveBuffer, buffer, launch->written)
-            keep_pristine_copy(memory, buffer);
+        if (variant_is_warmed(launch)) {
+            FOR_EACH (LiveBuffer, buffer, launch->written)
+                keep_pristine_copy(memory, buffer);
+            variant_begins(launch);
+            find_overwritten_outputs(launch);
+            variant_ends(launch);
+        }
         Measurement *measurement = LIST_ADD(harness->run.arena, harness->waiting, &launch->measurement);
         measurement->series = series;
         measurement->point = series_add_point(harness->run.arena, series, (double)series->points.count);

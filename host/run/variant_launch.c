@@ -10,16 +10,21 @@
 
 /* Other variants and the verification leave caches and clocks cold, so untimed launches precede each sample
  * for the first of these times. A launch that lasts the second does not feel that. */
-static const double WARMING_NS = 2e6, LONG_LAUNCH_NS = 200e6;
+static const double WARMING_NS = 15e6, LONG_LAUNCH_NS = 200e6;
 
 /* ---- The supervisor ---- */
 
-static void begin_work(const JobVariant *variant) {
-    child_send(MESSAGE_VARIANT_BEGINS, variant->record->name);
+void variant_begins(const VariantLaunch *self) {
+    child_send(MESSAGE_VARIANT_BEGINS, self->variant->record->name);
 }
 
 static void send_record(ProbeRun *run, const VariantRecord *record) {
     child_send(MESSAGE_VARIANT, encode_message(run->arena, &variant_layout, record));
+}
+
+void variant_ends(const VariantLaunch *self) {
+    send_record(self->memory->run, self->variant->record);
+    child_send(MESSAGE_VARIANT_ENDS, "");
 }
 
 static bool fail_variant(ProbeRun *run, VariantRecord *record) {
@@ -73,14 +78,22 @@ static bool verify(VariantLaunch *self) {
     return verify_outputs(memory, results, self->variant->record);
 }
 
+bool variant_is_warmed(const VariantLaunch *self) {
+    const ProbeRun *run = self->memory->run;
+    return !run->tiny && !run->simulated_events && self->last_ns < LONG_LAUNCH_NS;
+}
+
 static bool perform_variant(Measurement *measurement, uint32_t iterations, Timing *timing) {
     (void)iterations;
     VariantLaunch *self = (VariantLaunch *)measurement;
     ProbeRun *run = measurement->run;
-    begin_work(self->variant);
-    bool ok = true, warms = !run->tiny && !run->simulated_events && self->last_ns < LONG_LAUNCH_NS;
-    for (double end_ns = monotonic_ns() + WARMING_NS; ok && warms; warms = monotonic_ns() < end_ns)
+    variant_begins(self);
+    bool ok = true, warms = variant_is_warmed(self);
+    for (double end_ns = monotonic_ns() + WARMING_NS; ok && warms; warms = monotonic_ns() < end_ns) {
         ok = variant_launch(self, timing);
+        FOR_EACH (LiveBuffer, buffer, self->overwritten)
+            buffer->dirty = !ok;
+    }
     if (!ok || !variant_launch(self, timing) || !verify(self))
         return fail_variant(run, self->variant->record);
     child_send(MESSAGE_VARIANT_ENDS, "");
@@ -106,16 +119,15 @@ bool variant_try(VariantLaunch *self) {
     }
     if (!verify(self))
         return fail_variant(run, record);
-    VariantLaunch before = *self;
-    self->written = (VariantLaunch){0}.written;
-    FOR_EACH (LiveBuffer, buffer, before.written) {
+    LiveBuffers all = self->written;
+    self->written = (LiveBuffers){0};
+    FOR_EACH (LiveBuffer, buffer, all) {
         buffer->dirty = buffer->spec->output || memcmp(buffer->copy, buffer->initial, buffer->bytes) != 0;
         if (buffer->dirty)
             LIST_ADD(run->arena, self->written, buffer);
     }
     record->status = PROBE_OK;
-    send_record(run, record);
-    child_send(MESSAGE_VARIANT_ENDS, "");
+    variant_ends(self);
     return true;
 }
 
@@ -221,7 +233,7 @@ VariantLaunch *variant_prepare(ProgramCache *programs, JobMemory *memory, const 
                                .wall_time = variant->record->chunks > 0,
                                .is_users = true};
     *self = (VariantLaunch){measurement, memory, variant};
-    begin_work(variant);
+    variant_begins(self);
     if (prepare(self, programs))
         return self;
     fail_variant(run, variant->record);

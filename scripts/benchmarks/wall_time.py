@@ -111,10 +111,10 @@ def launch_costs(session: Session, pairs: int) -> list[float]:
         if not points or not points[0].get("samples_ns"):
             return []
         point = points[0]
-        geometry = [str(int(point[key])) for key in ("groups", "group_size", "iterations")]
-        bare_ns = session.recorded(
-            f"bare-{number}", [bare, source, point["options"], point["kernel"], *geometry]
-        )
+        work_items = point["groups"] * point["group_size"]
+        launch = [point["options"], point["kernel"], str(work_items), str(point["group_size"])]
+        arguments = [f"buffer:{4 * work_items}", f"int:{point['iterations']}", *["float:1"] * 3]
+        bare_ns = session.recorded(f"bare-{number}", [bare, source, *launch, *arguments])
         costs.append(statistics.median(point["samples_ns"]) / float(bare_ns.output))
     return costs
 

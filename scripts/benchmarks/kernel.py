@@ -1,0 +1,99 @@
+"""Compares the time of a launch in `warpgauge kernel` with that in a bare loop.
+
+Both time the same launch by its events, in turn in every round. The bare loop neither restores nor verifies
+a buffer. The kernels differ in how much they should feel that: one computes, one streams through a few
+megabytes in place, and the transposes of the examples fit a cache or do not.
+"""
+
+import json
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from common import ROOT, Goal, Session, by_id, describe_device, judge, load_report, make_parser, open_session
+
+MAX_COST = 1.02
+OWN_KERNELS = """
+kernel void chain(global float *out, global const float *in, int n) {
+    float value = in[get_global_id(0)];
+    for (int i = 0; i < n; i++)
+        value = value * 0.5f + 0.25f;
+    out[get_global_id(0)] = value;
+}
+kernel void add(global float *out, global const float *in, int n) {
+    out[get_global_id(0)] += n * in[get_global_id(0)];
+}
+"""
+SOURCE = (ROOT / "examples/transpose.cl").read_text(encoding="utf-8") + OWN_KERNELS
+OPTIONS = "-DPITCH=33"
+
+
+@dataclass
+class Case:
+    title: str
+    kernel: str
+    count: int
+    sizes: list[int]
+    local: list[int]
+    n: int
+
+
+CASES = [
+    Case("arithmetic, 0.5 MiB", "chain", 1 << 16, [1 << 16], [64], 100),
+    Case("addition in place, 8 MiB", "add", 1 << 20, [1 << 20], [256], 1),
+    Case("naive transpose, 8 MiB", "naive", 1 << 20, [1024, 256], [32, 8], 1024),
+    Case("padded transpose, 8 MiB", "tiled", 1 << 20, [1024, 256], [32, 8], 1024),
+    Case("naive transpose, 128 MiB", "naive", 1 << 24, [4096, 1024], [32, 8], 4096),
+]
+
+
+def job_of(case: Case) -> dict[str, Any]:
+    variant = {"name": "only", "kernel": case.kernel, "global": case.sizes, "local": case.local}
+    return {
+        "name": case.title,
+        "source": "kernels.cl",
+        "options": OPTIONS,
+        "buffers": {
+            "in": {"type": "float", "count": case.count, "fill": "random"},
+            "out": {"type": "float", "count": case.count, "output": True},
+        },
+        "variants": [{**variant, "args": ["out", "in", {"int": case.n}]}],
+    }
+
+
+def harness_run(session: Session, case: Case, name: str) -> Any:
+    job, output = session.path("job.json"), session.path(f"{name}.json")
+    job.write_text(json.dumps(job_of(case)), encoding="utf-8")
+    options = ["--no-counts", "--timer", "events", "--device", "0", "--output"]
+    session.recorded(name, [session.binary, "kernel", job, *options, output])
+    return load_report(output)
+
+
+def benchmark(session: Session, rounds: int) -> int:
+    bare = session.compile("bare_launch", "-lOpenCL")
+    (session.folder / "kernels.cl").write_text(SOURCE, encoding="utf-8")
+    goals, reports = [], []
+    for index, case in enumerate(CASES):
+        ranges = ["x".join(map(str, sizes)) for sizes in (case.sizes, case.local)]
+        arguments = [*[f"buffer:{4 * case.count}"] * 2, f"int:{case.n}"]
+        costs = []
+        for number in range(1, rounds + 1):
+            reports.append(harness_run(session, case, f"kernel-{index}-{number}"))
+            point = by_id(reports[-1]["probes"][0]["series"], "time")["points"][0]
+            command = [bare, SOURCE, OPTIONS, case.kernel, *ranges, *arguments]
+            # Workers pin PoCL's threads, so the bare loop does too.
+            bare_ns = session.recorded(f"kernel-bare-{index}-{number}", command, {"POCL_AFFINITY": "1"})
+            costs.append(point["y"] / float(bare_ns.output))
+        goals.append(Goal(f"{case.title}, over a bare loop", costs, maximum=MAX_COST))
+    print(f"{describe_device(reports[0])}; rounds: {rounds}")
+    return judge(goals, reports)
+
+
+def main() -> int:
+    arguments = make_parser("kernel", __doc__, rounds=15).parse_args()
+    with open_session(arguments) as session:
+        return benchmark(session, arguments.rounds)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
