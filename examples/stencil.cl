@@ -3,6 +3,7 @@
 kernel void stencil(global float *out, global const float *in, constant float *weights, int width, int taps) {
     int first = get_global_id(1) * ROWS * width + get_global_id(0);
     float sums[ROWS] = {0};
+#pragma unroll 1
     for (int tap = 0; tap < taps; tap++) {
         float weight = weights[tap];
 #pragma unroll

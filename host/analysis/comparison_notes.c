@@ -16,7 +16,7 @@ static void add_probe_notes(Arena *arena, Texts *notes, Texts *other_kernels, St
         other_settings |= !text_equal(then->settings, now->settings);
     }
     if (other_kernel && now->status == PROBE_OK)
-        LIST_ADD(arena, *other_kernels, now->id);
+        LIST_ADD(arena, *other_kernels, text_equal(now->id, JOB_PROBE) ? "the job" : now->id);
     if (other_settings && now->status == PROBE_OK)
         texts_add(arena, notes, "the --set values of %s differ from a baseline's", now->id);
     if (!worked && probe_failed(now))

@@ -217,8 +217,9 @@ static const Option options[] = {
     {"output", "FILE", "Where to write it (default: standard output)"},
     {"show", "PART,...",
      "Any of device, effects, fleet, findings, reference, plots, memory, claims, notices, advice and "
-     "methods, or all; text also takes summary, and CSV takes one of effects, findings, reference, claims, "
-     "fleet and points"},
+     "methods, for a kernel job also variants, limits and counts, or all; text also takes summary, and CSV "
+     "takes "
+     "one of effects, findings, reference, claims, fleet and points"},
     {"select", "ID,...",
      "Only these probes, findings, claims and plots, in this order; wildcards are allowed"},
     {"label", "TEXT=LABEL", "Label the reports whose file or device name contains TEXT; may be repeated"},

@@ -108,5 +108,7 @@ bool driver_refused_memory(const Error *error);
 bool driver_refused_group_size(const Error *error);
 /* The same, for an error from creating or first filling a buffer, where a vaguer status means it too. */
 bool driver_refused_new_buffer(const Error *error);
+/* Whether the status can mean nothing but that a launch's local sizes are not allowed. */
+bool driver_refused_local_sizes(const Error *error);
 /* Whether the program has no kernel of the name that was asked for. */
 bool driver_lacks_kernel(const Error *error);

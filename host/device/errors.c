@@ -55,9 +55,12 @@ bool driver_refused_new_buffer(const Error *error) {
            (driver_refused_memory(error) || error->status == CL_OUT_OF_RESOURCES);
 }
 
+bool driver_refused_local_sizes(const Error *error) {
+    return error->status == CL_INVALID_WORK_GROUP_SIZE || error->status == CL_INVALID_WORK_ITEM_SIZE;
+}
+
 bool driver_refused_group_size(const Error *error) {
-    return error->status == CL_INVALID_WORK_GROUP_SIZE || error->status == CL_INVALID_WORK_ITEM_SIZE ||
-           error->status == CL_OUT_OF_RESOURCES;
+    return driver_refused_local_sizes(error) || error->status == CL_OUT_OF_RESOURCES;
 }
 
 bool driver_lacks_kernel(const Error *error) {

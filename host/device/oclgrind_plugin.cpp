@@ -10,10 +10,16 @@
 
 /* LLVM's C interface is stable and comes with Oclgrind's library, so its headers need not be installed. */
 extern "C" {
-const void *LLVMIsATerminatorInst(const void *instruction);
-unsigned LLVMGetNumSuccessors(const void *terminator);
-unsigned LLVMGetDebugLocLine(const void *instruction);
-const char *LLVMGetDebugLocFilename(const void *instruction, unsigned *length);
+using Ref = const void *;
+Ref LLVMIsATerminatorInst(Ref value), LLVMIsALoadInst(Ref value), LLVMIsAExtractElementInst(Ref value);
+Ref LLVMIsAConstantInt(Ref value), LLVMGetOperand(Ref user, unsigned index), LLVMTypeOf(Ref value);
+Ref LLVMGetFirstUse(Ref value), LLVMGetNextUse(Ref use), LLVMGetUser(Ref use);
+Ref LLVMGetInstructionParent(Ref instruction), LLVMGetPreviousInstruction(Ref instruction);
+Ref LLVMGetPreviousBasicBlock(Ref block);
+unsigned LLVMGetNumSuccessors(Ref terminator), LLVMGetVectorSize(Ref type),
+    LLVMGetDebugLocLine(Ref instruction);
+unsigned long long LLVMConstIntGetZExtValue(Ref constant);
+const char *LLVMGetDebugLocFilename(Ref instruction, unsigned *length);
 }
 
 using namespace oclgrind;
@@ -22,9 +28,33 @@ namespace {
 
 const TraceReceiver *receiver;
 
+/* Counts what lies before an instruction or a block, in digits that sort as the numbers do. */
+std::string place_of(Ref item, Ref (*previous)(Ref)) {
+    unsigned place = 0;
+    while ((item = previous(item)))
+        place++;
+    char digits[sizeof "ffffffff"];
+    snprintf(digits, sizeof digits, "%08x", place);
+    return digits;
+}
+
+std::string position_of(Ref instruction) {
+    return place_of(LLVMGetInstructionParent(instruction), LLVMGetPreviousBasicBlock) +
+           place_of(instruction, LLVMGetPreviousInstruction);
+}
+
+/* Unoptimised code loads a whole vector to read one component. A GPU's compiler loads only that. */
+void narrow_to_component(Ref load, size_t &address, size_t &size) {
+    Ref use = LLVMIsALoadInst(load) ? LLVMGetFirstUse(load) : nullptr;
+    Ref extraction = use && !LLVMGetNextUse(use) ? LLVMIsAExtractElementInst(LLVMGetUser(use)) : nullptr;
+    if (!extraction || !LLVMIsAConstantInt(LLVMGetOperand(extraction, 1)))
+        return;
+    size /= LLVMGetVectorSize(LLVMTypeOf(load));
+    address += size * LLVMConstIntGetZExtValue(LLVMGetOperand(extraction, 1));
+}
+
 class Tracer : public Plugin {
   public:
-    using Plugin::memoryLoad;
     using Plugin::memoryStore;
     using Plugin::Plugin;
 
@@ -33,11 +63,19 @@ class Tracer : public Plugin {
     }
     void instructionExecuted(const WorkItem *item, const llvm::Instruction *instruction,
                              const TypedValue &) override {
-        if (LLVMIsATerminatorInst(instruction))
-            step(item, instruction, LLVMGetNumSuccessors(instruction) > 1 ? TRACE_BRANCH : TRACE_JUMP);
+        /* A return is left out, because its caller is no longer on the stack by now. */
+        unsigned successors = LLVMIsATerminatorInst(instruction) ? LLVMGetNumSuccessors(instruction) : 0;
+        if (successors > 0)
+            step(item, instruction, successors > 1 ? TRACE_BRANCH : TRACE_JUMP);
     }
     void memoryLoad(const Memory *memory, const WorkItem *item, size_t address, size_t size) override {
+        if (memory->getAddressSpace() != AddrSpacePrivate)
+            narrow_to_component(item->getCurrentInstruction(), address, size);
         access(memory, item, TRACE_LOAD, address, size);
+    }
+    void memoryLoad(const Memory *, const WorkGroup *, size_t, size_t) override {
+        receiver->report_error(receiver->context,
+                               "an asynchronous copy has no lanes whose accesses could be counted");
     }
     void memoryStore(const Memory *memory, const WorkItem *item, size_t address, size_t size,
                      const uint8_t *) override {
@@ -75,7 +113,11 @@ class Tracer : public Plugin {
             unsigned length = 0;
             const char *file = LLVMGetDebugLocFilename(instruction, &length);
             std::string name(file ? file : "", length);
-            TraceSite added = {operation, is_local, name.c_str(), LLVMGetDebugLocLine(instruction)};
+            std::string position = position_of(instruction) + std::to_string(operation);
+            for (CallStack calls = item->getCallStack(); !calls.empty(); calls.pop())
+                position.insert(0, position_of(calls.top()));
+            TraceSite added = {operation, is_local, position.c_str(), name.c_str(),
+                               LLVMGetDebugLocLine(instruction)};
             receiver->add_site(receiver->context, &added);
         }
         Size3 id = item->getLocalID(), group = item->getWorkGroup()->getGroupSize();

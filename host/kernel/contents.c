@@ -63,7 +63,7 @@ bool fill_elements(const JobBuffer *buffer, uint64_t seed, void *array, Error *e
         element_set(buffer->type, array, i,
                     buffer->fill == FILL_RANDOM  ? random_element(buffer, &random)
                     : buffer->fill == FILL_INDEX ? (double)i
-                                                 : buffer->low);
+                                                 : buffer->constant);
     return true;
 }
 

@@ -96,11 +96,13 @@ const char *element_text(Arena *arena, const ElementType *type, const void *arra
 
 Expected expect_values(const ElementType *type, const void *values, size_t count, double tolerance) {
     double sum = 0;
+    size_t nans = 0;
     for (size_t i = 0; type->class == ELEMENT_REAL && i < count; i++) {
         double magnitude = fabs(real_at(type, values, i));
         sum += isfinite(magnitude) ? magnitude : 0;
+        nans += isnan(magnitude) != 0;
     }
-    return (Expected){type, values, count, tolerance, fmin(sum / (double)count, 1)};
+    return (Expected){type, values, count, tolerance, fmin(sum / (double)count, 1), nans};
 }
 
 static bool is_close(const Expected *expected, const void *array, size_t index) {

@@ -31,6 +31,7 @@ typedef struct {
     size_t count;
     /* A real may be off by `tolerance` times its expected magnitude, or times `floor` if that is more. */
     double tolerance, floor;
+    size_t nans; /* How many of the values are NaN. */
 } Expected;
 
 /* Sets `floor` to the mean magnitude, or 1 if that is less. Rounding errors do not shrink with a sum that

@@ -25,6 +25,8 @@ static bool take(Parser *parser, char sign) {
 static double sum(Parser *parser);
 
 static double operand(Parser *parser) {
+    if (take(parser, '-'))
+        return -operand(parser);
     if (take(parser, '(')) {
         double value = sum(parser);
         return take(parser, ')') ? value : NAN;

@@ -57,6 +57,10 @@ static void notice_weak_verification(const Analysis *analysis, const VariantReco
     size_t agreeing = 0;
     FOR_EACH (VariantRecord, other, analysis->report->job.variants)
         agreeing += other->status == PROBE_OK && text_equal(other->compared_with, variant->name);
+    if (variant->nan_outputs > 0)
+        add_notice(analysis,
+                   "The outputs of '%s' have NaN in %.0f of their elements, and any other NaN passes for it.",
+                   variant->name, variant->nan_outputs);
     if (variant->changes_no_output)
         add_notice(analysis, "Variant '%s' changes no output buffer, so nothing shows that it does its work.",
                    variant->name);

@@ -19,6 +19,17 @@ bool buffers_contain(JobBuffers buffers, const JobBuffer *buffer) {
     return false;
 }
 
+bool job_mentions(const KernelJob *job, const char *word) {
+    FOR_EACH (JobSource, source, job->sources)
+        if (text_mentions(source->text, word))
+            return true;
+    return false;
+}
+
+ProbeStatus status_if_unfit(const JobVariant *variant) {
+    return text_equal(variant->written_name, variant->record->name) ? PROBE_ERROR : PROBE_SKIPPED;
+}
+
 double variant_group_size(const VariantRecord *variant) {
     double size = variant->local.count ? 1 : NAN;
     for (size_t i = 0; i < variant->local.count; i++)
@@ -48,9 +59,9 @@ static bool read_fill(const JobReader *reader, const cJSON *fill, JobBuffer *buf
     }
     if (cJSON_IsNumber(fill)) {
         buffer->fill = FILL_CONSTANT;
-        buffer->low = fill->valuedouble;
-        return element_holds(buffer->type, buffer->low) ||
-               set_error(reader->error, "the type %s cannot hold %g", buffer->type->name, buffer->low);
+        buffer->constant = fill->valuedouble;
+        return element_holds(buffer->type, buffer->constant) ||
+               set_error(reader->error, "the type %s cannot hold %g", buffer->type->name, buffer->constant);
     }
     int named = fill ? word_index(names, text_or(cJSON_GetStringValue(fill), "")) : FILL_ZERO;
     if (named < 0)
@@ -76,10 +87,10 @@ static bool read_buffer(const JobReader *reader, const cJSON *json, JobBuffer *b
     if (!(count >= 1 && count <= MAX_COUNT && count == floor(count)))
         return set_error(reader->error, "'count' must be a whole number of elements, from 1 to 2^53");
     buffer->count = (size_t)count;
-    const cJSON *output = job_member(json, "output");
-    if (output && !cJSON_IsBool(output))
-        return set_error(reader->error, "'output' must be true or false");
-    buffer->output = cJSON_IsTrue(output) || buffer->expected;
+    int output = false;
+    if (!read_flag_key(reader, json, "output", &output))
+        return false;
+    buffer->output = output || buffer->expected;
     return read_fill(reader, job_member(json, "fill"), buffer) &&
            read_range(reader, job_member(json, "range"), buffer);
 }
@@ -89,22 +100,21 @@ static bool read_buffers(const JobReader *reader, const cJSON *json) {
     JobBuffers *buffers = &reader->job->buffers;
     if (!check_keys(reader, json, NULL))
         return set_error(reader->error, "'buffers': %s", reader->error->message);
-    bool has_output = false;
     for (const cJSON *item = json->child; item; item = item->next) {
         JobBuffer buffer = {arena_text(reader->arena, item->string), buffers->count};
         if (!read_buffer(reader, item, &buffer))
             return set_error(reader->error, "buffer '%.60s': %s", buffer.name, reader->error->message);
-        has_output |= buffer.output;
+        reader->job->marks_outputs |= buffer.output;
         LIST_ADD_COPY(reader->arena, *buffers, buffer);
     }
     FOR_EACH (JobBuffer, buffer, *buffers)
-        buffer->output |= !has_output;
+        buffer->output |= !reader->job->marks_outputs;
     return true;
 }
 
 static bool read_job(const JobReader *reader, const cJSON *root) {
-    static const char *const keys[] = {"name",  "description", "source",    "options",  "buffers",
-                                       "bytes", "flops",       "tolerance", "variants", NULL};
+    static const char *const keys[] = {"name",  "description", "source",    "options",  "buffers", "bytes",
+                                       "flops", "fp64",        "tolerance", "variants", NULL};
     KernelJob *job = reader->job;
     if (text_equal(cJSON_GetStringValue(job_member(root, "format")), REPORT_FORMAT))
         return set_error(reader->error, "a report, not a job; a report goes after --against");

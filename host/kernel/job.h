@@ -15,7 +15,8 @@ typedef struct {
     const ElementType *type;
     size_t count;
     Fill fill;
-    double low, high;            /* FILL_RANDOM: the range. FILL_CONSTANT: `low` is the value. */
+    double low, high;            /* The range of FILL_RANDOM. */
+    double constant;             /* The value of FILL_CONSTANT, and 0 for FILL_ZERO. */
     const char *file, *expected; /* Paths from the current folder, or NULL. */
     bool output;                 /* Whether it is compared. */
 } JobBuffer;
@@ -39,8 +40,8 @@ typedef struct {
 } JobSource;
 
 typedef struct {
-    /* Its status is PROBE_NOT_RUN, or PROBE_ERROR if the job describes it wrongly. The other members are then
-     * incomplete. */
+    /* Unless its status is PROBE_NOT_RUN, the job describes it wrongly, and the other members are incomplete.
+     */
     VariantRecord *record;
     const char *written_name; /* Its name in the file, without what a sweep adds. */
     const JobSource *source;
@@ -53,8 +54,9 @@ typedef struct {
     const char *path, *name, *description;
     const char *hash; /* Of the job's text and its sources. */
     double tolerance;
+    bool marks_outputs; /* If not, every buffer counts as one. */
     JobBuffers buffers;
-    LIST_OF(JobSource) sources;
+    LIST_OF(JobSource) sources;   /* With the files that they include, as far as those were found. */
     LIST_OF(JobVariant) variants; /* With the sweeps expanded. */
 } KernelJob;
 
@@ -64,6 +66,10 @@ KernelJob *job_load(Arena *arena, const char *path, Error *error);
 /* The same for the text of the file at `path`. */
 KernelJob *job_parse(Arena *arena, const char *path, const char *text, Error *error);
 
+/* Whether the word occurs anywhere in the sources, comments included. */
+bool job_mentions(const KernelJob *job, const char *word);
 bool buffers_contain(JobBuffers buffers, const JobBuffer *buffer);
+/* A sweep is meant to try what may not fit, so such a variant is skipped, and any other one fails. */
+ProbeStatus status_if_unfit(const JobVariant *variant);
 /* The work-items of a work-group, or NAN if the driver chooses. */
 double variant_group_size(const VariantRecord *variant);

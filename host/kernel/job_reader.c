@@ -1,5 +1,6 @@
 #include "host/kernel/job_reader.h"
 
+#include "host/os/files.h"
 #include "host/report/text_file.h"
 
 #include <math.h>
@@ -52,20 +53,23 @@ bool read_amount_key(const JobReader *reader, const cJSON *object, const char *k
            set_error(reader->error, "'%s' must be a number that is not negative", key);
 }
 
-/* Returns the path up to and including its last slash. */
-static const char *folder_of(Arena *arena, const char *path) {
-    const char *slash = strrchr(path, '/');
-    return arena_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+bool read_flag_key(const JobReader *reader, const cJSON *object, const char *key, int *flag) {
+    const cJSON *member = job_member(object, key);
+    if (member)
+        *flag = cJSON_IsTrue(member);
+    return !member || cJSON_IsBool(member) || set_error(reader->error, "'%s' must be true or false", key);
+}
+
+static const char *from_job(const JobReader *reader, const char *path) {
+    const char *folder = text_or(path_folder(reader->arena, reader->job->path), "./");
+    return arena_format(reader->arena, "%s%s", *path == '/' ? "" : folder, path);
 }
 
 bool read_path_key(const JobReader *reader, const cJSON *object, const char *key, const char **path) {
     const char *given = NULL;
     if (!read_text_key(reader, object, key, &given))
         return false;
-    if (given)
-        *path = arena_format(reader->arena, "%s%s",
-                             *given == '/' ? "" : text_or(folder_of(reader->arena, reader->job->path), "./"),
-                             given);
+    *path = given ? from_job(reader, given) : *path;
     return true;
 }
 
@@ -78,20 +82,52 @@ bool check_name(const JobReader *reader, const char *name) {
                      MAX_NAME_BYTES);
 }
 
+static const JobSource *known_source(const KernelJob *job, const char *path) {
+    FOR_EACH (JobSource, known, job->sources)
+        if (file_same(known->path, path))
+            return known;
+    return NULL;
+}
+
+static const JobSource *add_source(const JobReader *reader, const char *path) {
+    const char *text = read_text_file(reader->arena, path, SOURCE_SIZE_LIMIT, reader->error);
+    const char *folder = path_folder(reader->arena, path);
+    return text ? LIST_ADD_COPY(reader->arena, reader->job->sources,
+                                (JobSource){path, folder, path + strlen(folder), text})
+                : NULL;
+}
+
 bool read_source_key(const JobReader *reader, const cJSON *object, const JobSource **source) {
     const char *path = NULL;
     if (!read_path_key(reader, object, "source", &path))
         return false;
-    FOR_EACH (JobSource, known, reader->job->sources)
-        if (text_equal(known->path, path)) {
-            *source = known;
-            return true;
+    if (path && file_is_stream(path))
+        return set_error(reader->error, "%s is not a regular file", path);
+    if (path)
+        *source =
+            known_source(reader->job, path) ? known_source(reader->job, path) : add_source(reader, path);
+    return !path || *source;
+}
+
+void add_included_files(const JobReader *reader, const JobSource *source, const char *options) {
+    Arena *arena = reader->arena;
+    Texts folders = {0};
+    LIST_ADD(arena, folders, source->folder);
+    LIST_ADD(arena, folders, from_job(reader, ""));
+    FOR_EACH (const char, word, text_split(arena, text_replaced(arena, options, "-I ", "-I"), " "))
+        if (text_starts_with(word, "-I"))
+            texts_add(arena, &folders, "%s/", from_job(reader, word + strlen("-I")));
+    for (const char *at = strchr(source->text, '#'); at; at = strchr(at + 1, '#')) {
+        char name[256];
+        if (sscanf(arena_format(arena, "%.*s", (int)strcspn(at, "\n"), at), "# include %*[\"<]%255[^\">]",
+                   name) != 1)
+            continue;
+        FOR_EACH (const char, folder, folders) {
+            const char *path = arena_format(arena, "%s%s", *name == '/' ? "" : folder, name);
+            bool is_new = file_exists(path) && !file_is_stream(path) && !known_source(reader->job, path);
+            const JobSource *included = is_new ? add_source(reader, path) : NULL;
+            if (included)
+                add_included_files(reader, included, options);
         }
-    const char *text = path ? read_text_file(reader->arena, path, SOURCE_SIZE_LIMIT, reader->error) : NULL;
-    if (text) {
-        const char *folder = folder_of(reader->arena, path);
-        *source = LIST_ADD_COPY(reader->arena, reader->job->sources,
-                                (JobSource){path, folder, path + strlen(folder), text});
     }
-    return !path || text;
 }

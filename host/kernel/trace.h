@@ -11,8 +11,11 @@ typedef enum { TRACE_LOAD, TRACE_STORE, TRACE_ATOMIC, TRACE_BRANCH, TRACE_JUMP }
 typedef struct {
     TraceOperation operation;
     int is_local;
-    const char *file; /* Valid only during the call. */
-    unsigned line;    /* 0 if the compiler gave none. */
+    /* Both texts are valid only during the call. The first sorts sites into the order of the program's code,
+     * with that of a function standing at its call. */
+    const char *position;
+    const char *file;
+    unsigned line; /* 0 if the compiler gave none. */
 } TraceSite;
 
 /* All calls come from one thread at a time. */

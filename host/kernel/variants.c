@@ -24,6 +24,7 @@ typedef struct {
     const JobSource *source;
     const char *options;
     double bytes, flops;
+    int fp64; /* Negative if the job does not say. */
 } Defaults;
 
 /* ---- Numbers ---- */
@@ -108,8 +109,11 @@ static bool multiply_settings(const JobReader *reader, const cJSON *values, Sett
 
 static bool expand_sweep(const JobReader *reader, const cJSON *sweep, Settings *settings) {
     bool ok = check_keys(reader, sweep, NULL);
+    /* The work-group sizes come last, because they may depend on the macros. */
+    const cJSON *local = cJSON_GetObjectItemCaseSensitive(sweep, SWEPT_LOCAL);
     for (const cJSON *values = sweep->child; ok && values; values = values->next)
-        ok = multiply_settings(reader, values, settings);
+        ok = values == local || multiply_settings(reader, values, settings);
+    ok = ok && (!local || multiply_settings(reader, local, settings));
     return ok || set_error(reader->error, "'sweep': %s", reader->error->message);
 }
 
@@ -151,7 +155,8 @@ static bool read_argument(const JobReader *reader, const cJSON *json, Facts macr
                       argument->value));
 }
 
-static bool read_arguments(const JobReader *reader, const cJSON *list, Facts macros, JobVariant *variant) {
+static bool read_arguments(const JobReader *reader, const cJSON *list, Facts macros, bool guesses_precision,
+                           JobVariant *variant) {
     if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) > MAX_VARIANT_ARGS)
         return set_error(reader->error, "'args' must be a list of at most %d arguments", MAX_VARIANT_ARGS);
     for (const cJSON *item = list->child; item; item = item->next)
@@ -161,7 +166,7 @@ static bool read_arguments(const JobReader *reader, const cJSON *list, Facts mac
     variant->record->buffer_bytes = 0;
     FOR_EACH (JobBuffer, buffer, variant->buffers) {
         variant->record->buffer_bytes += (double)job_buffer_bytes(buffer);
-        variant->record->fp64 |= buffer->type == element_type("double");
+        variant->record->fp64 |= guesses_precision && buffer->type == element_type("double");
     }
     return true;
 }
@@ -199,7 +204,8 @@ static bool read_transfers(const JobReader *reader, const cJSON *json, Facts mac
 
 /* ---- A variant ---- */
 
-static bool check_sizes(const JobReader *reader, const VariantRecord *record) {
+static bool check_sizes(const JobReader *reader, const JobVariant *variant) {
+    VariantRecord *record = variant->record;
     Numbers global = record->global, local = record->local;
     if (local.count && local.count != global.count)
         return set_error(reader->error, "'global' has %zu sizes, and 'local' has %zu", global.count,
@@ -207,9 +213,11 @@ static bool check_sizes(const JobReader *reader, const VariantRecord *record) {
     for (size_t i = 0; i < global.count; i++) {
         uint64_t group = local.count ? (uint64_t)local.values[i] : 1;
         uint64_t chunks = i + 1 == global.count && record->chunks > 0 ? (uint64_t)record->chunks : 1;
-        if ((uint64_t)global.values[i] % (group * chunks) != 0)
+        if ((uint64_t)global.values[i] % (group * chunks) != 0) {
+            record->status = status_if_unfit(variant);
             return set_error(reader->error, "the global size %.0f is no multiple of the local size %.0f%s",
                              global.values[i], (double)group, chunks > 1 ? " times the chunks" : "");
+        }
     }
     return true;
 }
@@ -219,7 +227,8 @@ static bool read_defaults(const JobReader *reader, const cJSON *json, Defaults *
     bool ok = read_source_key(reader, json, &defaults->source) &&
               read_text_key(reader, json, "options", &options) &&
               read_amount_key(reader, json, "bytes", &defaults->bytes) &&
-              read_amount_key(reader, json, "flops", &defaults->flops);
+              read_amount_key(reader, json, "flops", &defaults->flops) &&
+              read_flag_key(reader, json, "fp64", &defaults->fp64);
     defaults->options = arena_format(reader->arena, "%s %s", defaults->options, options);
     return ok;
 }
@@ -239,14 +248,16 @@ static bool read_variant(const JobReader *reader, const cJSON *json, Defaults ow
         NULL);
     record->bytes = own.bytes;
     record->flops = own.flops;
+    record->fp64 = own.fp64 > 0;
+    add_included_files(reader, own.source, own.options);
     const cJSON *local = setting->local ? setting->local : job_member(json, "local");
     return require_key(reader, json, "kernel") && read_text_key(reader, json, "kernel", &record->kernel) &&
            require_key(reader, json, "global") &&
            read_sizes(reader, job_member(json, "global"), "global", setting->macros, &record->global) &&
            (!local || read_sizes(reader, local, "local", setting->macros, &record->local)) &&
            require_key(reader, json, "args") &&
-           read_arguments(reader, job_member(json, "args"), setting->macros, variant) &&
-           read_transfers(reader, json, setting->macros, variant) && check_sizes(reader, record);
+           read_arguments(reader, job_member(json, "args"), setting->macros, own.fp64 < 0, variant) &&
+           read_transfers(reader, json, setting->macros, variant) && check_sizes(reader, variant);
 }
 
 /* `check` takes ids in any case, so names must differ by more than that. */
@@ -268,8 +279,9 @@ static JobVariant *add_variant(const JobReader *reader, const char *written_name
 
 /* It fails only if the variants cannot be named. */
 static bool add_variants(const JobReader *reader, const cJSON *json, Defaults defaults) {
-    static const char *const keys[] = {"name",  "source", "kernel", "options", "global",   "local",  "args",
-                                       "sweep", "bytes",  "flops",  "upload",  "download", "chunks", NULL};
+    static const char *const keys[] = {"name",  "source", "kernel",   "options", "global",
+                                       "local", "args",   "sweep",    "bytes",   "flops",
+                                       "fp64",  "upload", "download", "chunks",  NULL};
     const char *name = "";
     if (!job_member(json, "name"))
         return check_keys(reader, json, keys) && require_key(reader, json, "name");
@@ -285,7 +297,8 @@ static bool add_variants(const JobReader *reader, const cJSON *json, Defaults de
         if (!variant)
             return false;
         if (!readable || !read_variant(reader, json, defaults, setting, variant)) {
-            variant->record->status = PROBE_ERROR;
+            if (variant->record->status == PROBE_NOT_RUN)
+                variant->record->status = PROBE_ERROR;
             variant->record->reason = text_cleaned(reader->arena, reader->error->message);
         }
     }
@@ -294,7 +307,7 @@ static bool add_variants(const JobReader *reader, const cJSON *json, Defaults de
 
 bool read_variants(const JobReader *reader, const cJSON *root) {
     const cJSON *list = job_member(root, "variants");
-    Defaults defaults = {NULL, "", NAN, NAN};
+    Defaults defaults = {NULL, "", NAN, NAN, -1};
     if (!read_defaults(reader, root, &defaults))
         return false;
     if (!cJSON_IsArray(list) || !list->child)

@@ -1,25 +1,24 @@
-/* Lanes that part at a branch run one path after the other, and meet again at its immediate post-dominator.
- * The graph for that is made of the steps that the work-items took. */
+/* Of the lanes of a warp, those that are earliest in the code run next, and a lane that goes back to a loop's
+ * head waits at the loop's end. Unoptimised code is in the order of its source, so lanes that part at a
+ * branch meet again after that statement, as they do on a GPU. */
 #include "host/kernel/warp_replay.h"
 
 #include "host/base/text.h"
-#include "host/report/layout.h"
+#include "host/report/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The post-dominators take the square of the sites, in bits. */
-enum { MAX_SITES = 1 << 14, BANK_BYTES = 4, SET_WORD_BITS = 64 };
+enum { BANK_BYTES = 4 };
 
-typedef struct Site Site;
-struct Site {
-    size_t index;
+typedef struct {
+    const char *position;
     TraceOperation operation;
     bool is_local;
     LineCount *count; /* NULL if it is not counted. */
-    LIST_OF(Site) successors;
-    const Site *reconvergence;
-};
+    size_t rank;      /* Its place in the order of positions. */
+    size_t loop_end;  /* The rank of the last site that jumps back to it. */
+} Site;
 
 typedef struct {
     uint64_t address;
@@ -36,7 +35,6 @@ struct WarpReplay {
     Arena *arena;
     WarpModel model;
     LIST_OF(Site) sites;
-    Site end; /* Where every work-item goes last. */
     LIST_OF(Lane) lanes;
     LineCounts counts;
     const char *error;
@@ -74,11 +72,11 @@ static LineCount *count_of(WarpReplay *replay, const TraceSite *site) {
 
 static void add_site(void *context, const TraceSite *site) {
     WarpReplay *replay = context;
-    Site added = {replay->sites.count, site->operation, site->is_local,
+    Site added = {arena_text(replay->arena, site->position), site->operation, site->is_local,
                   site->operation == TRACE_JUMP ? NULL : count_of(replay, site)};
     LIST_ADD_COPY(replay->arena, replay->sites, added);
-    if (replay->sites.count > MAX_SITES || replay->counts.count > MAX_SITES / 4)
-        report_error(replay, "the kernel has too many branches and accesses to replay");
+    if (replay->counts.count > REPORT_LIST_LIMIT)
+        report_error(replay, "the kernel has more lines to count than a report holds");
 }
 
 static void add_step(void *context, size_t work_item, uint32_t site, uint64_t address, uint32_t size) {
@@ -93,61 +91,37 @@ static void add_step(void *context, size_t work_item, uint32_t site, uint64_t ad
     lane->steps[lane->count++] = (Step){address, site, size};
 }
 
-/* ---- Where lanes meet again ---- */
+/* ---- The order of the code ---- */
 
-static Site *site_at(WarpReplay *replay, const Lane *lane, size_t step) {
-    return step < lane->count ? replay->sites.items[lane->steps[step].site] : &replay->end;
+/* Returns NULL beyond the lane's last step. */
+static Site *site_at(const WarpReplay *replay, const Lane *lane, size_t step) {
+    return step < lane->count ? replay->sites.items[lane->steps[step].site] : NULL;
 }
 
-static void add_edges(WarpReplay *replay, const Lane *lane) {
-    for (size_t step = 0; step < lane->count; step++) {
-        Site *from = site_at(replay, lane, step), *to = site_at(replay, lane, step + 1);
-        bool known = false;
-        FOR_EACH (Site, successor, from->successors)
-            known |= successor == to;
-        if (!known)
-            LIST_ADD(replay->arena, from->successors, to);
-    }
+static int by_position(const void *a, const void *b) {
+    return strcmp((*(Site *const *)a)->position, (*(Site *const *)b)->position);
 }
 
-static bool set_has(const uint64_t *set, size_t index) {
-    return set[index / SET_WORD_BITS] >> index % SET_WORD_BITS & 1;
+static void rank_sites(WarpReplay *replay) {
+    size_t count = replay->sites.count;
+    Site **sorted = arena_copy(replay->arena, replay->sites.items, count, sizeof(Site *));
+    qsort(sorted, count, sizeof(Site *), by_position);
+    for (size_t i = 0; i < count; i++)
+        sorted[i]->rank = sorted[i]->loop_end = i;
+    FOR_EACH (Lane, lane, replay->lanes)
+        for (size_t step = 1; step < lane->count; step++) {
+            Site *from = site_at(replay, lane, step - 1), *to = site_at(replay, lane, step);
+            to->loop_end = from->rank > to->loop_end ? from->rank : to->loop_end;
+        }
 }
 
-/* A site's post-dominators are itself and those that all its successors share. The end has an empty set. */
-static bool narrow_set(const Site *site, uint64_t *sets, size_t words) {
-    bool changed = false;
-    for (size_t word = 0; word < words; word++) {
-        uint64_t shared = UINT64_MAX, *own = &sets[site->index * words + word];
-        FOR_EACH (Site, successor, site->successors)
-            shared &= sets[successor->index * words + word];
-        if (word == site->index / SET_WORD_BITS)
-            shared |= (uint64_t)1 << site->index % SET_WORD_BITS;
-        changed |= *own != shared;
-        *own = shared;
-    }
-    return changed;
-}
-
-static void find_reconvergence(WarpReplay *replay) {
-    size_t count = replay->end.index = replay->sites.count, words = count / SET_WORD_BITS + 1;
-    uint64_t *sets = must_allocate(calloc((count + 1) * words, sizeof *sets));
-    memset(sets, 0xFF, count * words * sizeof *sets);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = count; i-- > 0;)
-            changed |= narrow_set(replay->sites.items[i], sets, words);
-    }
-    /* The post-dominators form a chain, and the nearest is followed by all the others. */
-    FOR_EACH (Site, site, replay->sites) {
-        site->reconvergence = &replay->end;
-        for (size_t i = 0; site->successors.count > 1 && i < count; i++)
-            if (i != site->index && set_has(sets + site->index * words, i) &&
-                (site->reconvergence == &replay->end ||
-                 set_has(sets + i * words, site->reconvergence->index)))
-                site->reconvergence = replay->sites.items[i];
-    }
-    free(sets);
+/* The lane with the lowest runs next. A loop's end lies half a rank after its last jump. */
+static size_t turn_of(const WarpReplay *replay, const Lane *lane) {
+    const Site *next = site_at(replay, lane, lane->replayed);
+    if (!next)
+        return SIZE_MAX;
+    bool went_back = lane->replayed > 0 && site_at(replay, lane, lane->replayed - 1)->rank >= next->rank;
+    return went_back ? 2 * next->loop_end + 1 : 2 * next->rank;
 }
 
 /* ---- One request of a warp ---- */
@@ -203,50 +177,49 @@ static void count_access(const WarpModel *model, const Site *site, Lane **lanes,
 
 /* ---- Lock step ---- */
 
-static Site *next_site(WarpReplay *replay, const Lane *lane) {
-    return site_at(replay, lane, lane->replayed);
-}
-
-/* Moves the lanes that go where the first one goes to the front, and returns their number. */
-static size_t gather_companions(WarpReplay *replay, Lane **lanes, size_t count) {
-    size_t gathered = 1;
+/* Moves the lanes whose turn it is to the front, and returns their number, which is 0 once all have ended. */
+static size_t gather_active(const WarpReplay *replay, Lane **lanes, size_t count) {
+    const Lane *leader = lanes[0];
     for (size_t i = 1; i < count; i++)
-        if (next_site(replay, lanes[i]) == next_site(replay, lanes[0])) {
-            Lane *companion = lanes[i];
-            lanes[i] = lanes[gathered];
-            lanes[gathered++] = companion;
+        leader = turn_of(replay, lanes[i]) < turn_of(replay, leader) ? lanes[i] : leader;
+    const Site *site = site_at(replay, leader, leader->replayed);
+    size_t active = 0;
+    for (size_t i = 0; site && i < count; i++) {
+        Lane *lane = lanes[i];
+        if (turn_of(replay, lane) == turn_of(replay, leader) &&
+            site_at(replay, lane, lane->replayed) == site) {
+            lanes[i] = lanes[active];
+            lanes[active++] = lane;
         }
-    return gathered;
+    }
+    return active;
 }
 
-/* The lanes are all at one site. Each call within this one has fewer of them, which bounds the depth. */
-static void run_until(WarpReplay *replay, Lane **lanes, size_t count, const Site *stop) {
-    for (const Site *site; (site = next_site(replay, lanes[0])) != stop && site != &replay->end;) {
+static void replay_warp(const WarpReplay *replay, Lane **lanes, size_t count) {
+    for (size_t active; (active = gather_active(replay, lanes, count)) > 0;) {
+        const Site *site = site_at(replay, lanes[0], lanes[0]->replayed);
         if (site->operation <= TRACE_ATOMIC)
-            count_access(&replay->model, site, lanes, count);
-        for (size_t i = 0; i < count; i++)
+            count_access(&replay->model, site, lanes, active);
+        bool diverges = false;
+        for (size_t i = 0; i < active; i++) {
             lanes[i]->replayed++;
-        bool diverges = gather_companions(replay, lanes, count) < count;
+            diverges |= site_at(replay, lanes[i], lanes[i]->replayed) !=
+                        site_at(replay, lanes[0], lanes[0]->replayed);
+        }
         if (site->count)
             site->count->requests++;
         if (site->operation == TRACE_BRANCH)
             site->count->divergent_branches += diverges;
-        for (size_t first = 0, together; diverges && first < count; first += together) {
-            together = gather_companions(replay, lanes + first, count - first);
-            run_until(replay, lanes + first, together, site->reconvergence);
-        }
     }
 }
 
 static void end_work_group(void *context) {
     WarpReplay *replay = context;
-    size_t width = (size_t)replay->model.warp_width, work_items = replay->error ? 0 : replay->lanes.count;
-    for (size_t i = 0; i < work_items; i++)
-        add_edges(replay, replay->lanes.items[i]);
+    size_t width = (size_t)replay->model.warp_width, work_items = replay->lanes.count;
     if (work_items > 0)
-        find_reconvergence(replay);
+        rank_sites(replay);
     for (size_t first = 0; first < work_items; first += width)
-        run_until(replay, replay->lanes.items + first, smaller_size(width, work_items - first), &replay->end);
+        replay_warp(replay, replay->lanes.items + first, smaller_size(width, work_items - first));
     FOR_EACH (Lane, lane, replay->lanes)
         free(lane->steps);
     replay->lanes = (WarpReplay){0}.lanes;

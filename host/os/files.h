@@ -34,6 +34,11 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 void file_remove(const char *path);
 
+/* Returns the path up to and including its last slash, which may be nothing. */
+const char *path_folder(Arena *arena, const char *path);
+/* Makes it the current folder. */
+bool folder_enter(const char *path, Error *error);
+
 /* Returns FOLDER/NAME for each name that ends with `suffix`, sorted. The list is empty if the folder cannot
  * be read. */
 Texts folder_paths(Arena *arena, const char *folder, const char *suffix);

@@ -107,6 +107,15 @@ static int standard_stream(const char *path) {
     return -1;
 }
 
+const char *path_folder(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return arena_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+}
+
+bool folder_enter(const char *path, Error *error) {
+    return chdir(path) == 0 || cannot("enter", path, error);
+}
+
 bool file_is_stream(const char *path) {
     struct stat status;
     return standard_stream(path) >= 0 ||
@@ -121,8 +130,8 @@ static const char *link_target(Arena *arena, const char *path) {
         ssize_t length = readlink(path, next, sizeof next);
         if (length < 0)
             return errno == EINVAL || errno == ENOENT ? path : NULL;
-        const char *slash = next[0] == '/' ? NULL : strrchr(path, '/');
-        path = arena_format(arena, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path, (int)length, next);
+        path =
+            arena_format(arena, "%s%.*s", next[0] == '/' ? "" : path_folder(arena, path), (int)length, next);
     }
     errno = ELOOP;
     return NULL;

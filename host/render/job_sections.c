@@ -70,9 +70,9 @@ static Texts notes_as_items(const JobView *view, Notes notes) {
     for (size_t i = 0; i < notes.sentences.count; i++) {
         Texts names = *notes.names.items[i];
         bool is_of_all = names.count > 1 && names.count == view->variants.count;
-        texts_add(view->arena, &items, "%s: %s.",
+        texts_add(view->arena, &items, "%s: %s%s",
                   is_of_all ? "Each of these" : texts_joined(view->arena, names, ", "),
-                  notes.sentences.items[i]);
+                  notes.sentences.items[i], text_ends_with(notes.sentences.items[i], "?") ? "" : ".");
     }
     return items;
 }
@@ -84,6 +84,13 @@ const char *variant_trouble(Arena *arena, const VariantRecord *variant) {
                          &(ProbeRecord){variant->name, .status = variant->status, .reason = variant->reason});
 }
 
+static bool has_every_speedup(const JobView *view) {
+    FOR_EACH (VariantRecord, variant, view->report->job.variants)
+        if (variant->status == PROBE_OK && !estimate_known(figure_of(view, variant, VARIANT_SPEEDUP)))
+            return false;
+    return true;
+}
+
 /* Speed-ups are paired round by round, so they tell variants apart better than times do. */
 static Estimate merit(const JobView *view, const VariantRecord *variant, bool by_speedup) {
     return by_speedup ? figure_of(view, variant, VARIANT_SPEEDUP)
@@ -93,7 +100,7 @@ static Estimate merit(const JobView *view, const VariantRecord *variant, bool by
 /* A variant that ran but has no figure might be the fastest, so nothing is said then. */
 static const char *name_fastest(const JobView *view) {
     VariantRecords all = view->report->job.variants;
-    bool by_speedup = any_has(view, VARIANT_SPEEDUP);
+    bool by_speedup = has_every_speedup(view);
     const VariantRecord *best = NULL;
     size_t timed = 0, as_fast = 0;
     FOR_EACH (VariantRecord, variant, all) {
@@ -111,7 +118,7 @@ static const char *name_fastest(const JobView *view) {
             variant != best && merit(view, variant, by_speedup).high >= merit(view, best, by_speedup).low;
     if (as_fast == 0)
         return arena_format(view->arena, "The fastest is %s.", best->name);
-    return arena_format(view->arena, "%s has the best time, but its interval overlaps %s of %zu other%s.",
+    return arena_format(view->arena, "%s seems the fastest, but its interval overlaps %s of %zu other%s.",
                         best->name, as_fast > 1 ? "those" : "that", as_fast, as_fast > 1 ? "s" : "");
 }
 
@@ -146,7 +153,7 @@ static Section variants_section(const JobView *view) {
     }
     section.items = notes_as_items(view, notes);
     if (view->variants.count < job->variants.count)
-        texts_add(arena, &section.items, "The full listing has %zu more variants.",
+        texts_add(arena, &section.items, "Variants that only the full listing has: %zu.",
                   job->variants.count - view->variants.count);
     const char *const paragraphs[] = {job->description, name_fastest(view)};
     for (size_t i = 0; i < COUNT_OF(paragraphs); i++)
@@ -264,20 +271,21 @@ static Section counts_section(const JobView *view) {
 
 /* ---- All of them ---- */
 
-/* A failure comes before any time, and a variant without either after all. */
-static double urgency_of(const JobView *view, const VariantRecord *variant) {
+/* The first variant comes first, then failures, and then the others by their merit. */
+static double urgency_of(const JobView *view, const VariantRecord *variant, bool by_speedup) {
     if (variant == view->report->job.variants.items[0])
         return -2;
     return status_is_failure(variant->status) ? -1
-                                              : fmin(figure_of(view, variant, VARIANT_TIME).value, INFINITY);
+                                              : fmin(1 / merit(view, variant, by_speedup).value, INFINITY);
 }
 
 static VariantRecords most_urgent(const JobView *view, size_t max) {
     VariantRecords all = view->report->job.variants, chosen = {0};
     double *urgencies = ARENA_ARRAY(view->arena, double, all.count);
     size_t failures = 0;
+    bool by_speedup = has_every_speedup(view);
     for (size_t i = 0; i < all.count; i++) {
-        urgencies[i] = urgency_of(view, all.items[i]);
+        urgencies[i] = urgency_of(view, all.items[i], by_speedup);
         /* Failures may take only half of the room. */
         if (urgencies[i] == -1 && ++failures > max / 2)
             urgencies[i] = INFINITY;

@@ -76,20 +76,30 @@ static Section device_section(Arena *arena, const DeviceResults *results) {
                      device_caveats(arena, results)};
 }
 
+/* It gives up the ends of long messages, then variants, and at last whole sections. */
 static Sections job_summary(const ReportSet *set, size_t brevity, bool *is_briefest) {
-    enum { MAX_SHOWN = 24, MIN_SHOWN = 2 };
+    enum { MAX_SHOWN = 24, MIN_SHOWN = 3, LONGEST_MESSAGE = 3 * LONGEST_SENTENCE };
+    Arena *arena = set->arena;
     const DeviceResults *results = set->devices.items[0];
+    size_t length = shortened(1, 0, &brevity) ? LONGEST_MESSAGE : LONGEST_MESSAGE / 2;
     size_t variants = shortened(MAX_SHOWN, MIN_SHOWN, &brevity);
+    size_t last_part = shortened(PART_COUNTS, PART_VARIANTS, &brevity);
+    Texts notices = notices_of(arena, results);
+    notices = clipped(arena, notices, shortened(notices.count, 0, &brevity), length);
     *is_briefest = brevity > 0;
     Sections sections = {0};
-    add_section(set->arena, &sections, device_section(set->arena, results));
-    for (Part part = PART_VARIANTS; part <= PART_COUNTS; part++) {
+    add_section(arena, &sections, device_section(arena, results));
+    for (Part part = PART_VARIANTS; part <= last_part; part++) {
         Sections own = job_sections(set, part, variants);
-        FOR_EACH (const Section, section, own)
-            LIST_ADD(set->arena, sections, section);
+        FOR_EACH (const Section, section, own) {
+            Section brief = *section;
+            brief.title = text_clipped(arena, brief.title, LONGEST_NAME);
+            brief.paragraphs = clipped(arena, brief.paragraphs, brief.paragraphs.count, length);
+            brief.items = clipped(arena, brief.items, brief.items.count, length);
+            add_section(arena, &sections, brief);
+        }
     }
-    add_section(set->arena, &sections,
-                (Section){PART_NOTICES, "Notices", .items = notices_of(set->arena, results)});
+    add_section(arena, &sections, (Section){PART_NOTICES, "Notices", .items = notices});
     return sections;
 }
 

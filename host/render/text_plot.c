@@ -144,12 +144,13 @@ static void put_key(Terminal *terminal, Ink ink, const char *text) {
     put_field(terminal, ink, text, text_columns(text), false);
 }
 
+/* A panel shows one series, so a plot that is made of none, such as a job's roofline, has no panel. */
 void print_plots(Terminal *terminal, Plots plots) {
     LIST_OF(PlotCurve) panels = {0};
     for (PlotKind kind = PLOT_CURVES; kind <= PLOT_CASES; kind++) /* Panels of one kind are about as high. */
         FOR_EACH (Plot, plot, plots)
             FOR_EACH (PlotCurve, curve, plot->curves)
-                if (plot->kind == kind && (is_featured(curve->series) || !plot->featured))
+                if (plot->kind == kind && curve->series && (is_featured(curve->series) || !plot->featured))
                     LIST_ADD(terminal->arena, panels, curve);
     put_key(terminal, INK_MEASURED, "▄▀ measured");
     put_key(terminal, INK_PREDICTED, "·· predicted, where it is not hidden");

@@ -40,11 +40,12 @@ typedef struct {
     Numbers global, local;
     double bytes, flops;
     double buffer_bytes; /* The size of all its buffers together. */
-    bool fp64;           /* Whether one of them holds doubles. */
+    bool fp64;           /* Whether its flops are of double precision. */
     double chunks;       /* Known only if transfers are timed with it. */
     /* From its first launch. `compared_with` is NULL if files gave every expected value. */
     const char *compared_with;
     bool changes_no_output;
+    double nan_outputs;      /* The elements of its outputs that are NaN, if any. */
     bool overwrites_outputs; /* Whether they were shown to need no restoring between its own launches. */
     double registers, spill_bytes, local_bytes;
     /* Derived by the analysis from the job's `limits`. */

@@ -269,6 +269,7 @@ static const Field variant_fields[] = {
     NUMBER(chunks, 0),
     TEXT(compared_with, 0),
     FLAG(changes_no_output, 0),
+    NUMBER(nan_outputs, 0),
     FLAG(overwrites_outputs, 0),
     NUMBER(registers, 0),
     NUMBER(spill_bytes, 0),

@@ -23,13 +23,25 @@ static bool fits_limit(ProbeRun *run, const JobBuffer *spec, double limit, const
                      format_quantity(run->arena, bytes, "B"), whose, format_quantity(run->arena, limit, "B"));
 }
 
-/* No guard may push a buffer over a limit. */
-static size_t guard_bytes(const Bench *bench, size_t bytes) {
+/* No guard may push a buffer over a limit that holds for it. */
+static size_t guard_bytes(const JobMemory *memory, size_t bytes) {
+    const Bench *bench = memory->run->bench;
     size_t guard = GUARD_BYTES - bytes % VECTOR_BYTES;
     double guarded = (double)(bytes + guard), constant = bench->device.constant_bytes;
-    return guarded > (double)bench_memory_left(bench) || ((double)bytes <= constant && guarded > constant)
-               ? 0
-               : guard;
+    bool outgrows_constant =
+        (double)bytes <= constant && guarded > constant && job_mentions(memory->job, "constant");
+    return guarded > (double)bench_memory_left(bench) || outgrows_constant ? 0 : guard;
+}
+
+/* The elements are zero. */
+static LiveBuffer guarded_buffer(JobMemory *memory, const JobBuffer *spec) {
+    ProbeRun *run = memory->run;
+    size_t bytes = job_buffer_bytes(spec), guarded = bytes + guard_bytes(memory, bytes);
+    LiveBuffer buffer = {spec, guarded, arena_alloc(run->arena, guarded, 1),
+                         arena_alloc(run->arena, guarded, 1)};
+    for (size_t i = bytes; i < guarded; i++)
+        buffer.initial[i] = (char)random_next(&run->random);
+    return buffer;
 }
 
 static LiveBuffer *buffer_on_host(JobMemory *memory, const JobBuffer *spec) {
@@ -40,15 +52,12 @@ static LiveBuffer *buffer_on_host(JobMemory *memory, const JobBuffer *spec) {
     if (!fits_limit(run, spec, run->bench->device.max_buffer_bytes, "the device's largest buffer") ||
         !fits_limit(run, spec, run->bench->memory_limit, "the memory limit"))
         return NULL;
-    size_t bytes = job_buffer_bytes(spec), guarded = bytes + guard_bytes(run->bench, bytes);
-    char *initial = arena_alloc(run->arena, guarded, 1);
-    char *expected = spec->expected ? arena_alloc(run->arena, bytes, 1) : initial;
-    if (!fill_elements(spec, (uint64_t)run->job->settings.seed, initial, &run->error) ||
+    LiveBuffer made = guarded_buffer(memory, spec);
+    char *expected = spec->expected ? arena_alloc(run->arena, spec->count, spec->type->size) : made.initial;
+    if (!fill_elements(spec, (uint64_t)run->job->settings.seed, made.initial, &run->error) ||
         (spec->expected && !read_elements(spec, spec->expected, expected, &run->error)))
         return NULL;
-    for (size_t i = bytes; i < guarded; i++)
-        initial[i] = (char)random_next(&run->random);
-    *buffer = (LiveBuffer){spec, guarded, initial, arena_alloc(run->arena, guarded, 1)};
+    *buffer = made;
     if (spec->output)
         buffer->expected = expect_values(spec->type, expected, spec->count, memory->job->tolerance);
     return buffer;
@@ -57,7 +66,8 @@ static LiveBuffer *buffer_on_host(JobMemory *memory, const JobBuffer *spec) {
 static LiveBuffer *if_granted(ProbeRun *run, LiveBuffer *buffer, const Buffer *granted) {
     if (buffer_exists(run, granted))
         return buffer;
-    set_error(&run->error, "buffer '%s' is too large: %s", buffer->spec->name, run->error.message);
+    set_error(&run->error, "there is no room for buffer '%s' beside the others (%s)", buffer->spec->name,
+              run->error.message);
     return NULL;
 }
 
@@ -74,6 +84,16 @@ LiveBuffer *buffer_in_pinned_memory(JobMemory *memory, const JobBuffer *spec) {
     if (buffer && !buffer->pinned)
         buffer->pinned = bench_transfer_buffer(memory->run->bench, PINNED, bytes, bytes);
     return buffer ? if_granted(memory->run, buffer, &buffer->pinned->buffer) : NULL;
+}
+
+LiveBuffer *chunk_on_device(JobMemory *memory, const LiveBuffer *whole, size_t chunks, size_t index) {
+    Arena *arena = memory->run->arena;
+    JobBuffer *spec = arena_copy(arena, whole->spec, 1, sizeof *spec);
+    spec->count /= chunks;
+    LiveBuffer chunk = guarded_buffer(memory, spec);
+    memcpy(chunk.initial, whole->initial + index * job_buffer_bytes(spec), job_buffer_bytes(spec));
+    chunk.device = bench_buffer(memory->run->bench, chunk.initial, chunk.bytes);
+    return if_granted(memory->run, arena_copy(arena, &chunk, 1, sizeof chunk), chunk.device);
 }
 
 /* ---- Around a launch ---- */
@@ -132,14 +152,16 @@ static bool matches(const JobMemory *memory, const LiveBuffer *buffer, const cha
     Arena *arena = run->arena;
     const char *source = spec->expected ? "the file of expected values"
                                         : arena_format(arena, "the first launch of '%s'", memory->reference);
-    return set_wrong_output(
-        run,
-        "buffer '%s' first differs at index %zu, which is %s where %s has %s; %zu of %zu elements differ%s",
-        spec->name, first, element_text(arena, spec->type, result, first), source,
-        element_text(arena, spec->type, buffer->expected.values, first), differences, spec->count,
+    const char *beyond =
         spec->type->class == ELEMENT_REAL
             ? arena_format(arena, " by more than the tolerance of %g", memory->job->tolerance)
-            : "");
+            : "";
+    return set_wrong_output(
+        run,
+        "buffer '%s' first differs at index %zu, which is %s where %s has %s; %zu of %zu elements differ%s%s",
+        spec->name, first, element_text(arena, spec->type, result, first), source,
+        element_text(arena, spec->type, buffer->expected.values, first), differences, spec->count, beyond,
+        memory->job->marks_outputs ? "" : "; every buffer is compared, because none is marked as an output");
 }
 
 static void adopt_outputs(JobMemory *memory, const char *const *results, const VariantRecord *variant) {
@@ -168,6 +190,10 @@ bool verify_outputs(JobMemory *memory, const char *const *results, VariantRecord
     }
     if (!memory->reference)
         adopt_outputs(memory, results, variant);
+    size_t nans = 0;
+    FOR_EACH (JobBuffer, spec, memory->job->buffers)
+        nans += memory->buffers[spec->index].expected.nans;
+    variant->nan_outputs = nans ? (double)nans : NAN;
     variant->compared_with = needs_reference ? memory->reference : NULL;
     variant->changes_no_output = !changes_output;
     return true;

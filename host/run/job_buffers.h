@@ -31,6 +31,8 @@ JobMemory job_memory(ProbeRun *run, const KernelJob *job);
 LiveBuffer *buffer_on_device(JobMemory *memory, const JobBuffer *spec);
 /* For a buffer whose transfers are timed. */
 LiveBuffer *buffer_in_pinned_memory(JobMemory *memory, const JobBuffer *spec);
+/* Makes a new buffer of one of the equal pieces of `whole`. */
+LiveBuffer *chunk_on_device(JobMemory *memory, const LiveBuffer *whole, size_t chunks, size_t index);
 
 /* Lets restore_buffer copy within the device, which then does not idle before a launch. Without room for
  * that, the contents come from the host. */

@@ -5,10 +5,12 @@
 #include "host/run/supervisor.h"
 #include "host/run/worker_call.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-/* Under a budget the trials may take this share of it, and sampling the same share of what they leave. */
-static const double BUDGET_SHARE = 0.4;
+/* Under a budget, no trial begins after the first share of it, or takes more than that share of what is left.
+ * The last round of samples begins within the second share of what the trials leave. */
+static const double TRIAL_SHARE = 0.4, TIMING_SHARE = 0.7;
 
 typedef struct {
     const KernelJob *kernel_job;
@@ -42,7 +44,7 @@ static void blame(Arena *arena, VariantRecord *variant, const WorkerResult *resu
     const ProbeRecord *record = result->record;
     const char *hint = !result->at_work || result->was_building ? ""
                        : record->status == PROBE_TIMED_OUT
-                           ? "; look for an endless loop, or allow a launch more time with --deadline"
+                           ? "; look for an endless loop, or allow more time with --deadline or --budget"
                        : record->status == PROBE_CRASHED ? "; look for an access outside a buffer"
                                                          : "";
     variant->status = record->status;
@@ -64,11 +66,17 @@ static void keep_builds(JobRun *run, const ProbeRecord *sent) {
 
 /* Records how each variant fared. A worker that dies is blamed on the variant that was at work. */
 static WorkerResult run_variants(JobRun *run, Task task, Numbers places) {
+    VariantRecords passed = {0};
+    FOR_EACH (VariantRecord, variant, run->report->job.variants)
+        if (variant->status == PROBE_OK)
+            LIST_ADD(run->report->arena, passed, variant);
     Job job = run->job;
     job.task = task;
     job.kernel.variants = places;
-    job.sampling_ns = BUDGET_SHARE * 1e9 * seconds_left(&run->progress);
-    WorkerResult result = call_worker(&job, run->limits, &run->progress);
+    job.sampling_ns = TIMING_SHARE * 1e9 * seconds_left(&run->progress);
+    WorkerLimits limits = run->limits;
+    limits.deadline = task == TASK_TRY_VARIANTS ? TRIAL_SHARE * seconds_left(&run->progress) : NAN;
+    WorkerResult result = call_worker(&job, limits, &run->progress);
     JobRecord *record = &run->report->job;
     FOR_EACH (VariantRecord, sent, result.variants)
         if (job_variant(record, sent->name))
@@ -77,6 +85,11 @@ static WorkerResult run_variants(JobRun *run, Task task, Numbers places) {
     if (culprit && probe_failed(result.record) && !status_is_failure(culprit->status))
         blame(run->report->arena, culprit, &result);
     keep_builds(run, result.record);
+    FOR_EACH (VariantRecord, variant, passed)
+        if (variant->status != PROBE_OK)
+            print_above_bar(&run->progress,
+                            arena_format(run->report->arena, "%s failed in a later launch: %s", variant->name,
+                                         variant->reason));
     return result;
 }
 
@@ -105,7 +118,7 @@ static void try_variants(JobRun *run) {
     for (size_t i = 0; i < variants.count; i++) {
         VariantRecord *variant = variants.items[i];
         double start_ns = monotonic_ns();
-        bool in_budget = !(seconds_left(progress) < (1 - BUDGET_SHARE) * progress->budget_seconds);
+        bool in_budget = !(seconds_left(progress) < (1 - TRIAL_SHARE) * progress->budget_seconds);
         progress->probe = variant->name;
         if (variant->status == PROBE_NOT_RUN && may_go_on(run) && in_budget)
             try_variant(run, i);
@@ -182,6 +195,16 @@ static void count_variants(JobRun *run) {
     }
 }
 
+/* Leaving out the first variant changes what the speed-ups mean, so the choice of variants counts too. */
+static const char *hash_of_run(const JobRun *run) {
+    Texts parts = {0};
+    LIST_ADD(run->report->arena, parts, run->kernel_job->hash);
+    FOR_EACH (VariantRecord, variant, run->report->job.variants)
+        LIST_ADD(run->report->arena, parts, variant->name);
+    return arena_format(run->report->arena, "%016" PRIx64,
+                        text_hash(texts_joined(run->report->arena, parts, "\n")));
+}
+
 /* The probe fails with its variants only if none is left. */
 static void conclude(JobRun *run) {
     ProbeRecord *record = run->record;
@@ -193,9 +216,17 @@ static void conclude(JobRun *run) {
         record->reason = "no variant could be measured";
     } else if (record->status == PROBE_NOT_RUN && run->failed_check) {
         record->reason = arena_format(run->report->arena, "the device %s", run->failed_check->reason);
+    } else if (record->status == PROBE_NOT_RUN) {
+        record->reason = interrupted() ? "the run was interrupted" : "the budget was spent";
     }
+    FOR_EACH (VariantRecord, variant, run->report->job.variants)
+        if (record->status != PROBE_OK && variant->status == PROBE_OK) {
+            variant->status = PROBE_NOT_RUN;
+            variant->reason = arena_format(run->report->arena, "it passed its trial, but was not timed: %s",
+                                           record->reason);
+        }
     record->id = JOB_PROBE;
-    record->kernel_hash = arena_text(run->report->arena, run->kernel_job->hash);
+    record->kernel_hash = hash_of_run(run);
     sum_up((ProbeSuite){0}, run->report, (monotonic_ns() - run->progress.start_ns) / 1e9);
     run->report->run.complete &= all_tried;
 }
@@ -220,6 +251,7 @@ const ProbeRecord *supervise_kernel_job(const KernelJob *kernel_job, const Job *
         }
     record_options(job, report);
     report->run.sampling = describe_job_sampling(arena, &job->settings);
+    record_budget(report, how->budget_seconds);
     bool counts = how->counts_lines && !oclgrind_missing();
     run.progress =
         progress_start(arena, (counts ? 2 : 1) * run.places.count + 1, how->budget_seconds, how->quiet);

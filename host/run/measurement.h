@@ -28,7 +28,8 @@ struct Measurement {
     /* Whether it is a user's kernel. That has no launch without work, and its wrong output ends nothing else.
      */
     bool is_users;
-    double count; /* What the last run counted, for METRIC_COUNT. */
+    double last_round_ns; /* If positive, no round begins after this time once there are two samples. */
+    double count;         /* What the last run counted, for METRIC_COUNT. */
 
     Series *series;
     Point *point;

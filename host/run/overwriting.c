@@ -2,29 +2,31 @@
 
 #include <string.h>
 
-/* Small values in a few places come first, so that a counter or a hash table shows itself before it can send
- * the kernel astray. The extremes reveal a minimum or a maximum that is taken in place. */
+/* A small change in a few places comes first, so that a counter or a hash table shows itself before it can
+ * send the kernel astray. The extremes reveal a minimum or a maximum that is taken in place. */
 static const struct {
-    size_t spacing;
-    double small, of_max;
-} plantings[] = {{64, 1, 0}, {1, 1, 0}, {1, 0, 1}, {1, 0, -1}};
+    size_t spacing; /* One in so many elements gets the value. */
+    enum { ONE_MORE, HIGHEST, LOWEST } value;
+} plantings[] = {{64, ONE_MORE}, {1, ONE_MORE}, {1, HIGHEST}, {1, LOWEST}};
 
-/* A buffer that the job fills with data is meant to be read. */
-static bool is_candidate(const JobBuffer *spec) {
-    return spec->output && (spec->fill == FILL_ZERO || spec->fill == FILL_CONSTANT);
+/* A buffer that the job fills with data is meant to be read. Work-items that signal to one another, as with a
+ * ticket or a flag, could hang or fault the device at any planted value. */
+static bool is_candidate(const KernelJob *job, const JobBuffer *spec) {
+    return job->marks_outputs && spec->output && (spec->fill == FILL_ZERO || spec->fill == FILL_CONSTANT) &&
+           !job_mentions(job, "atom") && !job_mentions(job, "volatile");
 }
 
 /* Only elements that the kernel changes get a planted value, because the others rightly keep theirs. */
 static bool plant(JobMemory *memory, LiveBuffer *buffer, const char *result, size_t round) {
     const JobBuffer *spec = buffer->spec;
     size_t size = spec->type->size, changed = 0;
-    double small = plantings[round].small;
-    double value = small ? spec->low + small : plantings[round].of_max * element_max(spec->type);
+    const double values[] = {
+        [ONE_MORE] = spec->constant + 1, element_max(spec->type), -element_max(spec->type)};
     memcpy(buffer->copy, buffer->initial, buffer->bytes);
     for (size_t i = 0; i < spec->count; i++)
         if (memcmp(result + i * size, buffer->initial + i * size, size) != 0 &&
             changed++ % plantings[round].spacing == 0)
-            element_set(spec->type, buffer->copy, i, value);
+            element_set(spec->type, buffer->copy, i, values[plantings[round].value]);
     buffer->dirty = false; /* The launch must not restore it. */
     return memory->run->driver->write(memory->run->session, buffer->device->memory, 0, buffer->copy,
                                       buffer->bytes);
@@ -49,7 +51,7 @@ static bool gives_same_results(VariantLaunch *launch, Arena *arena, const char *
 void find_overwritten_outputs(VariantLaunch *launch) {
     LiveBuffers candidates = {0};
     FOR_EACH (LiveBuffer, buffer, launch->written)
-        if (is_candidate(buffer->spec))
+        if (is_candidate(launch->memory->job, buffer->spec))
             LIST_ADD(launch->memory->run->arena, candidates, buffer);
     Arena *arena = arena_new();
     const char **results = ARENA_ARRAY(arena, const char *, launch->memory->job->buffers.count);

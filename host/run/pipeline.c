@@ -8,7 +8,7 @@ enum { UPLOAD_QUEUE, KERNEL_QUEUE, DOWNLOAD_QUEUE };
 typedef struct ChunkedBuffer {
     LiveBuffer *whole;
     size_t chunk_bytes;
-    LIST_OF(Buffer) chunks;
+    LiveBuffers chunks;
 } ChunkedBuffer;
 
 static bool add_chunked_buffer(Pipeline *pipeline, const JobBuffer *spec, size_t chunks) {
@@ -17,10 +17,10 @@ static bool add_chunked_buffer(Pipeline *pipeline, const JobBuffer *spec, size_t
     if (!buffer.whole)
         return false;
     for (size_t i = 0; i < chunks; i++) {
-        Buffer *chunk =
-            bench_buffer(run->bench, buffer.whole->initial + i * buffer.chunk_bytes, buffer.chunk_bytes);
-        if (!buffer_exists(run, LIST_ADD(run->arena, buffer.chunks, chunk)))
-            return reword_error(&run->error, "the chunks of buffer '%s': %s", spec->name, run->error.message);
+        LiveBuffer *chunk = chunk_on_device(pipeline->memory, buffer.whole, chunks, i);
+        if (!chunk)
+            return false;
+        LIST_ADD(run->arena, buffer.chunks, chunk);
     }
     LIST_ADD_COPY(run->arena, pipeline->buffers, buffer);
     return true;
@@ -32,7 +32,7 @@ static const Operation *add_transfers(Pipeline *pipeline, JobBuffers moved, size
     const Operation *last = NULL;
     FOR_EACH (ChunkedBuffer, buffer, pipeline->buffers)
         if (buffers_contain(moved, buffer->whole->spec)) {
-            transfer.memory = buffer->chunks.items[chunk]->memory;
+            transfer.memory = buffer->chunks.items[chunk]->device->memory;
             transfer.bytes = buffer->chunk_bytes;
             transfer.host = (char *)buffer->whole->pinned->host + chunk * buffer->chunk_bytes;
             last = &pipeline->operations[pipeline->count];
@@ -46,7 +46,7 @@ static void add_chunk(Pipeline *pipeline, size_t chunk, Dispatch dispatch) {
     for (size_t i = 0; i < variant->arguments.count; i++)
         FOR_EACH (ChunkedBuffer, buffer, pipeline->buffers)
             if (variant->arguments.items[i]->buffer == buffer->whole->spec)
-                dispatch.args[i] = arg_buffer(buffer->chunks.items[chunk]);
+                dispatch.args[i] = arg_buffer(buffer->chunks.items[chunk]->device);
     const Operation *uploaded =
         add_transfers(pipeline, variant->uploads, chunk, (Operation){OPERATION_WRITE, UPLOAD_QUEUE});
     Operation *launch = &pipeline->operations[pipeline->count++];
@@ -75,15 +75,13 @@ Pipeline *pipeline_new(JobMemory *memory, const JobVariant *variant, const Dispa
 }
 
 static bool restore_chunked(const Pipeline *pipeline, const ChunkedBuffer *buffer) {
-    const ProbeRun *run = pipeline->memory->run;
     const LiveBuffer *whole = buffer->whole;
     memcpy(whole->pinned->host, whole->initial, job_buffer_bytes(whole->spec));
-    if (buffers_contain(pipeline->variant->uploads, whole->spec))
-        return true;
-    for (size_t i = 0; i < buffer->chunks.count; i++)
-        if (!run->driver->write(run->session, buffer->chunks.items[i]->memory, 0,
-                                whole->initial + i * buffer->chunk_bytes, buffer->chunk_bytes))
+    FOR_EACH (LiveBuffer, chunk, buffer->chunks) {
+        chunk->dirty = !buffers_contain(pipeline->variant->uploads, whole->spec);
+        if (!restore_buffer(pipeline->memory, chunk))
             return false;
+    }
     return true;
 }
 
@@ -95,4 +93,18 @@ bool pipeline_run(Pipeline *pipeline, Timing *timing) {
     timing->event_ns = NAN;
     return run->driver->submit(run->session, QUEUES_PLAIN, pipeline->operations, pipeline->count,
                                &timing->host_ns);
+}
+
+bool pipeline_read_back(Pipeline *pipeline, const char **results) {
+    FOR_EACH (ChunkedBuffer, buffer, pipeline->buffers) {
+        LiveBuffer *whole = buffer->whole;
+        for (size_t i = 0; i < buffer->chunks.count; i++) {
+            if (!read_back(pipeline->memory, buffer->chunks.items[i]))
+                return false;
+            memcpy(whole->copy + i * buffer->chunk_bytes, buffer->chunks.items[i]->copy, buffer->chunk_bytes);
+        }
+        bool downloaded = buffers_contain(pipeline->variant->downloads, whole->spec);
+        results[whole->spec->index] = downloaded ? whole->pinned->host : whole->copy;
+    }
+    return true;
 }

@@ -191,6 +191,10 @@ static bool is_tight(const Measurement *measurement) {
            estimate_spread(estimate) <= measurement->run->rule.tight_spread;
 }
 
+static bool is_overdue(const Measurement *measurement) {
+    return measurement->last_round_ns > 0 && monotonic_ns() > measurement->last_round_ns;
+}
+
 /* Returns the value for Point.stop, or NULL if the measurement needs more samples. */
 static const char *reason_to_stop(const Measurement *measurement, bool out_of_time) {
     const SamplingRule *rule = &measurement->run->rule;
@@ -198,7 +202,7 @@ static const char *reason_to_stop(const Measurement *measurement, bool out_of_ti
     if (measurement->series->role == ROLE_SEARCH && taken >= SEARCH_SAMPLES)
         return "fixed";
     if (taken < rule->min_samples)
-        return NULL;
+        return taken >= 2 && is_overdue(measurement) ? "budget" : NULL;
     if (rule->min_samples == rule->max_samples)
         return "fixed";
     return is_tight(measurement)        ? "tight"
@@ -373,7 +377,7 @@ void sample_batch(Sampler *sampler, Measurements batch) {
         sample_trace(sampler, batch);
     } else {
         calibrate_and_sample(sampler, batch);
-        if (speed_changed(sampler, batch))
+        if (speed_changed(sampler, batch) && !is_overdue(batch.items[0]))
             calibrate_and_sample(sampler, batch);
     }
     stay_warm(&sampler->warm_up);

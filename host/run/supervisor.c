@@ -69,6 +69,11 @@ void record_options(const Job *job, Report *report) {
     }
 }
 
+void record_budget(Report *report, double budget_seconds) {
+    if (budget_seconds > 0 && !text_mentions(report->run.sampling, BUDGET_REMARK))
+        report->run.sampling = arena_format(report->arena, "%s %s", report->run.sampling, BUDGET_REMARK);
+}
+
 void sum_up(ProbeSuite suite, Report *report, double wall_seconds) {
     report->run.complete = true;
     report->run.timer = TIMER_EVENTS;
@@ -118,8 +123,7 @@ const ProbeRecord *supervise(ProbeSuite suite, const Job *job, Report *report, c
     Progress progress = progress_start(arena, scheduled.count, how->budget_seconds, how->quiet);
     double origin_ns = progress.start_ns - 1e9 * fmax(report->run.wall_seconds, 0);
     record_options(job, report);
-    if (how->budget_seconds > 0 && !text_mentions(report->run.sampling, BUDGET_REMARK))
-        report->run.sampling = arena_format(arena, "%s %s", report->run.sampling, BUDGET_REMARK);
+    record_budget(report, how->budget_seconds);
     Job next = *job;
     next.speed = (DeviceSpeed){NAN, NAN, NAN};
     const ProbeRecord *failed_check = NULL;

@@ -7,8 +7,9 @@
 /* Returns a new report of the job's device and settings, with no probes yet. */
 Report *report_start(const Job *job);
 
-/* The first writes the job's options into the report, and the second completes and analyses it. */
+/* The first two write the run's options into the report, and the third completes and analyses it. */
 void record_options(const Job *job, Report *report);
+void record_budget(Report *report, double budget_seconds);
 void sum_up(ProbeSuite suite, Report *report, double wall_seconds);
 
 /* Called with the analysed report before each probe, to save it. */

@@ -35,13 +35,6 @@ static bool fail_variant(ProbeRun *run, VariantRecord *record) {
     return false;
 }
 
-/* A sweep is meant to try what a device may not allow, so there that is no failure. */
-static bool exceeds_device(const JobVariant *variant) {
-    if (!text_equal(variant->written_name, variant->record->name))
-        variant->record->status = PROBE_SKIPPED;
-    return false;
-}
-
 /* ---- Launching and verifying ---- */
 
 static LiveBuffer *resident(const VariantLaunch *self, const JobBuffer *spec) {
@@ -73,9 +66,8 @@ static bool verify(VariantLaunch *self) {
             return false;
         results[buffer->spec->index] = buffer->copy;
     }
-    FOR_EACH (JobBuffer, spec, self->variant->downloads)
-        results[spec->index] = memory->buffers[spec->index].pinned->host;
-    return verify_outputs(memory, results, self->variant->record);
+    return (!self->pipeline || pipeline_read_back(self->pipeline, results)) &&
+           verify_outputs(memory, results, self->variant->record);
 }
 
 bool variant_is_warmed(const VariantLaunch *self) {
@@ -91,8 +83,9 @@ static bool perform_variant(Measurement *measurement, uint32_t iterations, Timin
     bool ok = true, warms = variant_is_warmed(self);
     for (double end_ns = monotonic_ns() + WARMING_NS; ok && warms; warms = monotonic_ns() < end_ns) {
         ok = variant_launch(self, timing);
-        FOR_EACH (LiveBuffer, buffer, self->overwritten)
-            buffer->dirty = !ok;
+        /* Until its own next launch, what it only overwrites is as good as restored. */
+        for (size_t i = 0; ok && i < self->overwritten.count; i++)
+            self->overwritten.items[i]->dirty = false;
     }
     if (!ok || !variant_launch(self, timing) || !verify(self))
         return fail_variant(run, self->variant->record);
@@ -110,10 +103,12 @@ bool variant_try(VariantLaunch *self) {
     Timing timing;
     if (!variant_launch(self, &timing)) {
         reword_error(&run->error, "its launch failed: %s", run->error.message);
-        if (driver_refused_group_size(&run->error) && variant_group_size(record) > self->kernel_group_size) {
-            set_error(&run->error, "its work-groups have %.0f work-items, and this kernel allows %.0f here",
-                      variant_group_size(record), self->kernel_group_size);
-            exceeds_device(self->variant);
+        bool too_large = variant_group_size(record) > self->kernel_group_size;
+        if (too_large ? driver_refused_group_size(&run->error) : driver_refused_local_sizes(&run->error)) {
+            set_error(&run->error, "%s; the kernel allows %.0f work-items in a work-group here%s",
+                      run->error.message, self->kernel_group_size,
+                      too_large ? "" : ", and may require certain sizes");
+            record->status = status_if_unfit(self->variant);
         }
         return fail_variant(run, record);
     }
@@ -133,21 +128,17 @@ bool variant_try(VariantLaunch *self) {
 
 /* ---- Preparing ---- */
 
-/* The directive makes the compiler's messages name the user's file. The source's folder is searched only if
- * that may be needed, because some drivers fail on a path with spaces. */
+/* The directive makes the compiler's messages name the user's file. Drivers split their options at spaces. */
 static const BuiltKernel *build_variant(ProgramCache *programs, const JobVariant *variant) {
     ProbeRun *run = programs->run;
     Arena *arena = run->arena;
     const JobSource *source = variant->source;
     const char *quoted = text_replaced(arena, text_replaced(arena, source->name, "\\", "\\\\"), "\"", "\\\"");
-    const char *include =
-        text_mentions(source->text, "include")
-            ? arena_format(arena, strchr(source->folder, ' ') ? " -I \"%s\"" : " -I %s", source->folder)
-            : "";
+    const char *folder = strchr(source->folder, ' ') ? "." : source->folder;
     UserProgram program = {source->path, source->name,
                            arena_format(arena, "#line 1 \"%s\"\n%s", quoted, source->text),
                            text_or(variant->record->options, ""),
-                           arena_format(arena, COUNT_REGISTERS " " DESCRIBE_PARAMETERS "%s", include)};
+                           arena_format(arena, COUNT_REGISTERS " " DESCRIBE_PARAMETERS " -I %s", folder)};
     const BuiltKernel *built = find_user_kernel(programs, &program, variant->record->kernel);
     if (!built && driver_lacks_kernel(&run->error))
         set_error(&run->error, "%s has no kernel '%s'", source->name, variant->record->kernel);
@@ -175,7 +166,8 @@ static bool fits_device(ProbeRun *run, const JobVariant *variant, const KernelIn
                   format_precisely(run->arena, device->local_bytes, "B"));
     else
         return true;
-    return exceeds_device(variant);
+    record->status = status_if_unfit(variant);
+    return false;
 }
 
 static bool set_argument(VariantLaunch *self, const JobArgument *argument, Arg *arg) {

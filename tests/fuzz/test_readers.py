@@ -1,4 +1,4 @@
-"""libFuzzer, with the address and undefined-behaviour sanitizers, on the three file readers.
+"""libFuzzer, with the address and undefined-behaviour sanitizers, on the file readers.
 
 By default each target makes a fixed number of runs from a fixed seed. WARPGAUGE_FUZZ_SECONDS=600 fuzzes
 each for that long from a random seed instead. An input that fails is kept in the build folder, under fuzz/.
@@ -16,14 +16,15 @@ import pytest
 from files import test_curve_files, test_report_files, test_tool_output
 from gate import test_check
 from support import BUILD, ROOT, Report, measure, require
+from support.jobs import device_report, run_job, variant, write_job
 
 CLANG = "clang-19"
 require(shutil.which(CLANG), CLANG)
 require(any(Path("/usr/lib/llvm-19").rglob("libclang_rt.fuzzer*.a")), "libFuzzer (libclang-rt-19-dev)")
 
 FOLDER = BUILD / "fuzz"
-RUNS = {"curve": 1500, "expectations": 2000, "report": 300}
-LONGEST_INPUT = {"curve": 4096, "expectations": 2048, "report": 1 << 17}
+RUNS = {"curve": 1500, "expectations": 2000, "job": 2000, "report": 300}
+LONGEST_INPUT = {"curve": 4096, "expectations": 2048, "job": 2048, "report": 1 << 17}
 # Unoptimised, because compiling takes longer than the short run does.
 FLAGS = [
     "-std=c11",
@@ -97,11 +98,19 @@ def one_probe_reports():
         yield json.dumps({**whole, **own, "probes": [probe]}, separators=(",", ":"))
 
 
-def seeds(target):
+def job_report(folder):
+    limits = {"roofline.memory_roof": 1e11, "roofline.compute_roof": 1e12, "launch.latency": 5000}
+    job = write_job(folder, [variant("a"), variant("b", "added")], bytes=1e6, flops=1e6)
+    return json.dumps(run_job(job, "--against", device_report(folder, limits), counts=True))
+
+
+def seeds(target, folder):
     if target == "expectations":
         return [test_check.MET, *test_check.MET.splitlines()]
+    if target == "job":
+        return [path.read_text() for path in sorted(ROOT.glob("examples/*.json"))]
     if target == "report":
-        return [*test_report_files.SAME.values(), *one_probe_reports()]
+        return [*test_report_files.SAME.values(), *one_probe_reports(), job_report(folder)]
     shapes = (lambda x: min(x, 32), lambda x: min(x & -x, 16))
     curves = ["".join(f"{x},{shape(x)}\n" for x in range(1, 97)) for shape in shapes]
     tools = [text for text, *_ in test_tool_output.SHAPES.values()]
@@ -112,7 +121,7 @@ def seeds(target):
 def test_no_input_breaks_the_reader(build, target, tmp_path):
     corpus = tmp_path / "corpus"
     corpus.mkdir()
-    for index, seed in enumerate(seeds(target)):
+    for index, seed in enumerate(seeds(target, tmp_path)):
         (corpus / str(index)).write_bytes(seed.encode() if isinstance(seed, str) else seed)
     seconds = os.environ.get("WARPGAUGE_FUZZ_SECONDS")
     length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS[target]}"]
@@ -130,6 +139,7 @@ def test_no_input_breaks_the_reader(build, target, tmp_path):
             "UBSAN_OPTIONS": "print_stacktrace=1",
             "FUZZ_REPORT": str(test_check.report().save(tmp_path / "report.json")),
         },
+        cwd=ROOT / "examples",
         capture_output=True,
         encoding="utf-8",
         errors="replace",
