@@ -4,13 +4,14 @@
 #include "host/kernel/limits.h"
 #include "host/probe/probe.h"
 
-/* A speed-up has no good direction, because it also falls when the first variant improves. */
+/* A speed-up has no good direction, because it also falls when the first variant improves. The last two
+ * are calculated, so the confidence stage must not widen them as it does a ratio of times. */
 static const FindingSpec figures[VARIANT_FIGURE_COUNT] = {
     {"time", "time", IN_NANOSECONDS},
     {"speedup", "speed-up", AS_RATIO},
     {"bandwidth", "bandwidth", AS_RATE("B/s")},
     {"flops", "arithmetic rate", AS_RATE("FLOP/s")},
-    {"share", "share of its limit", AS_RATIO, .optional = true},
+    {"share", "share of its limit", "ratio", KIND_COUNT, .optional = true},
     {"occupancy", "occupancy", "ratio", KIND_COUNT, .optional = true},
 };
 
@@ -100,14 +101,26 @@ static void set_if_known(const Analysis *analysis, const char *id, Estimate esti
     set_detected(analysis, id, estimate_known(estimate) ? DETECTED : NOT_CLEAR, estimate, reason);
 }
 
+/* A time that is too noisy to state still shows the bound, if both ends of its interval have the same one. */
+static Estimate time_to_place(const Analysis *analysis, const VariantRecord *variant) {
+    Arena *arena = analysis->arena;
+    Facts limits = analysis->report->job.limits;
+    const Finding *time = own_finding(analysis, variant_finding_id(arena, variant, VARIANT_TIME));
+    const char *bound = place_on_roofline(arena, limits, variant, estimate_exact(time->at_least)).bound;
+    if (bound &&
+        text_equal(bound, place_on_roofline(arena, limits, variant, estimate_exact(time->at_most)).bound))
+        return (Estimate){sqrt(time->at_least * time->at_most), time->at_least, time->at_most};
+    return estimate_of(time);
+}
+
 static void derive(const Analysis *analysis) {
     Arena *arena = analysis->arena;
     const JobRecord *job = &analysis->report->job;
     FOR_EACH (VariantRecord, variant, job->variants) {
         if (!job->limits.count || !point_of(analysis, variant))
             continue;
-        Estimate time = finding_estimate(analysis, variant_finding_id(arena, variant, VARIANT_TIME));
-        Placement placement = place_on_roofline(arena, job->limits, variant, time);
+        Placement placement =
+            place_on_roofline(arena, job->limits, variant, time_to_place(analysis, variant));
         variant->bound = placement.bound;
         variant->memory_roof = placement.memory_roof;
         variant->compute_roof = placement.compute_roof;
@@ -130,7 +143,7 @@ const Probe *job_probe(Arena *arena, const JobRecord *job) {
             *spec = figures[figure];
             spec->id = variant_finding_id(arena, variant, figure);
             spec->title = arena_format(arena, "%s: %s", variant->name, figures[figure].title);
-            spec->host_timed = variant->chunks > 0 && figure != VARIANT_OCCUPANCY;
+            spec->host_timed = variant->chunks > 0;
             if (figure == VARIANT_SPEEDUP && variant == first_variant(job))
                 spec->kind = KIND_COUNT; /* It is 1 by definition, and varies with nothing. */
         }

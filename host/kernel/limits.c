@@ -114,8 +114,9 @@ Placement place_on_roofline(Arena *arena, Facts limits, const VariantRecord *var
     const Roof *missing = isnan(least_ns(&roofs[0]))   ? &roofs[0]
                           : isnan(least_ns(&roofs[1])) ? &roofs[1]
                                                        : NULL;
-    Estimate latency = estimate_exact(fact_get(limits, LIMIT_LAUNCH_LATENCY));
-    Estimate launching = estimate_quotient(latency, estimate_sum(latency, time));
+    double latency = fact_get(limits, LIMIT_LAUNCH_LATENCY);
+    Estimate launching = {latency / (latency + time.value), latency / (latency + time.high),
+                          latency / (latency + time.low)};
     if (variant->chunks > 0) {
         placement.reason = "its time includes transfers, which the roofline leaves out";
     } else if (!estimate_known(time)) {
@@ -127,7 +128,7 @@ Placement place_on_roofline(Arena *arena, Facts limits, const VariantRecord *var
         placement.share = launching;
         placement.reason =
             arena_format(arena, "the launch latency of %s takes this share of a launch and wait",
-                         format_quantity(arena, latency.value, "ns"));
+                         format_quantity(arena, latency, "ns"));
     } else if (least_ns(nearest) == 0) {
         placement.reason = "the job states neither bytes nor flops";
     } else {

@@ -189,7 +189,7 @@ static bool listen_to(const Child *child, const Processes *processes, int descri
             return true;
         heard_ns = readable ? monotonic_ns() : heard_ns;
         if (monotonic_ns() - start_ns > child->deadline_seconds * 1e9)
-            return set_typed_error(error, ERROR_TIMED_OUT, 0, "passed its deadline of %g s",
+            return set_typed_error(error, ERROR_TIMED_OUT, 0, "passed its deadline of %.4g s",
                                    child->deadline_seconds);
         if (monotonic_ns() - heard_ns > child->silence_seconds * 1e9)
             return set_typed_error(error, ERROR_TIMED_OUT, 0, "gave no sign of life for %g s",

@@ -209,10 +209,12 @@ static bool is_wasteful(const LineCount *count) {
 static const char *count_text(Arena *arena, const LineCount *count) {
     if (count->operation == LINE_BRANCH)
         return arena_format(arena, "%.0f of %.0f diverge", count->divergent_branches, count->requests);
-    if (count->operation >= LINE_LOCAL_LOAD)
-        return arena_format(arena, "%.3g bank conflicts", count->bank_conflicts / count->requests);
-    return arena_format(arena, "%.3g transactions, %.3g needed", count->transactions / count->requests,
-                        count->min_transactions / count->requests);
+    bool is_local = count->operation >= LINE_LOCAL_LOAD;
+    double each = (is_local ? count->bank_conflicts : count->transactions) / count->requests;
+    const char *text = arena_format(arena, "%.3g %s%s", each, is_local ? "bank conflict" : "transaction",
+                                    each == 1 ? "" : "s");
+    return is_local ? text
+                    : arena_format(arena, "%s, %.3g needed", text, count->min_transactions / count->requests);
 }
 
 static const char *describe_model(const JobView *view) {

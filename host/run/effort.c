@@ -43,5 +43,5 @@ const char *describe_sampling(Arena *arena, const Run *settings) {
 }
 
 const char *describe_job_sampling(Arena *arena, const Run *settings) {
-    return describe_rule(arena, sampling_rule(settings), "launches from the same input");
+    return describe_rule(arena, sampling_rule(settings), "samples of launches from the same input");
 }

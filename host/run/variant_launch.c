@@ -6,11 +6,16 @@
 #include "host/run/signature.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Other variants and the verification leave caches and clocks cold, so untimed launches precede each sample
  * for the first of these times. A launch that lasts the second does not feel that. */
 static const double WARMING_NS = 15e6, LONG_LAUNCH_NS = 200e6;
+/* A launch of microseconds scatters widely, so a sample is the median of those that begin within this time.
+ */
+static const double SAMPLE_NS = 3e6;
+enum { MAX_LAUNCHES_PER_SAMPLE = 255 };
 
 /* ---- The supervisor ---- */
 
@@ -75,20 +80,43 @@ bool variant_is_warmed(const VariantLaunch *self) {
     return !run->tiny && !run->simulated_events && self->last_ns < LONG_LAUNCH_NS;
 }
 
+/* Launches until `span_ns` have passed or `timings` is full, and returns their number, or 0 after a failure.
+ */
+static size_t launch_for(VariantLaunch *self, double span_ns, Timing *timings, size_t max) {
+    size_t count = 0;
+    for (double end_ns = monotonic_ns() + span_ns; count == 0 || (count < max && monotonic_ns() < end_ns);
+         count++) {
+        if (!variant_launch(self, timings ? &timings[count] : &(Timing){0}))
+            return 0;
+        /* For its own next launch, what it only overwrites is as good as restored. */
+        FOR_EACH (LiveBuffer, buffer, self->overwritten)
+            buffer->dirty = false;
+    }
+    return count;
+}
+
+static int by_time(const void *a, const void *b) {
+    const Timing *first = a, *second = b;
+    double difference = first->event_ns - second->event_ns;
+    difference = isnan(difference) || difference == 0 ? first->host_ns - second->host_ns : difference;
+    return (difference > 0) - (difference < 0);
+}
+
 static bool perform_variant(Measurement *measurement, uint32_t iterations, Timing *timing) {
     (void)iterations;
     VariantLaunch *self = (VariantLaunch *)measurement;
-    ProbeRun *run = measurement->run;
     variant_begins(self);
-    bool ok = true, warms = variant_is_warmed(self);
-    for (double end_ns = monotonic_ns() + WARMING_NS; ok && warms; warms = monotonic_ns() < end_ns) {
-        ok = variant_launch(self, timing);
-        /* Until its own next launch, what it only overwrites is as good as restored. */
-        for (size_t i = 0; ok && i < self->overwritten.count; i++)
-            self->overwritten.items[i]->dirty = false;
-    }
-    if (!ok || !variant_launch(self, timing) || !verify(self))
-        return fail_variant(run, self->variant->record);
+    Timing timings[MAX_LAUNCHES_PER_SAMPLE];
+    bool warmed = variant_is_warmed(self);
+    size_t count = !warmed || launch_for(self, WARMING_NS, NULL, SIZE_MAX)
+                       ? launch_for(self, warmed ? SAMPLE_NS : 0, timings, COUNT_OF(timings))
+                       : 0;
+    FOR_EACH (LiveBuffer, buffer, self->overwritten)
+        buffer->dirty = true;
+    if (count == 0 || !verify(self))
+        return fail_variant(measurement->run, self->variant->record);
+    qsort(timings, count, sizeof *timings, by_time);
+    *timing = timings[count / 2];
     child_send(MESSAGE_VARIANT_ENDS, "");
     return true;
 }

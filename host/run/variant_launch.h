@@ -1,5 +1,5 @@
 /* One variant of a kernel job as a measurement: built, checked against the device, and verified after every
- * launch that is timed. It tells the supervisor when it is at work and how it fares. */
+ * sample. It tells the supervisor when it is at work and how it fares. */
 #pragma once
 
 #include "host/run/measurement.h"

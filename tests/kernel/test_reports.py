@@ -86,6 +86,14 @@ def test_a_variant_is_placed_on_the_roofline(planted, ns, keys, bound, share, re
     assert remark in report.finding("kernel.fast.share")["reason"]
 
 
+@pytest.mark.parametrize("ns, bound", [(500, "launch"), (10e3, None)])
+def test_a_noisy_time_gives_a_bound_only_if_both_its_ends_do(planted, ns, bound):
+    report = planted(bytes=1000, flops=0)
+    report.points("kernel", "time")[1]["samples_ns"] = [ns / 2, ns, 2 * ns] * 3
+    report = JobReport(json.loads(warpgauge("analyze", report.save(report.path), "--output", "-").stdout))
+    assert report.value("kernel.fast.time") == "undetermined" and report.variant("fast").get("bound") == bound
+
+
 @pytest.mark.parametrize(
     "keys, occupancy, limit",
     [({"registers": 32}, 1, "threads"), ({"registers": 33}, 0.75, "registers"),
