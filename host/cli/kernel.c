@@ -2,16 +2,17 @@
 #include "host/analysis/analyze.h"
 #include "host/cli/run_plan.h"
 #include "host/kernel/contents.h"
+#include "host/kernel/job_file.h"
 #include "host/kernel/limits.h"
 #include "host/os/files.h"
+#include "host/report/identity.h"
 #include "host/report/json.h"
 #include "host/run/job_supervisor.h"
 
 static const Option options[] = {
     {"against", "REPORT",
      "A report of 'warpgauge run' on the same device. Its limits give each variant's bound and occupancy, "
-     "and "
-     "the warp width, banks and transaction size for the simulated counts."},
+     "and the warp width, banks and transaction size for the simulated counts."},
     {"no-counts", NULL, "Do not count transactions, bank conflicts and divergent branches with Oclgrind."},
     DEVICE_OPTION,
     {"skip", "VARIANT,...", "Leave these variants, or these whole sweeps, out. May be repeated."},
@@ -48,11 +49,6 @@ static bool read_limits(KernelRun *run, Error *error) {
     return run->limits.count > 0 ||
            set_error(error, "%s has none of the device's limits; make one with 'warpgauge run --output FILE'",
                      run->against_path);
-}
-
-static const char *device_text(Arena *arena, const Device *device) {
-    return arena_format(arena, "%s (%s%s)", device->name, device->simulated ? "simulated, " : "",
-                        text_or(device->platform, "unknown platform"));
 }
 
 static bool accepts(void *context, const Device *device, const char *output, Error *error) {
@@ -136,10 +132,8 @@ const Command kernel_command = {
     1,
     "Measure and verify the variants of your own kernel",
     "The job names the kernel's source, its buffers and its variants; the manual's kernels.md has the "
-    "format. A "
-    "variant whose output differs from the first one's gets no figure, and the status is then 4. A job is "
-    "code, "
-    "and runs with your rights.",
+    "format. A variant whose output differs from the first one's gets no figure, and the status is then 4. "
+    "A job is code, and runs with your rights.",
     options,
     kernel,
 };

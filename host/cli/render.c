@@ -218,8 +218,7 @@ static const Option options[] = {
     {"show", "PART,...",
      "Any of device, effects, fleet, findings, reference, plots, memory, claims, notices, advice and "
      "methods, for a kernel job also variants, limits and counts, or all; text also takes summary, and CSV "
-     "takes "
-     "one of effects, findings, reference, claims, fleet and points"},
+     "takes one of effects, findings, reference, claims, fleet and points"},
     {"select", "ID,...",
      "Only these probes, findings, claims and plots, in this order; wildcards are allowed"},
     {"label", "TEXT=LABEL", "Label the reports whose file or device name contains TEXT; may be repeated"},

@@ -2,6 +2,7 @@
 
 #include "host/analysis/patterns.h"
 #include "host/os/files.h"
+#include "host/report/identity.h"
 #include "host/report/json.h"
 
 /* This is half of the 10% slowdown that a quiet device should reveal. */
@@ -32,12 +33,6 @@ static const Report *load_findings(Arena *arena, const char *path, Error *error)
     const Report *copy = layout_copy(arena, &report_layout, &kept);
     report_free(whole);
     return copy;
-}
-
-static const char *device_text(Arena *arena, const Device *device) {
-    return arena_format(arena, "'%s' (%s%s, %s, %s)", device->name, device->simulated ? "simulated " : "",
-                        device_class_names[device->class], text_or(device->vendor, "unknown vendor"),
-                        text_or(device->platform, "unknown platform"));
 }
 
 bool load_runs(const Arguments *arguments, StoredRuns *runs, Error *error) {

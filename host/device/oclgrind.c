@@ -15,8 +15,7 @@ static const char *driver_library(void) {
 const char *oclgrind_missing(void) {
     if (oclgrind_plugin_size == 0)
         return "warpgauge was built without Oclgrind; install oclgrind, liboclgrind-dev and g++, and build "
-               "it "
-               "again";
+               "it again";
     return file_exists(driver_library()) ? NULL : "Oclgrind is not installed";
 }
 

@@ -1,5 +1,4 @@
-/* Oclgrind takes plugins only in C++. This one just passes on what it sees, as host/kernel/trace.h describes.
- */
+/* Oclgrind takes plugins only in C++. This one passes on what it sees, as host/kernel/trace.h says. */
 #include <oclgrind/Context.h>
 #include <oclgrind/Memory.h>
 #include <oclgrind/Plugin.h>

@@ -60,12 +60,6 @@ typedef struct {
     LIST_OF(JobVariant) variants; /* With the sweeps expanded. */
 } KernelJob;
 
-/* Reads the job and its sources, but not its data files. It returns NULL, with a message that names the file
- * and the cause, for any mistake that does not lie within one variant. */
-KernelJob *job_load(Arena *arena, const char *path, Error *error);
-/* The same for the text of the file at `path`. */
-KernelJob *job_parse(Arena *arena, const char *path, const char *text, Error *error);
-
 /* Whether the word occurs anywhere in the sources, comments included. */
 bool job_mentions(const KernelJob *job, const char *word);
 bool buffers_contain(JobBuffers buffers, const JobBuffer *buffer);

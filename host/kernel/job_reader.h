@@ -1,5 +1,5 @@
-/* What job.c and variants.c share while they read a job's JSON. A function that fails sets the reader's error
- * to a phrase, and its callers say where in the job that was. */
+/* What job_file.c and variants.c share while they read a job's JSON. A function that fails sets the reader's
+ * error to a phrase, and its callers say where in the job that was. */
 #pragma once
 
 #include "host/kernel/job.h"
@@ -12,10 +12,9 @@ typedef struct {
     KernelJob *job;
 } JobReader;
 
-/* job_reader.c. Keys are matched whatever their case. A value whose key is missing or null is left alone. */
+/* Keys are matched whatever their case. A value whose key is missing or null is left alone. */
 const cJSON *job_member(const cJSON *object, const char *key);
-/* Fails unless it is an object in which no key repeats, and whose keys are among `keys` if those are given.
- */
+/* Fails unless it is an object in which no key repeats, and whose keys are among any `keys` given. */
 bool check_keys(const JobReader *reader, const cJSON *object, const char *const *keys);
 bool require_key(const JobReader *reader, const cJSON *object, const char *key);
 bool read_text_key(const JobReader *reader, const cJSON *object, const char *key, const char **text);
@@ -30,6 +29,3 @@ bool read_source_key(const JobReader *reader, const cJSON *object, const JobSour
 /* Adds the files that a source includes to the job, so that its hash covers them. It looks beside the source
  * and the job, and in the folders of -I options. The compiler complains of one that is missing. */
 void add_included_files(const JobReader *reader, const JobSource *source, const char *options);
-
-/* variants.c. `root` has the defaults that variants may replace. */
-bool read_variants(const JobReader *reader, const cJSON *root);

@@ -4,8 +4,7 @@
 #include "host/probe/analysis.h"
 #include "host/probe/suite.h"
 
-/* The keys of JobRecord.limits, which are released. Each cache level N adds "cacheN_bytes" and "cacheN_rate".
- */
+/* The released keys of JobRecord.limits. Each cache level N adds "cacheN_bytes" and "cacheN_rate". */
 #define LIMIT_DRAM_RATE "dram_rate"
 #define LIMIT_FP32_RATE "fp32_rate"
 #define LIMIT_FP64_RATE "fp64_rate"
@@ -17,8 +16,7 @@
 #define LIMIT_BANKS "banks"
 #define LIMIT_TRANSACTION "transaction_bytes"
 
-/* Returns the limits that a report's measured findings give. Of two rates for one limit, the higher counts.
- */
+/* Returns the limits that a report's findings give. Of two rates for one limit, the higher counts. */
 Facts limits_from(Arena *arena, ProbeSuite suite, const Report *report);
 
 /* The GPU that the simulated counts are for. What was not measured is that of a typical GPU. */

@@ -6,8 +6,7 @@
 
 typedef enum { TRACE_LOAD, TRACE_STORE, TRACE_ATOMIC, TRACE_BRANCH, TRACE_JUMP } TraceOperation;
 
-/* An instruction that accesses global or local memory or ends a basic block, reached by one chain of calls.
- */
+/* An access to global or local memory, or the end of a basic block, reached by one chain of calls. */
 typedef struct {
     TraceOperation operation;
     int is_local;

@@ -1,6 +1,6 @@
-/* Reads a job's variants, and expands their sweeps. A mistake in a variant costs only that variant. */
+#include "host/kernel/variants.h"
+
 #include "host/kernel/expression.h"
-#include "host/kernel/job_reader.h"
 #include "host/report/layout.h"
 
 #include <math.h>

@@ -137,18 +137,6 @@ static Section section_of(const ReportSet *set, Part part, bool terse) {
     }
 }
 
-void add_section(Arena *arena, Sections *sections, Section section) {
-    if (section.table && !section.table->rows.count)
-        section.table = NULL;
-    if (section.paragraphs.count || section.table || section.plots.count || section.items.count)
-        LIST_ADD_COPY(arena, *sections, section);
-}
-
-const char *section_key(Arena *arena, const Section *section) {
-    const char *part = part_names[section->part];
-    return section->number ? arena_format(arena, "%s%zu", part, section->number + 1) : part;
-}
-
 static Section titled(const ReportSet *set, Section section) {
     /* Without the device's own section, a lone device's table would not say whose it is. */
     if (set->devices.count == 1 && !(set->parts & PART_BIT(PART_DEVICE)) && section.part != PART_METHODS)

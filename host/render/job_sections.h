@@ -1,7 +1,7 @@
 /* The parts of a document that show a kernel job: its variants, their limits, and the simulated counts. */
 #pragma once
 
-#include "host/render/document.h"
+#include "host/render/section.h"
 
 /* Returns a section for each device that ran a job, or none if `part` is not about jobs. A summary shows only
  * the first and the fastest variants, `max_variants` in all, and only the lines that waste something. Pass

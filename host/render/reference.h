@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/analysis/standing.h"
-#include "host/render/document.h"
+#include "host/render/section.h"
 
 /* Returns a section for each card that is chosen, after one for any gaps. Its items are the program's own
  * text, and a citation ends with its URL. */

@@ -196,3 +196,9 @@ bool device_is_cycle_level(const Device *device) {
     static const char *const names[] = {"gpgpu-sim", "gpgpusim", "accel-sim", "multi2sim", NULL};
     return device_mentions(device, names);
 }
+
+const char *device_text(Arena *arena, const Device *device) {
+    return arena_format(arena, "'%s' (%s%s, %s, %s)", device->name, device->simulated ? "simulated " : "",
+                        device_class_names[device->class], text_or(device->vendor, "unknown vendor"),
+                        text_or(device->platform, "unknown platform"));
+}

@@ -20,6 +20,9 @@ bool device_is_cycle_level(const Device *device);
 /* Returns the product's name without any chip after it, or NULL if the driver names no model. */
 const char *device_model(Arena *arena, const Device *device);
 
+/* Names the device, with all that device_same compares, for a message. */
+const char *device_text(Arena *arena, const Device *device);
+
 /* Whether two platforms may mean the same model, although they name and count it differently. device_same is
  * the stricter test for two records of one platform. */
 bool device_alike(const Device *a, const Device *b);

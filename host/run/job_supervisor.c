@@ -44,7 +44,7 @@ static void blame(Arena *arena, VariantRecord *variant, const WorkerResult *resu
     const ProbeRecord *record = result->record;
     const char *hint = !result->at_work || result->was_building ? ""
                        : record->status == PROBE_TIMED_OUT
-                           ? "; look for an endless loop, or allow more time with --deadline or --budget"
+                           ? "; look for an endless loop, or allow more time with --deadline"
                        : record->status == PROBE_CRASHED ? "; look for an access outside a buffer"
                                                          : "";
     variant->status = record->status;
@@ -74,9 +74,10 @@ static WorkerResult run_variants(JobRun *run, Task task, Numbers places) {
     job.task = task;
     job.kernel.variants = places;
     job.sampling_ns = TIMING_SHARE * 1e9 * seconds_left(&run->progress);
-    WorkerLimits limits = run->limits;
-    limits.deadline = task == TASK_TRY_VARIANTS ? TRIAL_SHARE * seconds_left(&run->progress) : NAN;
-    WorkerResult result = call_worker(&job, limits, &run->progress);
+    Progress progress = run->progress;
+    if (task == TASK_TRY_VARIANTS)
+        progress.budget_seconds -= (1 - TRIAL_SHARE) * seconds_left(&progress);
+    WorkerResult result = call_worker(&job, run->limits, &progress);
     JobRecord *record = &run->report->job;
     FOR_EACH (VariantRecord, sent, result.variants)
         if (job_variant(record, sent->name))
@@ -105,6 +106,11 @@ static void try_variant(JobRun *run, size_t index) {
     WorkerResult result = run_variants(run, TASK_TRY_VARIANTS, places);
     if (variant->status == PROBE_NOT_RUN && probe_failed(result.record) && !result.at_work)
         blame(run->report->arena, variant, &result);
+    bool ran_out = result.record->status == PROBE_NOT_RUN && !interrupted();
+    if (ran_out && text_equal(result.at_work, variant->name) && !result.was_building) {
+        variant->status = PROBE_TIMED_OUT;
+        variant->reason = "it did not end within its share of --budget; look for an endless loop";
+    }
     if (status_is_failure(variant->status) && variant->status != PROBE_WRONG_OUTPUT)
         run->failed_check = check_health(run->report->arena, &run->job, seconds_left(&run->progress));
     /* The variant before it may have taken the worker down. */
@@ -129,8 +135,7 @@ static void try_variants(JobRun *run) {
     }
 }
 
-/* If a variant fails only now, and takes the worker or the device's context with it, the others start again.
- */
+/* If a variant fails only now, and takes the worker or the context with it, the others start again. */
 static void time_variants(JobRun *run) {
     size_t all = run->places.count;
     double start_ns = monotonic_ns();
@@ -155,8 +160,7 @@ static const char *first_line(Arena *arena, const char *text) {
     return text_split(arena, text, "\n").items[0];
 }
 
-/* Returns why there are no counts, or NULL. Nothing that happens in the simulator changes a variant's status.
- */
+/* Returns why there are no counts, or NULL. Nothing in the simulator changes a variant's status. */
 static const char *count_variant(JobRun *run, VariantRecord *variant, double place) {
     Arena *arena = run->report->arena;
     if (!variant->local.count)

@@ -1,6 +1,7 @@
 #include "host/run/job_worker.h"
 
 #include "host/device/oclgrind.h"
+#include "host/kernel/job_file.h"
 #include "host/kernel/warp_replay.h"
 #include "host/os/child.h"
 #include "host/os/files.h"

@@ -32,8 +32,7 @@ static bool plant(JobMemory *memory, LiveBuffer *buffer, const char *result, siz
                                       buffer->bytes);
 }
 
-/* Fills `results`, one for each of the job's buffers, if it has none yet, and otherwise compares with them.
- */
+/* `results` has a place for each of the job's buffers. The first call fills it, and later ones compare. */
 static bool gives_same_results(VariantLaunch *launch, Arena *arena, const char **results) {
     Timing timing;
     if (!variant_launch(launch, &timing))

@@ -12,8 +12,7 @@
 /* Other variants and the verification leave caches and clocks cold, so untimed launches precede each sample
  * for the first of these times. A launch that lasts the second does not feel that. */
 static const double WARMING_NS = 15e6, LONG_LAUNCH_NS = 200e6;
-/* A launch of microseconds scatters widely, so a sample is the median of those that begin within this time.
- */
+/* Launches of microseconds scatter widely, so a sample is the median of those begun within this time. */
 static const double SAMPLE_NS = 3e6;
 enum { MAX_LAUNCHES_PER_SAMPLE = 255 };
 
@@ -80,8 +79,7 @@ bool variant_is_warmed(const VariantLaunch *self) {
     return !run->tiny && !run->simulated_events && self->last_ns < LONG_LAUNCH_NS;
 }
 
-/* Launches until `span_ns` have passed or `timings` is full, and returns their number, or 0 after a failure.
- */
+/* Launches for `span_ns`, but at most `max` times. Returns the count, or 0 after a failure. */
 static size_t launch_for(VariantLaunch *self, double span_ns, Timing *timings, size_t max) {
     size_t count = 0;
     for (double end_ns = monotonic_ns() + span_ns; count == 0 || (count < max && monotonic_ns() < end_ns);
@@ -108,9 +106,9 @@ static bool perform_variant(Measurement *measurement, uint32_t iterations, Timin
     variant_begins(self);
     Timing timings[MAX_LAUNCHES_PER_SAMPLE];
     bool warmed = variant_is_warmed(self);
-    size_t count = !warmed || launch_for(self, WARMING_NS, NULL, SIZE_MAX)
-                       ? launch_for(self, warmed ? SAMPLE_NS : 0, timings, COUNT_OF(timings))
-                       : 0;
+    size_t count = 0;
+    if (!warmed || launch_for(self, WARMING_NS, NULL, SIZE_MAX) > 0)
+        count = launch_for(self, warmed ? SAMPLE_NS : 0, timings, COUNT_OF(timings));
     FOR_EACH (LiveBuffer, buffer, self->overwritten)
         buffer->dirty = true;
     if (count == 0 || !verify(self))

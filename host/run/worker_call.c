@@ -27,6 +27,7 @@ static bool receive(void *context, char tag, const char *text) {
     WorkerResult *result = &worker->result;
     Arena *arena = worker->progress->arena;
     worker->building = tag == MESSAGE_BUILDING ? arena_text(arena, text) : NULL;
+    result->was_building = worker->building != NULL;
     if (tag == MESSAGE_VARIANT_BEGINS || tag == MESSAGE_VARIANT_ENDS)
         result->at_work = tag == MESSAGE_VARIANT_BEGINS ? arena_text(arena, text) : NULL;
     worker->child.silence_seconds = worker->building  ? worker->limits.build
@@ -64,6 +65,5 @@ WorkerResult call_worker(const Job *job, WorkerLimits limits, Progress *progress
     record->status = error.kind == ERROR_TIMED_OUT ? PROBE_TIMED_OUT : PROBE_CRASHED;
     record->reason = arena_format(arena, "its worker %s%s%s", error.message,
                                   worker.building ? " during " : "", text_or(worker.building, ""));
-    worker.result.was_building = worker.building != NULL;
     return worker.result;
 }

@@ -20,7 +20,7 @@ typedef struct {
     ProbeRecord *record;
     VariantRecords variants; /* Those of a kernel job that it sent, in that order. */
     const char *at_work;     /* The variant that was at work when the worker ended, or NULL. */
-    bool was_building;
+    bool was_building;       /* Whether it was waiting for the compiler then. */
 } WorkerResult;
 
 /* The progress names the record, unless the worker sends one. */

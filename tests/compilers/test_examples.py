@@ -46,4 +46,7 @@ def test_nvidias_log_gives_the_occupancy(tmp_path):
     report = run_job(tmp_path / "job.json", "--against", device_report(tmp_path, limits, env), env=env)
     heavy = report.variant("stencil-ROWS-64")
     assert heavy["registers"] == compiled("sm_90-clang", "stencil", "stencil", "-DROWS=64").registers
-    assert (report.value("kernel.stencil-ROWS-64.occupancy"), heavy["occupancy_limit"]) == (1 / 8, "registers")
+    assert (report.value("kernel.stencil-ROWS-64.occupancy"), heavy["occupancy_limit"]) == (
+        1 / 8,
+        "registers",
+    )

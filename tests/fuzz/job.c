@@ -1,5 +1,5 @@
 /* The reader of kernel jobs. Their sources are read from the current folder. */
-#include "host/kernel/job.h"
+#include "host/kernel/job_file.h"
 #include "tests/fuzz/target.h"
 
 bool fuzz_text(Arena *arena, const char *text, Error *error) {

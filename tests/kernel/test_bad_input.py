@@ -15,7 +15,7 @@ SOURCE = """
 kernel void crash(global float *out, global const float *in) { out[ITEM + (1L << 44)] = 1; }
 kernel void endless(global float *out, volatile global float *in) { while (in[0] < 2) out[ITEM] += 1; }
 kernel void scratch(global float *out, global float *in, local float *tile) { out[ITEM] = 2 * in[ITEM]; }
-kernel void counted(global float *out, global float4 *in, uint n) { out[ITEM] = 2 * ((global float *)in)[ITEM]; }
+kernel void counted(global float *out, global float2 *in, uint n) { twice(out, (global float *)in); }
 kernel void picture(global float *out, global float *in, read_only image2d_t image) {}
 #ifdef BROKEN
 kernel void broken(global float *out) { out[0] = undeclared; }
@@ -28,14 +28,24 @@ MISTAKES = {
     "kernel": ({"kernel": "thrice"}, "k.cl has no kernel 'thrice'"),
     "too few": ({"args": ["out"]}, "takes 2 arguments, and 'args' has 1"),
     "too many": ({"args": ["out", "in", {"int": 1}]}, "takes 2 arguments, and 'args' has 3"),
-    "scalar for buffer": ({"args": ["out", {"long": 8}]}, "argument 2 is the long 8", "'global float*' for 'in'"),
-    "buffer for scalar": ({"kernel": "counted", "args": ["out", "in", "in"]}, "argument 3 is the float buffer"),
+    "scalar for buffer": (
+        {"args": ["out", {"long": 8}]},
+        "argument 2 is the long 8",
+        "'global float*' for 'in'",
+    ),
+    "buffer for scalar": (
+        {"kernel": "counted", "args": ["out", "in", "in"]},
+        "argument 3 is the float buffer",
+    ),
     "float for int": ({"kernel": "counted", "args": ["out", "in", {"float": 1}]}, "the type 'uint' for 'n'"),
     "negative": ({"kernel": "counted", "args": ["out", "in", {"int": -1}]}, "argument 3 is the int -1"),
     "buffer's type": ({"args": ["out", "whole"]}, "argument 2 is the int buffer 'whole'"),
     "buffer for local": ({"kernel": "scratch", "args": ["out", "in", "in"]}, "'local float*' for 'tile'"),
     "image": ({"kernel": "picture", "args": ["out", "in", "in"]}, "which a job cannot give"),
-    "local memory": ({"kernel": "scratch", "args": ["out", "in", {"local": 1 << 30}]}, "1 GiB of local memory"),
+    "local memory": (
+        {"kernel": "scratch", "args": ["out", "in", {"local": 1 << 30}]},
+        "1 GiB of local memory",
+    ),
     "oversized": ({"args": ["out", "huge"]}, "buffer 'huge' is too large: it takes 3.64 TiB"),
     "work-group": ({"global": [1 << 20], "local": [1 << 20]}, "1048576 work-items, and the device allows"),
     "required size": ({"kernel": "fixed"}, "may require certain sizes"),
@@ -43,7 +53,7 @@ MISTAKES = {
     "dimensions": ({"local": [8, 8]}, "'global' has 1 sizes, and 'local' has 2"),
     "key": ({"globl": [64]}, "unknown key 'globl'; did you mean 'global'?"),
     "buffer": ({"args": ["out", "inn"]}, "argument 2: the job has no buffer 'inn'; did you mean 'in'?"),
-    "bare number": ({"args": ["out", "in", 5]}, 'argument 3: expected', '{"int": 1024}'),
+    "bare number": ({"args": ["out", "in", 5]}, "argument 3: expected", '{"int": 1024}'),
     "fraction": ({"args": ["out", "in", {"int": 1.5}]}, "the type int cannot hold 1.5"),
     "macro": ({"global": ["4096 / ROWS"]}, "'ROWS' is not a macro"),
     "sweep": ({"sweep": {"N": 4}}, "'sweep': 'N' must be a list"),
@@ -55,8 +65,12 @@ MISTAKES = {
 @pytest.fixture(scope="module")
 def mistaken(tmp_path_factory):
     more = {"whole": {"type": "int", "count": 4096}, "huge": {"type": "float", "count": 10**12}}
-    variants = [variant("first"), *({**variant(name), **keys} for name, (keys, *_) in MISTAKES.items()),
-                variant("crash", "crash"), variant("last", "counted", {"int": 1})]
+    variants = [
+        variant("first"),
+        *({**variant(name), **keys} for name, (keys, *_) in MISTAKES.items()),
+        variant("crash", "crash"),
+        variant("last", "counted", {"int": 1}),
+    ]
     job = write_job(tmp_path_factory.mktemp("job"), variants, SOURCE, buffers={**buffers(), **more})
     return run_job(job, status=4)
 
@@ -78,10 +92,16 @@ def test_the_compilers_log_is_shown_and_kept(mistaken):
 
 
 def test_an_endless_first_variant_passes_its_place_on(tmp_path):
-    variants = [variant("endless", "endless"), variant("second"), variant("idle", "scratch", {"local": 4}),
-                variant("wrong", "off_at", {"int": 1}, {"float": 1})]
+    variants = [
+        variant("endless", "endless"),
+        variant("second"),
+        variant("idle", "scratch", {"local": 4}),
+        variant("wrong", "off_at", {"int": 1}, {"float": 1}),
+    ]
     job = write_job(tmp_path, variants, SOURCE)
-    run_job(job, "--skip", "endless", status=4)  # The kernels are now compiled, which takes the deadline's time.
+    run_job(
+        job, "--skip", "endless", status=4
+    )  # The kernels are now compiled, which takes the deadline's time.
     report = run_job(job, "--deadline", 5, status=4)
     report.assert_lost("endless", "timed_out", "endless loop", "--deadline")
     report.assert_lost("wrong", "wrong_output", "the first launch of 'second'")
@@ -91,8 +111,11 @@ def test_an_endless_first_variant_passes_its_place_on(tmp_path):
 
 @pytest.mark.parametrize(
     "fault, status",
-    [({"death": "crash", "at": "launch"}, "crashed"), ({"work": "none"}, "wrong_output"),
-     ({"work": "refused"}, "error")],
+    [
+        ({"death": "crash", "at": "launch"}, "crashed"),
+        ({"work": "none"}, "wrong_output"),
+        ({"work": "refused"}, "error"),
+    ],
 )
 def test_a_variant_that_fails_only_while_it_is_timed_is_dropped(tmp_path, fault, status):
     job = write_job(tmp_path, [variant("first"), variant("late", "added"), variant("last")])
@@ -104,7 +127,9 @@ def test_a_variant_that_fails_only_while_it_is_timed_is_dropped(tmp_path, fault,
 
 def test_a_sweep_skips_what_the_device_does_not_allow(tmp_path):
     sweep = {"local": [["(N + 1) / 4"], [64], [100]], "N": [(1 << 28) - 1, 63]}
-    report = run_job(write_job(tmp_path, [variant("v", "scratch", {"local": "(N + 1) * 4"}, sweep=sweep)], SOURCE))
+    report = run_job(
+        write_job(tmp_path, [variant("v", "scratch", {"local": "(N + 1) * 4"}, sweep=sweep)], SOURCE)
+    )
     assert list(report.statuses().values()) == ["skipped"] * 3 + ["ok", "ok", "skipped"]
     assert report.value("kernel.v-N-63-16.speedup") == 1
     last = report.variant("v-N-63-64")
@@ -113,20 +138,22 @@ def test_a_sweep_skips_what_the_device_does_not_allow(tmp_path):
 
 @pytest.mark.parametrize(
     "keys, cause",
-    [({"tolerence": 1}, "unknown key 'tolerence'; did you mean 'tolerance'?"),
-     ({"bytes": "8 MB"}, "'bytes' must be a number"),
-     ({"name": None}, "the key 'name' is missing"),
-     ({"buffers": buffers(type="float4")}, "buffer 'in': the type 'float4' is none of"),
-     ({"buffers": buffers(fill="ones")}, "buffer 'out': 'fill' must be"),
-     ({"buffers": buffers(count=0)}, "'count' must be a whole number"),
-     ({"buffers": buffers(range=[0, 1])}, "'range' goes with"),
-     ({"buffers": buffers(outptu=True)}, "did you mean 'output'?"),
-     ({"variants": []}, "at least one variant"),
-     ({"variants": [variant("a"), variant("A")]}, "variant 2: the name 'A' is taken"),
-     ({"variants": [variant("a\x1b[2J")]}, "no control characters"),
-     ({"variants": [variant("a", globl=1)]}, "variant 'a': unknown key 'globl'"),
-     ({"variants": [variant(f"v{n}") for n in range(257)]}, "limit of 256 variants"),
-     ({"format": "warpgauge-report"}, "a report, not a job")],
+    [
+        ({"tolerence": 1}, "unknown key 'tolerence'; did you mean 'tolerance'?"),
+        ({"bytes": "8 MB"}, "'bytes' must be a number"),
+        ({"name": None}, "the key 'name' is missing"),
+        ({"buffers": buffers(type="float4")}, "buffer 'in': the type 'float4' is none of"),
+        ({"buffers": buffers(fill="ones")}, "buffer 'out': 'fill' must be"),
+        ({"buffers": buffers(count=0)}, "'count' must be a whole number"),
+        ({"buffers": buffers(range=[0, 1])}, "'range' goes with"),
+        ({"buffers": buffers(outptu=True)}, "did you mean 'output'?"),
+        ({"variants": []}, "at least one variant"),
+        ({"variants": [variant("a"), variant("A")]}, "variant 2: the name 'A' is taken"),
+        ({"variants": [variant("a\x1b[2J")]}, "no control characters"),
+        ({"variants": [variant("a", globl=1)]}, "variant 'a': unknown key 'globl'"),
+        ({"variants": [variant(f"v{n}") for n in range(257)]}, "limit of 256 variants"),
+        ({"format": "warpgauge-report"}, "a report, not a job"),
+    ],
 )
 def test_a_mistake_in_the_job_stops_it_before_anything_is_written(tmp_path, keys, cause):
     job = write_job(tmp_path, **{"variants": [variant("a")], **keys})
@@ -137,8 +164,12 @@ def test_a_mistake_in_the_job_stops_it_before_anything_is_written(tmp_path, keys
 
 @pytest.mark.parametrize(
     "text, cause",
-    [("kernel void k() {}", "not a job"), ('{"name": "a",\n}', "job.json:2:"), ("", "empty"),
-     ('{"name": "a", "name": "b"}', "the key 'name' appears twice")],
+    [
+        ("kernel void k() {}", "not a job"),
+        ('{"name": "a",\n}', "job.json:2:"),
+        ("", "empty"),
+        ('{"name": "a", "name": "b"}', "the key 'name' appears twice"),
+    ],
 )
 def test_a_file_that_is_no_job_is_named(tmp_path, text, cause):
     (tmp_path / "job.json").write_text(text)
@@ -163,7 +194,9 @@ def test_files_as_windows_saves_them_work_from_a_folder_with_a_space(tmp_path):
 
 
 def test_skip_takes_variants_and_whole_sweeps(tmp_path):
-    job = write_job(tmp_path, [variant("a"), variant("b", sweep={"N": [1, 2]}), variant("c", sweep={"N": [1, 2]})])
+    job = write_job(
+        tmp_path, [variant("a"), variant("b", sweep={"N": [1, 2]}), variant("c", sweep={"N": [1, 2]})]
+    )
     assert list(run_job(job, "--skip", "b,c-N-1").statuses()) == ["a", "c-N-2"]
     assert "no variant 'd'" in warpgauge("kernel", job, "--skip", "d", status=2).stderr
     assert "leaves no variant" in warpgauge("kernel", job, "--skip", "a,b,c", status=2).stderr

@@ -11,13 +11,18 @@ from support.jobs import JobReport, run_job
 
 require_runtime(OCLGRIND)
 
-# For each variant, the lines that waste something, with the transactions, conflicts or divergence per request.
+# Each variant's lines that waste something, with the transactions, conflicts or divergence per request.
 WASTE = {
-    "transpose": {"naive": {"out[x * n + top + row] = value;": 32},
-                  "tiled": {"float value = tile[lane][row];": 31}, "padded": {}},
+    "transpose": {
+        "naive": {"out[x * n + top + row] = value;": 32},
+        "tiled": {"float value = tile[lane][row];": 31},
+        "padded": {},
+    },
     "tile": {"tile-PITCH-32": {"float value = tile[item * PITCH + column];": 31}, "tile-PITCH-33": {}},
-    "reduction": {"interleaved": {"if ((item & (2 * stride - 1)) == 0)": 47 / 64, "if (item == 0)": 1 / 8},
-                  "contiguous": {"if (item < stride)": 5 / 64, "if (item == 0)": 1 / 8}},
+    "reduction": {
+        "interleaved": {"if ((item & (2 * stride - 1)) == 0)": 47 / 64, "if (item == 0)": 1 / 8},
+        "contiguous": {"if (item < stride)": 5 / 64, "if (item == 0)": 1 / 8},
+    },
     "stencil": {"stencil-ROWS-64": {}, "stencil-ROWS-4": {}},
     "pipeline": {"whole": {}, "chunked": {}},
 }
@@ -40,8 +45,13 @@ def waste_of(count):
 def test_an_installed_example_runs_and_wastes_what_it_says(prefix, job, tmp_path):
     installed = prefix / "share/warpgauge/examples" / job.name
     words = ["kernel", installed, "--effort", "tiny", "--deadline", "300", "--output", "r.json"]
-    done = subprocess.run([prefix / "bin/warpgauge", *words], cwd=tmp_path, env=environment(),
-                          capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        [prefix / "bin/warpgauge", *words],
+        cwd=tmp_path,
+        env=environment(),
+        capture_output=True,
+        encoding="utf-8",
+    )
     assert done.returncode == 0 and (tmp_path / "r.html").exists(), done.stderr
     report = JobReport.load(tmp_path / "r.json")
     assert list(report.statuses()) == list(WASTE[job.stem]) and "Variant '" not in report.notices()

@@ -15,15 +15,25 @@ from support.schema import validate
 
 ODD = '=1+1, <script>"x"</script> & 100%_\\ µ'
 NAMES = ["Slow", "fast", ODD, "third"]
-LIMITS = {"roofline.memory_roof": 90e9, "bandwidth.global_read": 100e9, "roofline.compute_roof": 1000e9,
-          "compute.fp64": 10e9, "launch.latency": 5000, "latency.l2_bytes": 1 << 20,
-          "bandwidth.cache2_read": 400e9, "occupancy.resident_threads": 2048, "occupancy.register_file": 65536}
+LIMITS = {
+    "roofline.memory_roof": 90e9,
+    "bandwidth.global_read": 100e9,
+    "roofline.compute_roof": 1000e9,
+    "compute.fp64": 10e9,
+    "launch.latency": 5000,
+    "latency.l2_bytes": 1 << 20,
+    "bandwidth.cache2_read": 400e9,
+    "occupancy.resident_threads": 2048,
+    "occupancy.register_file": 65536,
+}
 
 
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     folder = tmp_path_factory.mktemp("job")
-    job = write_job(folder, [variant(name) for name in NAMES], name=ODD, description=ODD, bytes=1e6, flops=2e6)
+    job = write_job(
+        folder, [variant(name) for name in NAMES], name=ODD, description=ODD, bytes=1e6, flops=2e6
+    )
     return run_job(job, "--against", device_report(folder, LIMITS), "--tag", "commit=abc", counts=True)
 
 
@@ -68,16 +78,24 @@ def test_a_report_replays_exactly(measured, tmp_path):
 
 @pytest.mark.parametrize(
     "ns, keys, bound, share, remark",
-    [(20e3, {}, "memory", 0.5, "100 GB/s, DRAM's"),
-     (20e3, {"buffer_bytes": 1 << 20, "bytes": 4e6}, "memory", 0.5, "400 GB/s, the bandwidth of the level 2"),
-     (20e3, {"bytes": 4e6}, "memory", 2, "above that roof"),
-     (1e6, {}, "memory", 0.01, "far below"),
-     (20e3, {"flops": 15e6}, "compute", 0.75, "FP32"),
-     (400e3, {"fp64": True}, "compute", 0.5, "FP64"),
-     (5000 / 3, {"bytes": 1000, "flops": 0}, "launch", 0.75, "launch latency"),
-     (1e6, {"bytes": 0, "flops": 0}, None, "undetermined", "neither bytes nor flops"),
-     (20e3, {"limits": {"fp32_rate": None}}, None, "undetermined", "lacks the FP32 peak"),
-     (20e3, {"chunks": 4}, None, "undetermined", "transfers")],
+    [
+        (20e3, {}, "memory", 0.5, "100 GB/s, DRAM's"),
+        (
+            20e3,
+            {"buffer_bytes": 1 << 20, "bytes": 4e6},
+            "memory",
+            0.5,
+            "400 GB/s, the bandwidth of the level 2",
+        ),
+        (20e3, {"bytes": 4e6}, "memory", 2, "above that roof"),
+        (1e6, {}, "memory", 0.01, "far below"),
+        (20e3, {"flops": 15e6}, "compute", 0.75, "FP32"),
+        (400e3, {"fp64": True}, "compute", 0.5, "FP64"),
+        (5000 / 3, {"bytes": 1000, "flops": 0}, "launch", 0.75, "launch latency"),
+        (1e6, {"bytes": 0, "flops": 0}, None, "undetermined", "neither bytes nor flops"),
+        (20e3, {"limits": {"fp32_rate": None}}, None, "undetermined", "lacks the FP32 peak"),
+        (20e3, {"chunks": 4}, None, "undetermined", "transfers"),
+    ],
 )
 def test_a_variant_is_placed_on_the_roofline(planted, ns, keys, bound, share, remark):
     report = planted(1e5, ns, **keys)
@@ -96,13 +114,23 @@ def test_a_noisy_time_gives_a_bound_only_if_both_its_ends_do(planted, ns, bound)
 
 @pytest.mark.parametrize(
     "keys, occupancy, limit",
-    [({"registers": 32}, 1, "threads"), ({"registers": 33}, 0.75, "registers"),
-     ({"registers": 255}, 0.125, "registers"), ({"local_bytes": 40 << 10}, 0.25, "local memory"),
-     ({"local": [768]}, 0.75, "threads"), ({"local": [32]}, "undetermined", None),
-     ({"local_bytes": 1024, "limits": {}}, "undetermined", None)],
+    [
+        ({"registers": 32}, 1, "threads"),
+        ({"registers": 33}, 0.75, "registers"),
+        ({"registers": 255}, 0.125, "registers"),
+        ({"local_bytes": 40 << 10}, 0.25, "local memory"),
+        ({"local": [768]}, 0.75, "threads"),
+        ({"local": [32]}, "undetermined", None),
+        ({"local_bytes": 1024, "limits": {}}, "undetermined", None),
+    ],
 )
 def test_the_occupancy_is_the_whole_work_groups_that_fit(planted, keys, occupancy, limit):
-    usual = {"registers": 16, "local_bytes": 0, "local": [16, 16], "limits": {"local_bytes_per_unit": 96 << 10}}
+    usual = {
+        "registers": 16,
+        "local_bytes": 0,
+        "local": [16, 16],
+        "limits": {"local_bytes_per_unit": 96 << 10},
+    }
     report = planted(**{**usual, **keys})
     assert report.value("kernel.fast.occupancy") == occupancy
     assert report.variant("fast").get("occupancy_limit") == limit
@@ -111,15 +139,25 @@ def test_the_occupancy_is_the_whole_work_groups_that_fit(planted, keys, occupanc
 
 @pytest.mark.parametrize(
     "values, device, output, cause",
-    [(LIMITS, {"name": "NVIDIA H100", "driver_name": None}, "r.json", "from another device: NVIDIA H100"),
-     (LIMITS, {"compute_units": 999}, "r.json", "from another device"),
-     ({"prediction.gain": 1}, {}, "r.json", "none of the device's limits"),
-     (LIMITS, {}, "device.json", "would replace the report of --against")],
+    [
+        (
+            LIMITS,
+            {"name": "NVIDIA H100", "driver_name": None},
+            "r.json",
+            "from another device: 'NVIDIA H100'",
+        ),
+        (LIMITS, {"compute_units": 999}, "r.json", "from another device"),
+        ({"prediction.gain": 1}, {}, "r.json", "none of the device's limits"),
+        (LIMITS, {}, "device.json", "would replace the report of --against"),
+    ],
 )
 def test_an_unfit_device_report_is_refused(tmp_path, values, device, output, cause):
     against = device_report(tmp_path, values, **device)
     before, job = against.read_bytes(), write_job(tmp_path, [variant("only")])
-    assert cause in warpgauge("kernel", job, "--against", against, "--output", tmp_path / output, status=2).stderr
+    assert (
+        cause
+        in warpgauge("kernel", job, "--against", against, "--output", tmp_path / output, status=2).stderr
+    )
     assert against.read_bytes() == before and not (tmp_path / "r.json").exists()
 
 
@@ -171,7 +209,9 @@ def test_names_stay_text(planted):
     page = warpgauge("render", path, "--format", "html").stdout
     assert page.count("<script>") == 1 and 'data-plot="kernel.roofline"' in page
     for part in ("findings", "points"):
-        rows = list(csv.reader(io.StringIO(warpgauge("render", path, "--format", "csv", "--show", part).stdout)))
+        rows = list(
+            csv.reader(io.StringIO(warpgauge("render", path, "--format", "csv", "--show", part).stdout))
+        )
         assert any(ODD in field for row in rows for field in row)
         assert not [field for row in rows for field in row if field.startswith("=")]
     markdown = warpgauge("render", path, "--format", "markdown").stdout
@@ -185,8 +225,16 @@ def test_the_summary_of_a_large_sweep_fits_and_shows_the_fastest(measured, tmp_p
         name = f"{'long name ' * 8}{number}."
         failure = {"status": "error", "reason": f"cause {number} " * 100} if number % 2 else {}
         variants.append({**variants[0], "name": name, **failure})
-        points.append({**points[0], "x": 4 + number, "id": name, "label": name, "overhead_ns": 0,
-                       "samples_ns": [1 if number == 62 else 1e9] * 9})
+        points.append(
+            {
+                **points[0],
+                "x": 4 + number,
+                "id": name,
+                "label": name,
+                "overhead_ns": 0,
+                "samples_ns": [1 if number == 62 else 1e9] * 9,
+            }
+        )
     summary = warpgauge("analyze", report.save(tmp_path / "r.json")).stdout
     assert len(summary.splitlines()) <= 60
     assert re.search(r"62\.$", summary, re.M) and "only the full listing has" in summary

@@ -16,13 +16,21 @@ kernel void off_at(global float *out, global const float *in, int index, float e
 
 
 def variant(name, kernel="twice", *more_args, count=COUNT, **keys):
-    return {"name": name, "kernel": kernel, "global": [count], "local": [64],
-            "args": ["out", "in", *more_args], **keys}
+    return {
+        "name": name,
+        "kernel": kernel,
+        "global": [count],
+        "local": [64],
+        "args": ["out", "in", *more_args],
+        **keys,
+    }
 
 
 def buffers(count=COUNT, type="float", **out):
-    return {"in": {"type": type, "count": count, "fill": "random"},
-            "out": {"type": type, "count": count, "fill": "zero", "output": True, **out}}
+    return {
+        "in": {"type": type, "count": count, "fill": "random"},
+        "out": {"type": type, "count": count, "fill": "zero", "output": True, **out},
+    }
 
 
 def write_job(folder, variants, source="", **keys):
