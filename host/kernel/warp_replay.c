@@ -50,7 +50,8 @@ static void report_error(void *context, const char *message) {
 
 static LineCount *count_of(WarpReplay *replay, const TraceSite *site) {
     LineOperation first = site->is_local ? LINE_LOCAL_LOAD : LINE_GLOBAL_LOAD;
-    LineOperation operation = site->operation == TRACE_BRANCH ? LINE_BRANCH : first + site->operation;
+    LineOperation operation =
+        site->operation == TRACE_BRANCH ? LINE_BRANCH : first + (unsigned)site->operation;
     const char *folder_end = strrchr(site->file, '/');
     const char *file = text_cleaned(replay->arena, folder_end ? folder_end + 1 : site->file);
     FOR_EACH (LineCount, known, replay->counts)
@@ -208,7 +209,7 @@ static void replay_warp(const WarpReplay *replay, Lane **lanes, size_t count) {
         }
         if (site->count)
             site->count->requests++;
-        if (site->operation == TRACE_BRANCH)
+        if (site->count && site->operation == TRACE_BRANCH)
             site->count->divergent_branches += diverges;
     }
 }

@@ -111,7 +111,7 @@ static const char *name_fastest(const JobView *view) {
         if (estimate_known(own) && (!best || own.value > merit(view, best, by_speedup).value))
             best = variant;
     }
-    if (timed < 2)
+    if (!best || timed < 2)
         return NULL;
     FOR_EACH (VariantRecord, variant, all)
         as_fast +=

@@ -10,7 +10,8 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from common import ROOT, Goal, Session, by_id, describe_device, judge, load_report, make_parser, open_session
+from common import ROOT, Command, Goal, Session
+from common import by_id, describe_device, judge, load_report, make_parser, open_session
 
 MAX_COST = 1.02
 OWN_KERNELS = """
@@ -80,7 +81,7 @@ def benchmark(session: Session, rounds: int) -> int:
         for number in range(1, rounds + 1):
             reports.append(harness_run(session, case, f"kernel-{index}-{number}"))
             point = by_id(reports[-1]["probes"][0]["series"], "time")["points"][0]
-            command = [bare, SOURCE, OPTIONS, case.kernel, *ranges, *arguments]
+            command: Command = [bare, SOURCE, OPTIONS, case.kernel, *ranges, *arguments]
             # Workers pin PoCL's threads, so the bare loop does too.
             bare_ns = session.recorded(f"kernel-bare-{index}-{number}", command, {"POCL_AFFINITY": "1"})
             costs.append(point["y"] / float(bare_ns.output))
