@@ -18,7 +18,7 @@ typedef struct {
     Report *report;
     Progress progress;
     WorkerLimits limits;
-    Numbers places; /* Of each of the report's variants, in the job. */
+    double places[MAX_VARIANTS]; /* Of each of the report's variants, in the job. */
     ProbeRecord *record;
     const ProbeRecord *failed_check;
 } JobRun;
@@ -36,7 +36,7 @@ static Numbers passed_variants(const JobRun *run, size_t end, size_t max) {
     Numbers places = {0};
     for (size_t i = 0; i < end && places.count < max; i++)
         if (run->report->job.variants.items[i]->status == PROBE_OK)
-            numbers_add(run->report->arena, &places, run->places.values[i]);
+            numbers_add(run->report->arena, &places, run->places[i]);
     return places;
 }
 
@@ -102,7 +102,7 @@ static void end_step(Progress *progress, ProbeStatus status, const char *reason,
 static void try_variant(JobRun *run, size_t index) {
     VariantRecord *variant = run->report->job.variants.items[index];
     Numbers places = passed_variants(run, index, 1);
-    numbers_add(run->report->arena, &places, run->places.values[index]);
+    numbers_add(run->report->arena, &places, run->places[index]);
     WorkerResult result = run_variants(run, TASK_TRY_VARIANTS, places);
     if (variant->status == PROBE_NOT_RUN && probe_failed(result.record) && !result.at_work)
         blame(run->report->arena, variant, &result);
@@ -137,7 +137,7 @@ static void try_variants(JobRun *run) {
 
 /* If a variant fails only now, and takes the worker or the context with it, the others start again. */
 static void time_variants(JobRun *run) {
-    size_t all = run->places.count;
+    size_t all = run->report->job.variants.count;
     double start_ns = monotonic_ns();
     run->progress.probe = "timing";
     for (Numbers places = passed_variants(run, all, all); places.count > 0 && may_go_on(run);) {
@@ -191,7 +191,7 @@ static void count_variants(JobRun *run) {
         double start_ns = monotonic_ns();
         run->progress.probe = arena_format(run->report->arena, "counting %s", variant->name);
         variant->counts_reason = oclgrind_missing() ? oclgrind_missing()
-                                 : may_go_on(run)   ? count_variant(run, variant, run->places.values[i])
+                                 : may_go_on(run)   ? count_variant(run, variant, run->places[i])
                                                     : "the run was cut short";
         if (!oclgrind_missing() && may_go_on(run))
             end_step(&run->progress, variant->counts_reason ? PROBE_SKIPPED : PROBE_OK,
@@ -212,7 +212,7 @@ static const char *hash_of_run(const JobRun *run) {
 /* The probe fails with its variants only if none is left. */
 static void conclude(JobRun *run) {
     ProbeRecord *record = run->record;
-    bool any_passed = passed_variants(run, run->places.count, 1).count > 0, all_tried = true;
+    bool any_passed = passed_variants(run, run->report->job.variants.count, 1).count > 0, all_tried = true;
     FOR_EACH (VariantRecord, variant, run->report->job.variants)
         all_tried &= variant->status != PROBE_NOT_RUN;
     if (!any_passed && all_tried) {
@@ -249,19 +249,20 @@ const ProbeRecord *supervise_kernel_job(const KernelJob *kernel_job, const Job *
     report->job.description = arena_text(arena, kernel_job->description);
     for (size_t i = 0; i < kernel_job->variants.count; i++)
         if (!variant_is_skipped(kernel_job->variants.items[i], how->skipped)) {
+            run.places[report->job.variants.count] = (double)i;
             LIST_ADD(arena, report->job.variants,
                      layout_copy(arena, &variant_layout, kernel_job->variants.items[i]->record));
-            numbers_add(arena, &run.places, (double)i);
         }
     record_options(job, report);
     report->run.sampling = describe_job_sampling(arena, &job->settings);
     record_budget(report, how->budget_seconds);
     bool counts = how->counts_lines && !oclgrind_missing();
-    run.progress =
-        progress_start(arena, (counts ? 2 : 1) * run.places.count + 1, how->budget_seconds, how->quiet);
+    run.progress = progress_start(arena, (counts ? 2 : 1) * report->job.variants.count + 1,
+                                  how->budget_seconds, how->quiet);
     try_variants(&run);
     time_variants(&run);
-    run.progress.total = run.progress.done + passed_variants(&run, run.places.count, MAX_VARIANTS).count;
+    run.progress.total =
+        run.progress.done + passed_variants(&run, report->job.variants.count, MAX_VARIANTS).count;
     if (how->counts_lines && run.record->status == PROBE_OK)
         count_variants(&run);
     print_above_bar(&run.progress, NULL);

@@ -114,6 +114,10 @@ IN_PLACE = {
     "skips what is done": ("if (out[ITEM] == 0) out[ITEM] = 2 * in[ITEM];", False),
     "takes a maximum": ("out[ITEM] = max(out[ITEM], 2 * in[ITEM]);", False),
     "takes a minimum": ("out[ITEM] = out[ITEM] < 0 ? out[ITEM] : 2 * in[ITEM];", False),
+    "sees no other's output": (
+        "if (ITEM == 5 && out[5] == 10) out[1L << 44] = 1; out[ITEM] += 2 * in[ITEM];",
+        False,
+    ),
     "counts in one element": ("if (ITEM == 77) out[77] += 154; else out[ITEM] = 2 * in[ITEM];", False),
 }
 
