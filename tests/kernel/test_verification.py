@@ -114,10 +114,6 @@ IN_PLACE = {
     "skips what is done": ("if (out[ITEM] == 0) out[ITEM] = 2 * in[ITEM];", False),
     "takes a maximum": ("out[ITEM] = max(out[ITEM], 2 * in[ITEM]);", False),
     "takes a minimum": ("out[ITEM] = out[ITEM] < 0 ? out[ITEM] : 2 * in[ITEM];", False),
-    "sees no other's output": (
-        "if (ITEM == 5 && out[5] == 10) out[1L << 44] = 1; out[ITEM] += 2 * in[ITEM];",
-        False,
-    ),
     "counts in one element": ("if (ITEM == 77) out[77] += 154; else out[ITEM] = 2 * in[ITEM];", False),
 }
 
@@ -135,6 +131,15 @@ def test_what_a_kernel_reads_again_is_restored_before_every_launch(tmp_path):
     for name, (_, overwrites) in IN_PLACE.items():
         assert len(report.samples(name)) == 3
         assert report.variant(name).get("overwrites_outputs", False) == overwrites, name
+
+
+def test_not_even_an_untimed_launch_sees_another_variants_output(tmp_path):
+    source = """kernel void wary(global float *out, global float *in) {
+                    if (out[ITEM] > 0 && out[ITEM] < 1) out[1L << 44] = 1;
+                    out[ITEM] += 2 * in[ITEM]; }"""
+    job = write_job(tmp_path, [variant("first"), variant("wary", "wary")], source)
+    report = run_job(job, "--samples", 4, effort="quick")
+    assert report.variant("first")["overwrites_outputs"] and len(report.samples("wary")) == 4
 
 
 def test_no_value_is_planted_where_work_items_signal_to_one_another(tmp_path):
