@@ -79,10 +79,11 @@ bool variant_is_warmed(const VariantLaunch *self) {
     return !run->tiny && !run->simulated_events && self->last_ns < LONG_LAUNCH_NS;
 }
 
-/* Launches for `span_ns`, but at most `max` times. Returns the count, or 0 after a failure. */
+/* Launches for `span_ns`, but at most `max` times, which is odd. Returns the count, or 0 after a failure. The
+ * count is odd too, so that one launch is the median. */
 static size_t launch_for(VariantLaunch *self, double span_ns, Timing *timings, size_t max) {
     size_t count = 0;
-    for (double end_ns = monotonic_ns() + span_ns; count == 0 || (count < max && monotonic_ns() < end_ns);
+    for (double end_ns = monotonic_ns() + span_ns; count % 2 == 0 || (count < max && monotonic_ns() < end_ns);
          count++) {
         if (!variant_launch(self, timings ? &timings[count] : &(Timing){0}))
             return 0;

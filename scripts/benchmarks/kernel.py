@@ -1,17 +1,19 @@
 """Compares the time of a launch in `warpgauge kernel` with that in a bare loop.
 
-Both time the same launch by its events, in turn in every round. The bare loop neither restores nor verifies
-a buffer. The kernels differ in how much they should feel that: one computes, one streams through a few
-megabytes in place, and the transposes of the examples fit a cache or do not.
+Both time the same launch by its events, and the bare loop neither restores nor verifies a buffer. The goal is
+held against a loop that follows each sample in the same process. A loop in a program of its own is shown too,
+but differs by chance, because its buffers lie elsewhere.
 """
 
 import json
+import statistics
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from common import ROOT, Command, Goal, Session
-from common import by_id, describe_device, judge, load_report, make_parser, open_session
+from common import ROOT, Environment, Goal, Session
+from common import by_id, describe_device, judge, load_report, make_parser, open_session, print_table
 
 MAX_COST = 1.02
 OWN_KERNELS = """
@@ -62,31 +64,50 @@ def job_of(case: Case) -> dict[str, Any]:
     }
 
 
-def harness_run(session: Session, case: Case, name: str) -> Any:
+def harness_run(session: Session, case: Case, name: str, env: Environment = None) -> Any:
     job, output = session.path("job.json"), session.path(f"{name}.json")
     job.write_text(json.dumps(job_of(case)), encoding="utf-8")
     options = ["--no-counts", "--timer", "events", "--device", "0", "--output"]
-    session.recorded(name, [session.binary, "kernel", job, *options, output])
+    session.recorded(name, [session.binary, "kernel", job, *options, output], env)
     return load_report(output)
+
+
+def samples_of(report: Any) -> list[float]:
+    return list(by_id(report["probes"][0]["series"], "time")["points"][0]["samples_ns"])
+
+
+def cost_in_process(session: Session, replay: Path, case: Case, name: str) -> float:
+    log = session.path(f"{name}.txt")
+    env = {"LD_PRELOAD": str(replay), "BARE_KERNEL": case.kernel, "BARE_LOG": str(log)}
+    samples = samples_of(harness_run(session, case, name, env))
+    loops = log.read_text(encoding="utf-8").split()[-len(samples):]
+    return statistics.median(sample / float(loop) for sample, loop in zip(samples, loops))
+
+
+def cost_apart(session: Session, bare: Path, case: Case, name: str, report: Any) -> float:
+    ranges = ["x".join(map(str, sizes)) for sizes in (case.sizes, case.local)]
+    arguments = [*[f"buffer:{4 * case.count}"] * 2, f"int:{case.n}"]
+    # Workers pin PoCL's threads, so the bare loop does too.
+    env = {"POCL_AFFINITY": "1"}
+    loop = session.recorded(name, [bare, SOURCE, OPTIONS, case.kernel, *ranges, *arguments], env)
+    return statistics.median(samples_of(report)) / float(loop.output)
 
 
 def benchmark(session: Session, rounds: int) -> int:
     bare = session.compile("bare_launch", "-lOpenCL")
+    replay = session.compile("bare_replay", "-shared", "-fPIC", "-lOpenCL")
     (session.folder / "kernels.cl").write_text(SOURCE, encoding="utf-8")
-    goals, reports = [], []
+    goals, rows, reports = [], [], []
     for index, case in enumerate(CASES):
-        ranges = ["x".join(map(str, sizes)) for sizes in (case.sizes, case.local)]
-        arguments = [*[f"buffer:{4 * case.count}"] * 2, f"int:{case.n}"]
-        costs = []
-        for number in range(1, rounds + 1):
-            reports.append(harness_run(session, case, f"kernel-{index}-{number}"))
-            point = by_id(reports[-1]["probes"][0]["series"], "time")["points"][0]
-            command: Command = [bare, SOURCE, OPTIONS, case.kernel, *ranges, *arguments]
-            # Workers pin PoCL's threads, so the bare loop does too.
-            bare_ns = session.recorded(f"kernel-bare-{index}-{number}", command, {"POCL_AFFINITY": "1"})
-            costs.append(point["y"] / float(bare_ns.output))
-        goals.append(Goal(f"{case.title}, over a bare loop", costs, maximum=MAX_COST))
+        paired, apart = [], []
+        for name in (f"kernel-{index}-{number}" for number in range(1, rounds + 1)):
+            paired.append(cost_in_process(session, replay, case, f"{name}-paired"))
+            reports.append(harness_run(session, case, name))
+            apart.append(cost_apart(session, bare, case, f"{name}-bare", reports[-1]))
+        goals.append(Goal(f"{case.title}, over a bare loop", paired, maximum=MAX_COST))
+        rows.append(Goal(case.title, apart, maximum=MAX_COST).row()[:3])
     print(f"{describe_device(reports[0])}; rounds: {rounds}")
+    print_table(["Over a loop in a program of its own", "Median", "Range"], rows)
     return judge(goals, reports)
 
 
