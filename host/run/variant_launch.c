@@ -58,7 +58,7 @@ bool variant_launch(VariantLaunch *self, Timing *timing) {
     bool ok = self->pipeline ? pipeline_run(self->pipeline, timing)
                              : run->driver->launch(run->session, &self->dispatch, timing);
     switch_activity(run, VERIFYING);
-    self->last_ns = ok ? timing->host_ns : NAN;
+    self->last_ns = ok ? fmin(timing->host_ns, timing->event_ns) : NAN;
     return ok;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     LiveBuffers overwritten;  /* Those of the next that need no restoring between its own launches. */
     LiveBuffers written;      /* Its outputs on the device, and whatever else its first launch changed. */
     Launch shape;             /* For the warm-up: its largest buffer, and its work-items as groups of one. */
-    double last_ns;           /* The host's time for its last launch. */
+    double last_ns;           /* Of its last launch, without any build that the host waited for. */
     double kernel_group_size; /* The largest work-group that the driver promises for its kernel. */
 } VariantLaunch;
 

@@ -218,8 +218,8 @@ def test_names_stay_text(planted):
     assert ODD in re.sub(r"\\(.)", r"\1", markdown) and "<script>" not in markdown
 
 
-def test_the_summary_of_a_large_sweep_fits_and_shows_the_fastest(measured, tmp_path):
-    report = JobReport(copy.deepcopy(measured))
+def test_the_summary_of_a_large_sweep_fits_and_shows_the_fastest(planted, tmp_path):
+    report = planted()
     points, variants = report.points("kernel", "time"), report["job"]["variants"]
     for number in range(100):
         name = f"{'long name ' * 8}{number}."

@@ -18,8 +18,9 @@ def test_the_time_is_that_of_the_launch_alone(tmp_path, timer, faults):
     paced = variant("paced", "paced", args=["out", {"uint": "N"}, "in"], sweep={"N": [40, 10]})
     with Faults(pace=PACE_NS, **faults) as layer:
         report = run_job(write_job(tmp_path, [paced], PACED), "--timer", timer, effort="quick", env=layer.env)
-    assert report.value("kernel.paced-N-40.time") == pytest.approx(40 * PACE_NS, rel=0.01)
-    assert report.value("kernel.paced-N-10.speedup") == pytest.approx(4, rel=0.01)
+    # Load on the machine may withhold the findings, but cannot change the points.
+    times = [point["y"] for point in report.points("kernel", "time")]
+    assert times == pytest.approx([40 * PACE_NS, 10 * PACE_NS], rel=0.01)
 
 
 # Each example with a launch that a simulator can run.
